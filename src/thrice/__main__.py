@@ -1,0 +1,3 @@
+from thrice.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Links, hooks and set-up for each agent client."""

@@ -1,0 +1,1 @@
+"""The stories that tie the parts together."""

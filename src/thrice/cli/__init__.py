@@ -1,0 +1,1 @@
+"""The terminal edge: parse, call one function, report."""

@@ -1,0 +1,21 @@
+import click
+
+from thrice.cli.common import current_workspace, json_option, print_json, say
+from thrice.workspace.scaffold import initialise
+
+
+@click.command()
+@json_option
+def init(as_json: bool) -> None:
+    """Prepare this repository: make the private folders and hide them from git.
+
+    Existing files are kept, nothing is committed, and running it again changes nothing.
+    """
+    workspace = current_workspace()
+    created = [workspace.display(folder) for folder in initialise(workspace)]
+    if as_json:
+        print_json({"root": str(workspace.root), "created": created})
+        return
+    for folder in created:
+        say(f"Created {folder}/ (hidden from git)")
+    say(f"{'Ready' if created else 'Already set up'}. Next: `thrice review`.")

@@ -1,0 +1,132 @@
+"""The entry point, and the table of commands. A command's module is imported only when it runs."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from thrice import __version__
+from thrice.errors import UserError
+
+# Section -> name -> ("module:function" under thrice.cli, summary)
+SECTIONS = {
+    "Start": {
+        "demo": ("demo:demo", "Try thrice on a made-up history, in a scratch repository."),
+        "init": ("init:init", "Prepare this repository."),
+        "install": ("install:install", "Set up hooks and commands in your agents."),
+        "uninstall": ("install:uninstall", "Remove what install added."),
+        "doctor": ("doctor:doctor", "Check each agent's history, hooks and links."),
+    },
+    "Find": {
+        "scan": ("scan:scan", "Read new history and find what repeats."),
+        "candidates": ("scan:candidates", "List what was found."),
+        "record": ("record:record", "Log one event from another tool."),
+        "trap": ("record:trap", "Log a failure and what fixed it."),
+        "status": ("status:status", "Scan, and say what needs you."),
+        "done": ("scan:done", "Scan at the end of a session (alias: stop)."),
+    },
+    "Decide": {
+        "review": ("review:review", "Scan, draft and open the review queue."),
+        "draft": ("draft:draft", "Write drafts for candidates."),
+        "list": ("list:list_drafts", "List pending drafts."),
+        "show": ("show:show", "Print a draft."),
+        "edit": ("decide:edit", "Open a draft in git's editor."),
+        "approve": ("decide:approve", "Make a draft a skill, and commit it."),
+        "reject": ("decide:reject", "Turn a draft down, and remember why."),
+        "defer": ("decide:defer", "Leave a draft for later."),
+        "submit": ("decide:submit", "Commit a draft for a teammate to decide."),
+        "reopen": ("decide:reopen", "Take back a rejection."),
+    },
+    "Keep": {
+        "validate": ("validate:validate", "Check skills, drafts and provenance."),
+        "verify": ("verify:verify", "Check provenance against git and the event log."),
+        "log": ("log:log", "Tell each skill's story from git."),
+        "usage": ("usage:usage", "Show how often skills are used and missed."),
+        "retire": ("retire:retire", "Unlink a skill and move it to memory/retired/."),
+        "undo": ("retire:undo", "Reverse your latest decision."),
+    },
+    "Lessons": {
+        "memory": ("memory:memory", "Learnings from all your projects."),
+        "compound": ("compound:compound", "Solutions made from verified fixes."),
+        "serve": ("serve:serve", "Serve learnings over local HTTP."),
+    },
+    "Preferences": {
+        "remember": ("remember:remember", "Store a preference or a note."),
+        "identity": ("identity:identity", "What thrice has learned about how you code."),
+        "profile": ("profile:profile", "Keep work and personal preferences apart."),
+        "context": ("context:context", "Print rules, lessons and identity for an agent."),
+        "mcp": ("mcp:mcp", "Serve context and drafts over MCP on stdio."),
+    },
+}
+COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
+ALIASES = {"stop": "done", "review-skill": "review", "zeref-validate": "validate"}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        entry = COMMANDS.get(ALIASES.get(cmd_name, cmd_name))
+        if entry is None:
+            return None
+        module, _, function = entry[0].partition(":")
+        command: click.Command = getattr(import_module(f"thrice.cli.{module}"), function)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{name:10}", summary) for name, (_, summary) in section.items()])
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "-C", "directory", metavar="DIR", type=click.Path(exists=True, file_okay=False), help="Run in DIR."
+)
+@click.version_option(__version__, message="thrice %(version)s")
+def cli(directory: str | None) -> None:
+    """Do it three times, get a skill. Start with `thrice review` in a git repository."""
+    if directory:
+        os.chdir(directory)
+
+
+def main(arguments: list[str] | None = None) -> NoReturn:
+    """Runs a command. Exits 0 when done, 1 when refused or failed, 2 on bad usage, 130 when interrupted."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        status = cli.main(arguments, prog_name="thrice", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Interrupted.", err=True)
+        sys.exit(130)
+    except UserError as error:
+        _fail(error.message, error.hint)
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        _fail(f"{error.strerror or error}{place}.", "Check free space and permissions, then run this again.")
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def review_skill() -> NoReturn:
+    main(["review", *sys.argv[1:]])
+
+
+def zeref_validate() -> NoReturn:
+    main(["validate", *sys.argv[1:]])
+
+
+def _fail(message: str, hint: str) -> NoReturn:
+    from thrice.text import printable
+    from thrice.workspace.redact import Redactor
+
+    # An error may quote its input, or a git hook's output.
+    click.echo(Redactor().without_secrets(printable(f"Error: {message}\n{hint}")), err=True)
+    sys.exit(1)

@@ -1,0 +1,1 @@
+"""Names, parameters and templates: findings in, candidates and drafts out."""

@@ -1,0 +1,1 @@
+"""One reader per history format: files in, events out."""

@@ -1,0 +1,1 @@
+"""Coding preferences, with confidence."""

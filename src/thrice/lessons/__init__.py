@@ -1,0 +1,1 @@
+"""Learnings and solutions that follow the user across projects."""

@@ -1,0 +1,102 @@
+"""Something that repeats, with its evidence and all that is needed to draft it."""
+
+from typing import Any, Final
+
+import msgspec
+
+CANDIDATE_VERSION: Final = 1
+
+# Kinds
+ROUTINE: Final = "routine"
+REQUEST: Final = "request"
+REPEAT: Final = "repeat"
+RULE: Final = "trap"
+
+# States
+SURFACED: Final = "surfaced"
+SUPPRESSED: Final = "suppressed"
+COVERED: Final = "covered"
+DRAFTED: Final = "drafted"
+APPROVED: Final = "approved"
+REJECTED: Final = "rejected"
+RETIRED: Final = "retired"
+
+
+class Member(msgspec.Struct, omit_defaults=True, gc=False):
+    """A source event. The first three keys are Zeref's."""
+
+    event_hash: str
+    ts: str
+    payload_summary: str
+    id: str = ""
+    session: str = ""
+    logged_hash: str = ""  # the hash that another tool gave the event
+
+
+class Parameter(msgspec.Struct):
+    name: str
+    example: str
+    source: str = ""  # such as "step 2", where an earlier step printed the value
+
+
+class PlanStep(msgspec.Struct):
+    title: str
+    command: str = ""  # a template with <parameters>; empty for a step that is only prose
+    language: str = "sh"  # "sh", or "text" for a tool call
+    key: str = ""  # program and subcommands, as in a signature
+    seen: int = 0  # runs that held this step
+    optional: bool = False
+
+
+class Run(msgspec.Struct):
+    """One occurrence."""
+
+    ts: str
+    session: str = ""
+
+
+class Plan(msgspec.Struct):
+    """What the draft will say."""
+
+    title: str = ""
+    description: str = ""
+    mission: str = ""
+    triggers: list[str] = []  # the person's own recurring words
+    occasions: list[str] = []  # when to use it, as seen in the evidence
+    parameters: list[Parameter] = []
+    steps: list[PlanStep] = []
+    warnings: list[str] = []
+    safety: list[str] = []
+    rule: str = ""  # for a trap: the one paragraph that approval adds to the rules
+
+
+class Candidate(msgspec.Struct, kw_only=True):
+    schema_version: Any = CANDIDATE_VERSION
+    cluster_id: str
+    kind: str = REPEAT
+    state: str = SUPPRESSED
+    suggested_skill_name: str = ""
+    detected_at: str = ""
+    rejected_at: str | None = None
+    covered_by: str | None = None
+    invoked_by: str | None = None  # a skill or command that came before most runs
+    mentioned_in: str | None = None  # AGENTS.md or CLAUDE.md
+    size: int = 0  # source events
+    sessions: int = 0
+    score: float = 0.0  # occurrences per hour
+    value: float = 0.0  # what a skill would save; 0 for events that carry no session
+    rank: int = 0  # place in the latest ranking, from 1
+    why: str = ""
+    first_seen: str = ""
+    last_seen: str = ""
+    verb: str = ""
+    subject: str = ""
+    qualifiers_top: list[Any] = []
+    signature: list[str] = []  # required steps: program and subcommands, no arguments
+    steps: list[str] = []  # command templates
+    projects: list[str] = []  # other repositories in which it was seen
+    entities: dict[str, list[str]] = {}  # tools, paths and repeated arguments
+    plan: Plan = msgspec.field(default_factory=Plan)
+    runs: list[Run] = []
+    sample_run: list[str] = []  # one real run, a line per step
+    members: list[Member] = []

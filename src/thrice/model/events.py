@@ -1,0 +1,56 @@
+"""One thing that happened. docs/formats.md describes the stored form."""
+
+from hashlib import sha256
+from typing import Any, Final
+
+import msgspec
+
+LOG_VERSION: Final = 1
+OWN_AGENT: Final = "thrice"  # the tool's own events are logged, and never mined
+
+# Values of `event` that readers give. Any other value is a logged event, and is taken as it is.
+PROMPT: Final = "prompt"
+SHELL: Final = "shell"
+EDIT: Final = "edit"
+TOOL: Final = "tool"
+SKILL: Final = "skill"
+OUTCOME: Final = "outcome"  # the result of a call that was logged before it ended
+TRAP: Final = "trap"
+
+# Values of `payload["outcome"]`. A call that has not ended has none.
+OK: Final = "ok"
+FAILED: Final = "failed"
+REFUSED: Final = "refused"  # denied or interrupted by the person, which says nothing about the command
+
+
+class Event(msgspec.Struct, omit_defaults=True, gc=False):
+    ts: str
+    agent: str
+    event: str
+    target: str
+    payload: dict[str, Any]
+    hash: str = ""  # as logged: another tool's may be absent, shared by true repeats, or a placeholder
+    id: str = ""
+    session: str = ""  # subagents and forks carry their parent's
+    subagent: str = ""  # tells parallel work in one session apart
+    cwd: str = ""
+    root: str = ""  # the worktree that held `cwd`, where it could be found
+    project: str = ""  # another repository's path; empty for this one
+    v: int = 0
+
+
+def event_id(*parts: object) -> str:
+    """An id from the client's call id, or failing that from source, time and content."""
+    return sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:16]
+
+
+_canonical = msgspec.json.Encoder(order="sorted").encode
+
+
+def content_hash(event: Event) -> str:
+    """The hash that provenance cites. It leaves out a call's result, which may arrive later."""
+    payload = event.payload
+    if "outcome" in payload and event.session:
+        payload = {key: value for key, value in payload.items() if key not in ("outcome", "output")}
+    content = (event.id, event.ts, event.agent, event.event, event.target, payload)
+    return "sha256:" + sha256(_canonical(content)).hexdigest()[:32]

@@ -1,0 +1,21 @@
+"""Decides when two signatures are the same routine, so that a decision outlives names and new evidence."""
+
+from collections.abc import Collection, Iterable
+from hashlib import sha256
+
+_SAME_OVERLAP = 0.75
+_SHORTER_OVERLAP = 0.6
+
+
+def hash_steps(signature: Iterable[str]) -> tuple[str, ...]:
+    """The form that is committed: it can be compared, and holds no history text."""
+    return tuple(sorted({sha256(step.encode()).hexdigest()[:8] for step in signature}))
+
+
+def is_same_routine(found: Collection[str], known: Collection[str]) -> bool:
+    """A shorter form of a known routine is that routine. A clearly longer one is new."""
+    if not found or not known:
+        return False
+    shared = len(set(found) & set(known))
+    overlap = shared / len({*found, *known})
+    return overlap >= (_SHORTER_OVERLAP if shared == len(set(found)) else _SAME_OVERLAP)

@@ -1,0 +1,1 @@
+"""One queue and one transaction for every kind of draft. No prompts."""

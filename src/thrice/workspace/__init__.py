@@ -1,0 +1,1 @@
+"""Everything that thrice stores, and git."""

@@ -1,0 +1,225 @@
+"""The append-only event log: memory/patterns/PATTERNS.jsonl."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from thrice.errors import UserError
+from thrice.model.events import LOG_VERSION, OUTCOME, OWN_AGENT, Event, content_hash, event_id
+from thrice.times import stamp
+from thrice.workspace import clock, logfiles
+from thrice.workspace.files import append_lines, locked
+from thrice.workspace.jsonlines import MAX_LINE_BYTES, split_lines
+from thrice.workspace.logformat import LineParser
+from thrice.workspace.logindex import Block, LogIndex, fingerprint
+from thrice.workspace.paths import Workspace
+from thrice.workspace.redact import Redactor
+
+_BLOCK_LINES = 1000
+_MAX_DAMAGE_NAMED = 100
+_encode_lines = msgspec.json.Encoder().encode_lines
+_decode_lines = msgspec.json.Decoder(Event).decode_lines
+
+
+class EventLog:
+    """Open it with `open_log`, which holds its lock."""
+
+    def __init__(self, workspace: Workspace, index: LogIndex, redact: Redactor) -> None:
+        self.index = index
+        self._workspace = workspace
+        self._redact = redact
+        self._file = logfiles.writable_log(workspace)
+        self._files = logfiles.readable_logs(workspace)
+        if not all(map(self._is_as_indexed, self._files)):
+            index.clear()
+        for path in self._files:
+            self._index_the_rest(path)
+
+    @property
+    def damaged(self) -> list[str]:
+        """Lines of the log that could not be read, as "file:line: cause"."""
+        return list(json.loads(self.index.note("damaged") or "[]"))
+
+    @property
+    def damaged_count(self) -> int:
+        return int(self.index.note("damaged count") or 0)
+
+    def append(self, events: Iterable[Event]) -> list[Event]:
+        """Logs those of the redacted events that are new, and returns them."""
+        fresh = self._new_among(list(events))
+        for event in fresh:
+            event.v = LOG_VERSION
+            event.hash = event.hash or content_hash(event)
+        for start in range(0, len(fresh), _BLOCK_LINES):
+            batch = fresh[start : start + _BLOCK_LINES]
+            data = _encode_lines(batch)
+            before = self._indexed_size(self._file)
+            append_lines(self._file, data, sync=False)
+            repaired_tail = b"\n" * (self._file.stat().st_size - before - len(data))
+            if len(repaired_tail) > 1:  # another tool appended, without our lock
+                self._index_the_rest(self._file)
+            else:
+                self.index.add(self._file.name, before, repaired_tail + data, batch)
+        return fresh
+
+    def read(self, since: str = "", sessions_since: str | None = None) -> list[Event]:
+        """Events from `since` on, in order of time, with late outcomes folded into their calls.
+
+        Events that belong to a session are taken from `sessions_since`, where that is given.
+        """
+        in_session = since if sessions_since is None else sessions_since
+        events: dict[str, Event] = {}
+        for path in self._files:
+            parser = LineParser()
+            blocks = self.index.blocks(path.name)
+            wanted = [b for b in blocks if b.newest >= since or b.newest_in_session >= in_session]
+            for data in self._contents(path, wanted):
+                for event in self._parse_block(data, parser):
+                    if event.ts >= (in_session if event.session else since):
+                        events.setdefault(event.id, event)
+        return sorted(fold_outcomes(events), key=lambda event: event.ts)
+
+    def commit(self) -> None:
+        """Makes what was appended durable. The log comes first: the index must never be ahead of it."""
+        if self._file.exists():
+            with open(self._file, "ab") as file:
+                os.fsync(file.fileno())
+            logfiles.keep_spare(self._workspace, self._file)
+        self.index.commit()
+
+    def _new_among(self, events: list[Event]) -> list[Event]:
+        logged = self.index.logged(event.id for event in events)
+        unfinished = self.index.unfinished([*logged, *(e.target for e in events if e.event == OUTCOME)])
+        fresh: dict[str, Event] = {}
+        for event in events:
+            if event.id in unfinished and "outcome" in event.payload:
+                event = late_outcome(event.id, event.ts, event.agent, event.payload, event.session)
+            if event.id not in logged and (
+                event.event != OUTCOME or not event.session or event.target in unfinished
+            ):
+                fresh.setdefault(event.id, event)
+        return list(fresh.values())
+
+    def _indexed_size(self, path: Path) -> int:
+        last = self.index.last_block(path.name)
+        return last.start + last.size if last else 0
+
+    def _is_as_indexed(self, path: Path) -> bool:
+        blocks = self.index.blocks(path.name)
+        ends = blocks[:1] + blocks[-1:]
+        if not path.exists():
+            return not blocks
+        return [fingerprint(data) for data in self._contents(path, ends)] == [b.fingerprint for b in ends]
+
+    def _contents(self, path: Path, blocks: list[Block]) -> Iterator[bytes]:
+        if blocks:
+            with logfiles.open_as_utf8(path) as file:
+                for block in blocks:
+                    file.seek(block.start)
+                    yield file.read(block.size)
+
+    def _parse_block(self, data: bytes, parser: LineParser) -> list[Event]:
+        if data.count(b',"v":1}\n') == data.count(b"\n") and data.endswith(b"\n"):
+            try:
+                return _decode_lines(data)
+            except (ValueError, RecursionError):
+                pass
+        events = []
+        for line in data.split(b"\n"):
+            try:
+                parsed = parser.parse(line) if line.strip() and len(line) < MAX_LINE_BYTES else []
+            except ValueError:
+                continue  # named when it was indexed
+            events += [event if event.v else redact_event(event, self._redact) for event in parsed]
+        return events
+
+    def _index_the_rest(self, path: Path) -> None:
+        if not path.exists():
+            return
+        start = self._indexed_size(path)
+        number = self.index.line_count(path.name)
+        parser = LineParser()
+        with logfiles.open_as_utf8(path) as file:
+            file.seek(start)
+            lines = split_lines(file)
+            while batch := list(islice(lines, _BLOCK_LINES)):
+                events = []
+                for number, (line, _) in enumerate(batch, number + 1):  # noqa: B020
+                    events += self._parse_line(line, parser, f"{self._workspace.display(path)}:{number}")
+                size = sum(size for _, size in batch)
+                file.seek(start)
+                self.index.add(path.name, start, file.read(size), events)
+                start += size
+
+    def _parse_line(self, line: bytes | None, parser: LineParser, place: str) -> list[Event]:
+        try:
+            if line is None:
+                raise ValueError(f"it is over {MAX_LINE_BYTES >> 20} MB")
+            return parser.parse(line) if line.strip() else []
+        except ValueError as error:
+            self.index.set_note(
+                "damaged", json.dumps([*self.damaged, f"{place}: {error}"][:_MAX_DAMAGE_NAMED])
+            )
+            self.index.set_note("damaged count", str(self.damaged_count + 1))
+            return []
+
+
+@contextmanager
+def open_log(workspace: Workspace, redact: Redactor | None = None) -> Iterator[EventLog]:
+    """Locks the log, and commits on leaving. Take the workspace lock first, if you need both."""
+    cache = workspace.state / "cache" / "index-1.sqlite"
+    with locked(workspace.state / "log.lock"):
+        logfiles.restore_logs(workspace)
+        try:
+            index = LogIndex(cache)
+            try:
+                log = EventLog(workspace, index, redact or Redactor())
+                yield log
+                log.commit()
+            finally:
+                index.close()
+        except sqlite3.Error as error:
+            raise UserError(
+                f"The cache {cache} cannot be used: {error}.",
+                hint="Free some disk space, or delete that file.",
+            ) from None
+
+
+def log_own_event(workspace: Workspace, event: str, target: str, payload: dict[str, Any]) -> None:
+    """Records something that thrice did, such as a decision."""
+    own = Event(
+        stamp(clock.now()), OWN_AGENT, event, target, Redactor().value(payload), id=os.urandom(8).hex()
+    )
+    with open_log(workspace) as log:
+        log.append([own])
+
+
+def redact_event(event: Event, redact: Redactor) -> Event:
+    event.payload = redact.value(event.payload)
+    for field in ("agent", "event", "target", "hash", "session", "cwd", "root", "project"):
+        if getattr(event, field):
+            setattr(event, field, redact(getattr(event, field)))
+    return event
+
+
+def late_outcome(call: str, ts: str, agent: str, result: dict[str, Any], session: str) -> Event:
+    """The record for a call that was logged before it ended."""
+    payload: dict[str, Any] = {key: result[key] for key in ("outcome", "output") if key in result}
+    return Event(ts, agent, OUTCOME, call, payload, id=event_id(OUTCOME, call), session=session)
+
+
+def fold_outcomes(events: dict[str, Event]) -> list[Event]:
+    kept = []
+    for event in events.values():
+        if event.event != OUTCOME or not event.session:
+            kept.append(event)
+        elif event.target in events:
+            events[event.target].payload.update(event.payload)
+    return kept

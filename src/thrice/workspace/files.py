@@ -1,0 +1,114 @@
+"""Reads files as people save them, and writes so that a crash leaves the old content or the new."""
+
+import codecs
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from thrice.errors import UserError
+
+LOCK_SECONDS = 60
+MAX_TEXT_BYTES = 64 * 2**20
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def declared_encoding(head: bytes) -> str | None:
+    """The encoding that a byte order mark, or the zero bytes of UTF-16, give away."""
+    for mark, encoding in _BOMS:
+        if head.startswith(mark):
+            return encoding
+    if len(head) >= 4 and head[0:4].count(0) == 2 and head[0:4:2].count(0) != 1:
+        return "utf-16-be" if head[0] == 0 else "utf-16-le"
+    return None
+
+
+def decode_text(data: bytes) -> str:
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends, as text with LF."""
+    encoding = declared_encoding(data)
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeDecodeError:
+        text = data.decode(encoding or "cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_TEXT_BYTES:
+        raise UserError(f"{path} is over {MAX_TEXT_BYTES >> 20} MB.", hint="Split it, or move it away.")
+    return decode_text(path.read_bytes())
+
+
+def read_optional(path: Path) -> str:
+    try:
+        return read_text(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+
+
+def write_atomic(path: Path, content: str | bytes) -> bool:
+    """Replaces the file in one step, and says whether that changed it. Links and modes are kept."""
+    data = content.encode() if isinstance(content, str) else content
+    path = Path(os.path.realpath(path))
+    exists = path.exists()
+    if exists and path.stat().st_size == len(data) and path.read_bytes() == data:
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(scratch, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if exists:
+            scratch.chmod(path.stat().st_mode)
+        os.replace(scratch, path)
+    finally:
+        scratch.unlink(missing_ok=True)
+    return True
+
+
+def append_lines(path: Path, lines: bytes, *, sync: bool = True) -> None:
+    """Appends whole lines, or nothing. The caller holds the lock that guards the file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with open(path, "a+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        if size:
+            file.seek(size - 1)
+            if file.read(1) != b"\n":
+                lines = b"\n" + lines
+        try:
+            remaining = memoryview(lines)
+            while remaining:
+                remaining = remaining[file.write(remaining) :]
+            if sync:
+                os.fsync(file.fileno())
+        except OSError:
+            file.truncate(size)
+            raise
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """A lock across processes, which the system frees if its holder dies. One thread may nest it."""
+    from filelock import FileLock, Timeout  # slow to import, and reading needs no lock
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path, timeout=LOCK_SECONDS, is_singleton=True)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise UserError(
+            f"Another thrice has held {path} for {LOCK_SECONDS} seconds.",
+            hint="Let it finish, or stop it, and try again.",
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,81 @@
+"""The one module that runs git. Only `repo.git.*` calls are used: GitPython's own index code ignores
+signing and hooks, and its parsers fail on some repository formats."""
+
+import os
+import shutil
+import time
+from pathlib import Path
+
+from thrice.errors import UserError
+from thrice.workspace.paths import Workspace
+
+# A git hook exports these for its own repository; they would send our commands there.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_LOCK_RETRY_SECONDS = (0.1, 0.3, 0.6, 1.0)
+
+
+class GitError(UserError):
+    """Git refused. The message holds what git, or its hook, printed."""
+
+
+def require_git() -> None:
+    if shutil.which("git") is None:
+        raise UserError("git is not installed, or is not on PATH.", hint="Install git, then run this again.")
+
+
+class Git:
+    def __init__(self, root: Path) -> None:
+        require_git()
+        from git.cmd import Git as Command  # slow to import, and raises where git is missing
+
+        for name in _INHERITED:
+            os.environ.pop(name, None)
+        self.root = root
+        self._command = Command(root)
+
+    def attempt(self, *arguments: str) -> tuple[int, str, str]:
+        """Runs git once, and gives its status, output and errors."""
+        status, output, errors = self._command.execute(
+            ["git", "--no-optional-locks", "-c", "core.quotePath=false", *arguments],
+            with_extended_output=True,
+            with_exceptions=False,
+            as_process=False,
+            stdout_as_string=True,
+        )
+        return status, output, errors
+
+    def run(self, *arguments: str) -> str:
+        """Runs git, waiting briefly for another process's index lock."""
+        status, output, errors = self.attempt(*arguments)
+        for pause in _LOCK_RETRY_SECONDS:
+            if status == 0 or "index.lock" not in errors:
+                break
+            time.sleep(pause)
+            status, output, errors = self.attempt(*arguments)
+        if status == 0:
+            return output
+        if "index.lock" in errors:
+            raise GitError(
+                "Another git process holds this repository's index.lock.",
+                hint="Let it finish and try again. If none is running, delete that file yourself.",
+            )
+        printed = "\n".join(filter(None, (output.strip(), errors.strip())))
+        raise GitError(f"git {arguments[0]} failed:\n{printed}", hint="Fix what git reports, then try again.")
+
+    def tracked(self, *paths: str) -> list[str]:
+        return [path for path in self.run("ls-files", "-z", "--", *paths).split("\0") if path]
+
+
+def is_tracked(workspace: Workspace, path: str) -> bool:
+    """Whether the main worktree's index holds `path`. Starts git only when the index file leaves doubt."""
+    try:
+        index = (workspace.common_dir / "index").read_bytes()
+    except FileNotFoundError:
+        return False
+    # Version 4 compresses names; a split or sparse index keeps some of them elsewhere.
+    is_plain = index[4:8] != b"\0\0\0\4" and b"sdir\0" not in index and b"link\0\0" not in index
+    if not workspace.private(path).exists() or workspace.private_root.is_relative_to(workspace.state):
+        return is_plain and path.encode() + b"\0" in index
+    if is_plain and path.encode() + b"\0" not in index:
+        return False
+    return bool(Git(workspace.private_root).tracked(path))

@@ -1,0 +1,76 @@
+"""Which files hold the event log, and the spare that brings it back after `git clean`."""
+
+import io
+import os
+import shutil
+from pathlib import Path
+from typing import IO
+
+from thrice.workspace.files import append_lines, declared_encoding, decode_text
+from thrice.workspace.git import is_tracked
+from thrice.workspace.paths import LOCAL_LOG, LOG, Workspace
+
+_HEAD_BYTES = 4096
+
+
+def readable_logs(workspace: Workspace) -> list[Path]:
+    return [workspace.private(LOG), workspace.private(LOCAL_LOG)]
+
+
+def writable_log(workspace: Workspace) -> Path:
+    """The log, or its ignored sibling where appending would change a tracked or foreign-encoded file."""
+    log, sibling = readable_logs(workspace)
+    return sibling if is_tracked(workspace, LOG) or _needs_recoding(log) else log
+
+
+def open_as_utf8(path: Path) -> IO[bytes]:
+    if _needs_recoding(path):
+        return io.BytesIO(decode_text(path.read_bytes()).encode())
+    return open(path, "rb", buffering=2**18)
+
+
+def keep_spare(workspace: Workspace, log: Path) -> None:
+    """Keeps a second link to the log under the git directory, or a copy where links are impossible."""
+    spare = workspace.state / log.name
+    if spare.exists():
+        if spare.samefile(log):
+            return
+        size = spare.stat().st_size
+        if size <= log.stat().st_size and _head(spare) == _head(log)[:size]:
+            with open(log, "rb") as file:
+                file.seek(size)
+                if rest := file.read():
+                    append_lines(spare, rest)
+            return
+        # Someone replaced the log. That is theirs to do, but what it held is not thrown away.
+        backups = workspace.state / "backups"
+        backups.mkdir(exist_ok=True)
+        spare.replace(backups / f"{spare.stat().st_mtime_ns}-{spare.name}")
+    _link_or_copy(log, spare)
+
+
+def restore_logs(workspace: Workspace) -> None:
+    for log in readable_logs(workspace):
+        spare = workspace.state / log.name
+        if spare.exists() and not log.exists():
+            log.parent.mkdir(parents=True, exist_ok=True)
+            _link_or_copy(spare, log)
+
+
+def _link_or_copy(source: Path, target: Path) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        scratch = target.with_suffix(".tmp")
+        shutil.copyfile(source, scratch)
+        scratch.replace(target)
+
+
+def _head(path: Path) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(_HEAD_BYTES)
+
+
+def _needs_recoding(path: Path) -> bool:
+    head = _head(path) if path.exists() else b""
+    return declared_encoding(head) not in (None, "utf-8-sig") or (b"}\r{" in head and b"\n" not in head)

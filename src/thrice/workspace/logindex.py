@@ -1,0 +1,105 @@
+"""A cache beside the event log, so that a scan's cost follows what is new. Deleting it changes no result."""
+
+import sqlite3
+from collections.abc import Iterable
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from thrice.model.events import EDIT, OUTCOME, SHELL, TOOL, Event
+
+_SCHEMA = """
+PRAGMA synchronous = OFF;
+PRAGMA journal_mode = TRUNCATE;
+CREATE TABLE IF NOT EXISTS ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS unfinished (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS blocks (file, start, size, lines, newest, newest_in_session, fingerprint);
+CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value);
+"""
+_BATCH = 900  # older SQLite takes at most 999 variables
+
+
+class Block(NamedTuple):
+    """A stretch of whole lines. One that holds nothing recent enough is never read."""
+
+    file: str
+    start: int
+    size: int
+    lines: int
+    newest: str
+    newest_in_session: str
+    fingerprint: str
+
+
+def fingerprint(data: bytes) -> str:
+    return sha256(data[:256] + data[-256:]).hexdigest()[:16]
+
+
+class LogIndex:
+    def __init__(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._db = sqlite3.connect(path)
+        try:
+            self._db.executescript(_SCHEMA)
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError:
+            self._db.close()
+            path.unlink()
+            self._db = sqlite3.connect(path)
+            self._db.executescript(_SCHEMA)
+
+    def commit(self) -> None:
+        self._db.commit()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def clear(self) -> None:
+        for table in ("ids", "unfinished", "blocks", "notes"):
+            self._db.execute(f"DELETE FROM {table}")
+
+    def blocks(self, file: str) -> list[Block]:
+        rows = self._db.execute("SELECT * FROM blocks WHERE file = ? ORDER BY start", (file,))
+        return [Block(*row) for row in rows]
+
+    def last_block(self, file: str) -> Block | None:
+        query = "SELECT * FROM blocks WHERE file = ? ORDER BY rowid DESC LIMIT 1"
+        row = self._db.execute(query, (file,)).fetchone()
+        return Block(*row) if row else None
+
+    def line_count(self, file: str) -> int:
+        return int(self._db.execute("SELECT total(lines) FROM blocks WHERE file = ?", (file,)).fetchone()[0])
+
+    def add(self, file: str, start: int, data: bytes, events: list[Event]) -> None:
+        """Notes that `data`, which holds `events`, stands at `start` in the file."""
+        newest = max((event.ts for event in events), default="")
+        in_session = max((event.ts for event in events if event.session), default="")
+        block = Block(file, start, len(data), data.count(b"\n"), newest, in_session, fingerprint(data))
+        self._db.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?)", block)
+        self._db.executemany("INSERT OR IGNORE INTO ids VALUES (?)", [(event.id,) for event in events])
+        calls = [(e.id,) for e in events if e.event in (SHELL, EDIT, TOOL) and "outcome" not in e.payload]
+        self._db.executemany("INSERT OR IGNORE INTO unfinished VALUES (?)", calls)
+        ended = [(event.target,) for event in events if event.event == OUTCOME]
+        self._db.executemany("DELETE FROM unfinished WHERE id = ?", ended)
+
+    def logged(self, ids: Iterable[str]) -> set[str]:
+        return self._among("ids", list(ids))
+
+    def unfinished(self, ids: Iterable[str]) -> set[str]:
+        return self._among("unfinished", list(ids))
+
+    def note(self, key: str) -> str:
+        row = self._db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
+        return str(row[0]) if row else ""
+
+    def set_note(self, key: str, value: str) -> None:
+        self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
+
+    def _among(self, table: str, ids: list[str]) -> set[str]:
+        found: set[str] = set()
+        for start in range(0, len(ids), _BATCH):
+            batch = ids[start : start + _BATCH]
+            query = f"SELECT id FROM {table} WHERE id IN ({','.join('?' * len(batch))})"
+            found.update(row[0] for row in self._db.execute(query, batch))
+        return found

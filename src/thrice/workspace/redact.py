@@ -1,0 +1,129 @@
+"""Removes secrets, e-mail addresses and home folders from text before anything stores it."""
+
+import os
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from thrice.text import printable
+from thrice.workspace.secrets import CONTEXTS, TOKENS, Rule
+
+REDACTED = "[REDACTED]"
+EMAIL = "[EMAIL]"
+
+_TOKEN_CHARACTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+_RUNS = bytes(ord("a") if byte in _TOKEN_CHARACTERS else ord(" ") for byte in range(256))
+_SHORTEST_TOKEN = b"a" * 11
+# Variables, placeholders and plain switches only say where a secret comes from.
+_NO_SECRET = re.compile(
+    r"\$(?:[A-Za-z_]\w*|\{\w+\}|\d)|\$(?:\(|\{\{).*|<[\w -]+>|\{\{.*|%\w+%|\[(?:REDACTED|EMAIL)\].*|\*+|…"
+    r"|(?i:true|false|null|none|undefined|yes|no)|(?:process\.env|os\.environ|os\.getenv)\b.*",
+    re.DOTALL,
+)
+_EMAIL = re.compile(
+    r"(?<![\w.+%-])(?!git@)[\w.+%-]{1,64}+@(?!\dx\.)(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}\b(?!:\S)"
+)
+_HOME = re.compile(r"/(?<![\w.~]/)(?:Users|home)/[\w.@-]+|/(?<![\w.~]/)root(?=/)")
+_WINDOWS_HOME = re.compile(r"(?i)\b[A-Z]:(?:\\{1,2}|/)Users(?:\\{1,2}|/)[\w.@-]+|/mnt/[a-z]/Users/[\w.@-]+")
+_ENCODED_HOME = re.compile(r"/-(?:Users|home)-[\w.]+")  # as agents name their per-project folders
+_SECRET_KEY = re.compile(
+    r"(?i)(?:secret|token|passw(?:or)?d|passphrase|(?:api|access|private)[_-]?key|auth\w*on)$"
+)
+_compiled = cache(re.compile)
+
+
+def _by_cue(rules: Iterable[Rule]) -> dict[str, list[Rule]]:
+    found: dict[str, list[Rule]] = {}
+    for rule in rules:
+        for cue in rule.cues:
+            found.setdefault(cue, []).append(rule)
+    return found
+
+
+_TOKEN_CUES = _by_cue(TOKENS)
+_CONTEXT_CUES = _by_cue(CONTEXTS)
+_ORDER = {rule: place for place, rule in enumerate((*TOKENS, *CONTEXTS))}
+
+
+class Redactor:
+    """Call it on text. `extra` holds a repository's own patterns, from the `redact` setting."""
+
+    def __init__(self, extra: Iterable[str] = ()) -> None:
+        self._extra = [re.compile(pattern) for pattern in extra]
+        home = os.path.expanduser("~").rstrip("/\\")
+        self._home = home if len(home) > 1 else "\0"
+        self._home_pattern = re.compile(rf"(?<![\w.~]){re.escape(self._home)}(?![\w.-])")
+
+    def __call__(self, text: str) -> str:
+        return self.without_homes(self.without_secrets(printable(text)))
+
+    def value(self, value: Any) -> Any:
+        """Redacts every string in a JSON value, and whatever is stored under a secret's name."""
+        if isinstance(value, str):
+            return self(value)
+        if isinstance(value, list):
+            return [self.value(item) for item in value]
+        if isinstance(value, dict):
+            return {
+                self(str(key)): REDACTED if _is_secret_field(str(key), item) else self.value(item)
+                for key, item in value.items()
+            }
+        return value
+
+    def secrets_in(self, text: str) -> list[tuple[int, str]]:
+        """The line and kind of each secret in the text, without its value."""
+        patterns = [(rule.name, _compiled(rule.pattern)) for rule in _rules_for(text)]
+        patterns += [("match for the `redact` setting", pattern) for pattern in self._extra]
+        return sorted(
+            {
+                (text.count("\n", 0, match.start()) + 1, name)
+                for name, pattern in patterns
+                for match in pattern.finditer(text)
+                if _blank(match) != match[0]
+            }
+        )
+
+    def without_secrets(self, text: str) -> str:
+        for pattern in self._extra:
+            text = pattern.sub(_blank, text)
+        for rule in _rules_for(text):
+            text = _compiled(rule.pattern).sub(_blank, text)
+        return _EMAIL.sub(EMAIL, text) if "@" in text else text
+
+    def without_homes(self, text: str) -> str:
+        if self._home in text:
+            text = self._home_pattern.sub("~", text)
+        if "Users" in text or "/home/" in text or "/root/" in text or "-home-" in text:
+            if ":/Users" in text or "\\Users" in text or "/mnt/" in text:
+                text = _WINDOWS_HOME.sub("~", text)
+            text = _HOME.sub("~", text)
+            if "/-" in text:
+                text = _ENCODED_HOME.sub("/-~", text)
+        return text
+
+
+def _rules_for(text: str) -> list[Rule]:
+    lowered = text.lower()
+    rules = [rule for cue, listed in _CONTEXT_CUES.items() if cue in lowered for rule in listed]
+    if _SHORTEST_TOKEN in text.encode(errors="replace").translate(_RUNS):
+        rules += [rule for cue, listed in _TOKEN_CUES.items() if cue in lowered for rule in listed]
+    return sorted(set(rules), key=_ORDER.__getitem__) if rules else rules
+
+
+def _blank(match: re.Match[str]) -> str:
+    start, end = match.span("s" if "s" in match.re.groupindex else 0)
+    if start < 0:
+        return REDACTED
+    found = match.string[start:end]
+    secret = found.removeprefix("\\").lstrip("\"'").rstrip("\"'").removesuffix("\\")
+    if not secret or _NO_SECRET.fullmatch(secret):
+        return match[0]
+    kept_quotes = found.replace(secret, REDACTED, 1)
+    return match.string[match.start() : start] + kept_quotes + match.string[end : match.end()]
+
+
+def _is_secret_field(key: str, value: object) -> bool:
+    if isinstance(value, bool) or not isinstance(value, str | int) or value == "":
+        return False
+    return bool(_SECRET_KEY.search(key)) and not _NO_SECRET.fullmatch(str(value))

@@ -1,0 +1,184 @@
+"""The shapes of secrets. Each rule keeps a sample beside it, which a test plants and looks for.
+
+A pattern removes its group `s`, or the whole match when it has none. Samples are split in two so that
+secret scanners do not take this file for a leak.
+"""
+
+from typing import NamedTuple
+
+
+class Rule(NamedTuple):
+    name: str
+    cues: tuple[str, ...]  # lower-case text, one of which must be present; spares most text the pattern
+    pattern: str
+    sample: tuple[str, str, str]  # what comes before the secret, the secret, and what follows
+
+
+def _token(name: str, prefixes: str, rest: str, sample: str = "Ab3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6") -> Rule:
+    starts = prefixes.split()
+    pattern = rf"(?<![A-Za-z0-9])(?:{'|'.join(start.replace('.', '[.]') for start in starts)}){rest}"
+    return Rule(
+        name, tuple(start.lower() for start in starts), pattern, ("use ", starts[0] + sample, " here")
+    )
+
+
+_BODY = r"[A-Za-z0-9_-]{16,}"
+_RANDOM_BODY = r"(?=[A-Za-z0-9_-]{0,200}[0-9A-Z])" + _BODY
+_VALUE = r"""(?P<s>"(?:[^"\\\n]|\\.)++"|'[^'\n]++'|\\"[^"\n]+?\\"|["']?[^\s"'`;&|)]++)"""
+_SECRET_NAME = (
+    r"(?:secret|token|passw(?:or)?d|passphrase|pwd|(?<![a-z])pass|credentials?|(?<![a-z])auth"
+    r"|(?:api|access|secret|private|signing|encryption|license|master|account|client|auth|app)[_.-]?key"
+    r"|(?-i:(?<=[A-Z]_)(?:KEY|PAT|DSN|SALT)))(?:[_-](?:key|base|id|value|hex|b64|prod|live|dev|\d+))?"
+)
+_NAME_CUES = ("secret", "token", "pass", "pwd", "credential", "auth", "key", "_pat", "_dsn", "_salt")
+
+# Tokens that are known by their form alone.
+TOKENS = (
+    _token("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", _BODY),
+    _token("GitHub fine-grained token", "github_pat_", _BODY),
+    _token("GitLab token", "glpat- gldt- glrt- glptt-", _BODY),
+    _token("Anthropic or OpenAI key", "sk-", _RANDOM_BODY),
+    _token("Stripe key", "sk_live_ sk_test_ rk_live_ rk_test_ whsec_", _BODY),
+    _token("Slack token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xapp-", r"[A-Za-z0-9-]{10,}"),
+    _token("AWS access key", "AKIA ASIA", r"[A-Z0-9]{16}\b", "Q7W2E9R4T6Y1U3P5"),
+    _token("Google API key", "AIza", _BODY),
+    _token("Google OAuth secret", "ya29. GOCSPX-", r"[A-Za-z0-9_.-]{16,}"),
+    _token("npm token", "npm_", r"[A-Za-z0-9]{30,}"),
+    _token("PyPI token", "pypi-", r"(?=\S{0,200}[A-Z])[A-Za-z0-9_-]{30,}"),
+    _token("Hugging Face token", "hf_", r"[A-Za-z0-9]{30,}"),
+    _token("SendGrid key", "SG.", _BODY + r"(?:\.[A-Za-z0-9_-]+)?"),
+    _token("DigitalOcean token", "dop_v1_ doo_v1_ dor_v1_", _BODY),
+    _token("Shopify token", "shpat_ shpss_ shpca_ shppa_", _BODY),
+    _token("Docker Hub token", "dckr_pat_", _BODY),
+    _token("Vault token", "hvs. hvb.", _BODY),
+    _token("Linear key", "lin_api_", _BODY),
+    _token("Notion token", "ntn_ secret_", r"[A-Za-z0-9]{30,}"),
+    _token("Supabase key", "sbp_ sb_secret_", _RANDOM_BODY),
+    _token("Groq, xAI, Replicate or Perplexity key", "gsk_ xai- r8_ pplx-", r"[A-Za-z0-9]{30,}"),
+    _token("Sentry, Grafana or Tailscale token", "sntrys_ sntryu_ glsa_ tskey-", _RANDOM_BODY),
+    _token("Atlassian token", "ATATT", r"[A-Za-z0-9_=-]{20,}"),
+    _token("age key", "AGE-SECRET-KEY-", _BODY),
+    _token("Databricks token", "dapi", r"[0-9a-f]{32}\b", "3f9c1a7e52d08b46" * 2),
+    _token("Twilio key", "SK", r"[0-9a-f]{32}\b", "3f9c1a7e52d08b46" * 2),
+    _token("Mailgun key", "key-", r"[0-9a-f]{32}\b", "3f9c1a7e52d08b46" * 2),
+    _token(
+        "JWT", "eyJ", r"[A-Za-z0-9_-]{8,}+\.[A-Za-z0-9_-]{4,}+\.?[A-Za-z0-9_-]*", "hbGciOiJI.eyJzdWIi.c2ln"
+    ),
+    Rule(
+        "Telegram token", (":aa",), r"\d{8,10}:AA[\w-]{30,}", ("bot", "123456789:AA" + "Ab3dE6gH9jK" * 3, "/")
+    ),
+)
+
+# Secrets that are known by what surrounds them.
+CONTEXTS = (
+    Rule(
+        "private key",
+        ("private key",),
+        r"(?s)-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z ]{0,40}-----|\Z)"
+        r"|\A[\sA-Za-z0-9+/=]*+-----END [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----",
+        ("-----BEGIN RSA PRIVATE" + " KEY-----\n", "MIIEowIBAAKCAQEA7x", "\n-----END RSA PRIVATE KEY-----"),
+    ),
+    Rule(
+        "URL password",
+        ("://",),
+        r"://[^\s/:@]{0,200}+:(?!\d+[/?])(?P<s>[^\s'\"]{1,200})@(?=[\w\[$])",
+        ("psql postgres://app:", "Tr0ub4@dor", "@db.internal/app"),
+    ),
+    Rule("URL token", ("://",), r"://(?P<s>[\w-]{20,200})@", ("https://", "q7W2e9R4t6Y1u3P5a8S0", "@host/x")),
+    Rule(
+        "webhook",
+        ("hooks.slack.com", "/api/webhooks/"),
+        r"(?:hooks\.slack\.com/\w+|/api/webhooks)/(?P<s>[\w/-]{16,})",
+        ("https://hooks.slack.com/services/", "T01/B02/q7W2e9R4t6Y1u3P5", ""),
+    ),
+    Rule(
+        "signed URL",
+        ("sig=", "signature=", "key="),
+        r"(?i)[?&](?:sig|key|[\w-]{0,20}signature)=(?P<s>[^\s&\"']{8,})",
+        ("https://host/blob?sv=1&sig=", "q7W2e9R4t6Y1%2B", "&se=2"),
+    ),
+    Rule(
+        "authorization header",
+        ("authorization",),
+        r"(?i)authorization\\?[\"']?[:=] *\\?[\"']?(?:(?:bearer|basic|token|digest|apikey|bot) +)?+"
+        r"(?P<s>[^\s\"'\\]{4,})",
+        ("-H 'Authorization: Basic ", "dXNlcjpwYXNz", "'"),
+    ),
+    Rule(
+        "bearer token",
+        ("bearer ",),
+        r"(?i)bearer +(?P<s>(?=[\w.~+/=-]{0,200}[\d_-])[\w.~+/=-]{10,})",
+        ("send Bearer ", "abc-def-ghi-jkl", " along"),
+    ),
+    Rule(
+        "cookie", ("cookie:",), r"(?i)cookie: *(?P<s>[\w.-]+=[^\n\"']+)", ("-H 'Cookie: ", "sid=q7W2e9", "'")
+    ),
+    Rule(
+        "flag",
+        _NAME_CUES,
+        rf"(?i)--(?!no-)[\w-]{{0,30}}?{_SECRET_NAME}(?:=| +)(?![-<>]){_VALUE}",
+        ("login --password ", "hunter2hunter", " --verbose"),
+    ),
+    Rule(
+        "variable",
+        _NAME_CUES,
+        rf"(?i){_SECRET_NAME}(?:=(?![=>])| = (?=\\?[\"']|\S*\d)){_VALUE}",
+        ("DB_PASSWORD='", "correct horse", "' make migrate"),
+    ),
+    Rule(
+        "field or header",
+        _NAME_CUES,
+        rf"(?i)(?!(?-i:PASS):){_SECRET_NAME}\\?[\"']?: *"
+        rf"(?=\\?[\"'][^\s,]|(?=[^\s/]{{6}})[^\s/]{{0,200}}\d|[\w-]{{16}}){_VALUE}",
+        ('{"client_secret": "', "open sesame", '"}'),
+    ),
+    Rule(
+        "password field",
+        ("passw",),
+        r"(?im)passw(?:or)?d: +(?P<s>(?!string|str\b|required)[^\s\"']{4,})$",
+        ("password: ", "swordfish", "\nuser: app"),
+    ),
+    Rule(
+        "secret in a sentence",
+        ("password ", "token is", "key is", "secret is"),
+        r"(?i)(?:password(?: is| to)?|(?:token|key|secret) is) +(?P<s>(?=[a-z\"'_-]{0,99}[\d!@#])[^\s,]{6,})",
+        ("the password is ", "hunter2!", " for now"),
+    ),
+    Rule(
+        "secret set by a command",
+        ("configure set", "config set"),
+        rf"(?i)config(?:ure)? set \S{{0,80}}?{_SECRET_NAME} +{_VALUE}",
+        ("aws configure set aws_secret_access_key ", "wJalr/K7MDENG", ""),
+    ),
+    Rule(
+        "mysql -p",
+        ("mysql", "mariadb"),
+        rf"(?:mysql|mariadb)[^\n|;&]{{0,300}}? -p{_VALUE}",
+        ("mysql -u root -p", "s3cretpw", " app"),
+    ),
+    Rule(
+        "login -p",
+        ("sshpass", " login ", "mongo"),
+        rf"(?:sshpass|mongo\w*| login)(?= )[^\n|;&]{{0,300}}? -p *(?!\d+(?::\d+)?\s){_VALUE}",
+        ("docker login -u ci -p ", "s3cretpw", " registry.internal"),
+    ),
+    Rule(
+        "redis-cli -a",
+        ("redis-cli",),
+        rf"redis-cli[^\n|;&]{{0,300}}? -a +{_VALUE}",
+        ("redis-cli -a ", "s3cretpw", " ping"),
+    ),
+    Rule(
+        "curl -u",
+        ("curl",),
+        r"(?s)curl\b.{0,1000}? (?:-[a-zA-Z]{0,5}u *|--(?:proxy-)?user[= ]+)"
+        r"(?:(')|(\"))?[^\s:\"']{0,200}:(?P<s>(?(1)[^'\n]|(?(2)[^\"\n]|[^\s\"']))+)",
+        ("curl -u admin:", "s3cretpw", " https://host"),
+    ),
+    Rule(
+        "password on standard input",
+        ("-stdin", "--with-token", "sudo -s"),
+        rf"(?:echo|printf)(?: -n)? +{_VALUE} *\|[^\n|]{{0,200}}(?:--password-stdin|--with-token|sudo -S)",
+        ("echo ", "s3cretpw", " | docker login --password-stdin"),
+    ),
+)
