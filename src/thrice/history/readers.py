@@ -1,6 +1,16 @@
-"""The table of readers. The first that recognises a file reads it."""
+"""The table of readers. The first that recognises a file reads it, so the strictest come first."""
 
-from thrice.history import claude, zeref
+from thrice.history import atuin, bash, claude, codex, fish, gemini, opencode, zeref, zsh
 from thrice.history.source import Reader
 
-READERS: dict[str, Reader] = {"zeref": zeref, "claude": claude}
+READERS: dict[str, Reader] = {
+    "opencode": opencode,
+    "atuin": atuin,
+    "gemini": gemini,
+    "codex": codex,
+    "fish": fish,
+    "zsh": zsh,
+    "bash": bash,
+    "zeref": zeref,
+    "claude": claude,
+}
