@@ -1,0 +1,39 @@
+import secrets
+
+import click
+
+from thrice.cli.common import say
+from thrice.errors import UserError
+from thrice.lessons.store import LearningStore
+
+DEFAULT_PORT = 57374
+
+
+@click.command()
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=DEFAULT_PORT,
+    show_default=True,
+    help="0 picks a free one.",
+)
+@click.option(
+    "--no-auth", is_flag=True, help="Ask for no token. Any program on this machine can then connect."
+)
+def serve(port: int, no_auth: bool) -> None:
+    """Serve learnings over HTTP on 127.0.0.1, until Ctrl-C."""
+    try:
+        from thrice.serve.http import listen, run_server
+    except ModuleNotFoundError as error:
+        raise UserError(
+            f"`thrice serve` needs {error.name}, which is not installed.",
+            hint="Install thrice with its `serve` extra: pip install 'thrice[serve]'.",
+        ) from None
+    store = LearningStore()
+    token = None if no_auth else secrets.token_urlsafe(24)
+    with listen(port) as listener:
+        host, port = listener.getsockname()
+        header = f'-H "Authorization: Bearer {token}" ' if token else ""
+        say(f"Serving {store.directory} on http://{host}:{port}. Ctrl-C stops it. Try:")
+        say(f"  curl {header}http://{host}:{port}/memory")
+        run_server(listener, token)

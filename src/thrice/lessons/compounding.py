@@ -1,0 +1,166 @@
+"""Makes solutions: one for each verified fix, and one for each group of related learnings."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from thrice.lessons.entries import MISTAKES, Entry, Project, fingerprint, projects_of, strings
+from thrice.lessons.fixes import Lesson
+from thrice.lessons.jsonl import VERSION
+from thrice.lessons.solutions import Solution, SolutionStore
+from thrice.lessons.stack import LANGUAGES, technologies_in
+from thrice.lessons.words import GENERAL, categorise, category_of, keywords, known_category, singular
+from thrice.text import join_words, one_line
+from thrice.times import local_day
+from thrice.workspace.redact import Redactor
+
+# How a solution was made, and no more: a command that was seen to pass, files that were changed before a
+# pass, or notes that nothing checked.
+TRAP_CONFIDENCE, EDIT_CONFIDENCE, GROUP_CONFIDENCE = 0.8, 0.6, 0.5
+MAX_GROUP = 8
+
+
+class _Note(NamedTuple):
+    kind: str
+    entry: Entry
+    text: str
+    mark: str
+    category: str
+    words: frozenset[str]
+    subjects: frozenset[str]  # the words that are enough to relate two notes
+
+    @property
+    def bullet(self) -> str:
+        label = "Mistake: " if self.kind == MISTAKES else ""
+        return f"- {label}{one_line(self.text, 500)}"
+
+
+def compound(
+    store: SolutionStore,
+    lessons: Iterable[tuple[Lesson, Project]],
+    learnings: dict[str, list[Entry]],
+    redact: Redactor,
+    now: str,
+) -> int:
+    """Stores what is not stored yet, and says how many solutions are new."""
+    with store.locked():
+        stored = store.all()
+        # The files are counted too, since a crash may have come between writing them and the ledger.
+        used = store.used_evidence.read().union(*(solution.items("evidence") for solution in stored))
+        notes = _notes(learnings, used, redact)
+        changed = [_from_fix(lesson, project) for lesson, project in lessons if lesson.key not in used]
+        changed += _grown(stored, notes) + _grouped(notes, now)
+        for solution in changed:
+            store.save(solution)
+        if changed:
+            store.used_evidence.write(used.union(*(solution.items("evidence") for solution in changed)))
+    return sum(not solution.id for solution in changed)
+
+
+def _from_fix(lesson: Lesson, project: Project) -> Solution:
+    fix = lesson.fix
+    fields = _fields(lesson.title, categorise(lesson.description, "debugging"), project.name, fix.ts) | {
+        "tags": list(dict.fromkeys([*sorted(technologies_in(lesson.description)), *keywords(fix.step)])),
+        "symptoms": [lesson.symptom] if lesson.symptom else [],
+        "root_cause": lesson.root_cause,
+        "prevention": lesson.prevention,
+        "confidence": TRAP_CONFIDENCE if fix.is_trap else EDIT_CONFIDENCE,
+        "repositories": strings(project.path),
+        "evidence": [lesson.key],
+    }
+    context = f"Seen in {one_line(project.name)} on {local_day(fix.ts)}: {lesson.description}"
+    return Solution(fields, _body(lesson.cure, context))
+
+
+def _notes(learnings: dict[str, list[Entry]], used: set[str], redact: Redactor) -> dict[str, _Note]:
+    notes = {}
+    for kind, entries in learnings.items():
+        for entry in entries:
+            if "fix" not in entry and (mark := fingerprint(entry["description"])) not in used:
+                text = redact(entry["description"])  # another tool may have written the file
+                category = known_category(entry.get("category")) or categorise(text)
+                words = frozenset(map(singular, keywords(text)))
+                subjects = frozenset(filter(category_of, words)) | technologies_in(text) - LANGUAGES
+                notes[mark] = _Note(kind, entry, text, mark, category, words | subjects, subjects)
+    return notes
+
+
+def _grown(stored: list[Solution], notes: dict[str, _Note]) -> list[Solution]:
+    """Adds notes to the solutions that have their topic, and takes them out of `notes`."""
+    grown = []
+    for solution in stored:
+        topic, evidence = set(solution.items("topic")), solution.items("evidence")
+        related = (
+            note for note in notes.values() if note.category == solution.category and topic <= note.words
+        )
+        joining = list(related)[: max(MAX_GROUP - len(evidence), 0)] if topic else []
+        if joining:
+            fields = solution.fields | _sources(joining, solution)
+            lines = "\n".join(notes.pop(note.mark).bullet for note in joining)
+            grown.append(solution.with_lines_added("Solution", lines)._replace(fields=fields))
+    return grown
+
+
+def _grouped(notes: dict[str, _Note], now: str) -> list[Solution]:
+    """Notes of one category are related by a shared subject, or by two words that few others use."""
+    users: dict[tuple[str, str], list[_Note]] = defaultdict(list)
+    for note in notes.values():
+        for word in sorted(note.words):
+            users[note.category, word].append(note)
+    solutions = []
+    for (category, word), sharing in sorted(users.items(), key=lambda item: -len(item[1])):
+        while len(group := [note for note in sharing if note.mark in notes][:MAX_GROUP]) > 1:
+            shared = frozenset.intersection(*(note.words for note in group))
+            is_subject = all(word in note.subjects for note in group)
+            if not is_subject and len(shared) < (3 if category == GENERAL else 2):
+                break
+            solutions.append(_from_group(group, [word] if is_subject else sorted(shared)[:3], shared, now))
+            for note in group:
+                del notes[note.mark]
+    return solutions
+
+
+def _from_group(group: list[_Note], topic: list[str], shared: frozenset[str], now: str) -> Solution:
+    first = group[0]
+    subjects = sorted(frozenset.union(*(note.subjects for note in group)))
+    fields = _fields(
+        f"Learnings about {join_words(topic)}", first.category, projects_of(first.entry)[0], now
+    ) | {
+        "tags": list(dict.fromkeys([*topic, *sorted(shared), *subjects]))[:10],
+        "symptoms": [one_line(note.text) for note in group if note.kind == MISTAKES],
+        "confidence": GROUP_CONFIDENCE,
+        "topic": topic,
+    }
+    context = "Gathered from related learnings. They were not checked against a failing command."
+    body = _body("\n".join(note.bullet for note in group), context)
+    return Solution(fields | _sources(group, Solution({}, "")), body)
+
+
+def _sources(notes: list[_Note], before: Solution) -> dict[str, list[str]]:
+    added = {
+        "projects": [name for note in notes for name in projects_of(note.entry)],
+        "repositories": [path for note in notes for path in strings(note.entry.get("repositories"))],
+        "stack": [name for note in notes for name in strings(note.entry.get("stack"))],
+        "evidence": [note.mark for note in notes],
+    }
+    return {key: list(dict.fromkeys(before.items(key) + values)) for key, values in added.items()}
+
+
+def _fields(title: str, category: str, project: str, created: str) -> dict[str, Any]:
+    return {
+        "title": title,
+        "category": category,
+        "tags": [],
+        "symptoms": [],
+        "root_cause": "",
+        "prevention": "",
+        "confidence": 0,
+        "source_project": project,
+        "created": created,
+        "applied_count": 0,
+        "version": VERSION,
+    }
+
+
+def _body(solution: str, context: str) -> str:
+    return f"\n## Solution\n\n{solution}\n\n## Context\n\n{context}\n"

@@ -1,0 +1,97 @@
+"""One learning. It stays a plain mapping, so that fields written by other tools survive."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from hashlib import md5
+from typing import Any, NamedTuple
+
+from thrice.errors import UserError
+from thrice.text import one_line
+
+Entry = dict[str, Any]
+
+PATTERNS, MISTAKES, SUCCESSES = KINDS = ("patterns", "mistakes", "successes")
+UNKNOWN_PROJECT = "unknown"
+_SINGULAR = {"pattern": PATTERNS, "mistake": MISTAKES, "success": SUCCESSES}
+
+
+class Project(NamedTuple):
+    name: str
+    path: str = ""  # with the home folder as ~; tells apart repositories of the same name
+
+    @classmethod
+    def at(cls, path: str) -> "Project":
+        name = re.split(r"[/\\]", path.rstrip("/\\"))[-1].removesuffix(".git")
+        return cls(name or UNKNOWN_PROJECT, path if name != path else "")
+
+    def is_among(self, names: Iterable[str], paths: list[str]) -> bool:
+        return self.path in paths if paths and self.path else self.name in names
+
+
+def kind_named(text: str) -> str | None:
+    name = text.strip().lower()
+    return name if name in KINDS else _SINGULAR.get(name)
+
+
+def parse_kind(text: str) -> str:
+    kind = kind_named(text)
+    if kind is None:
+        raise UserError(
+            f"{one_line(text, 10_000)!r} is not a type of learning.",
+            hint="Use patterns, mistakes or successes.",
+        )
+    return kind
+
+
+def new_entry(description: str, project: Project, category: str, timestamp: str, **extra: Any) -> Entry:
+    entry = {
+        "description": description,
+        "project": project.name,
+        "category": category,
+        "timestamp": timestamp,
+    }
+    extra["repositories"] = [project.path] if project.path else []
+    return entry | {key: value for key, value in extra.items() if value}
+
+
+def is_entry(value: object) -> bool:
+    return (
+        isinstance(value, dict) and isinstance(text := value.get("description"), str) and bool(text.strip())
+    )
+
+
+def fingerprint(text: str) -> str:
+    """MD5 of the text without its case, spacing, code marks or final stop."""
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("`", "").replace("’", "'")
+    return md5(" ".join(plain.split()).rstrip(".! ").encode(), usedforsecurity=False).hexdigest()
+
+
+def identities(entry: Entry) -> list[str]:
+    """Its text's fingerprint and, for a fix, the class that is shared by other wordings of it."""
+    fix = entry.get("fix")
+    return [fingerprint(entry["description"]), *([fix] if isinstance(fix, str) else [])]
+
+
+def strings(value: object) -> list[str]:
+    """A field that should be a list of text, however it was written."""
+    items = value if isinstance(value, list) else [value]
+    return [str(item) for item in items if isinstance(item, str | int | float) and item != ""]
+
+
+def projects_of(entry: Entry) -> list[str]:
+    names = [*strings(entry.get("project")), *strings(entry.get("projects"))]
+    return list(dict.fromkeys(names)) or [UNKNOWN_PROJECT]
+
+
+def absorb(kept: Entry, duplicate: Entry) -> None:
+    """Remembers who else saw a learning, and any field that only the duplicate has."""
+    projects = list(dict.fromkeys(projects_of(kept) + projects_of(duplicate)))
+    if len(projects) > 1:
+        kept["projects"] = projects
+    for key in ("repositories", "stack"):
+        known = strings(kept.get(key))
+        if added := [item for item in strings(duplicate.get(key)) if item not in known]:
+            kept[key] = known + added
+    for key, value in duplicate.items():
+        kept.setdefault(key, value)

@@ -1,0 +1,45 @@
+"""Turns sessions into learnings, and finds the fixes that deserve a solution."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from thrice.lessons.entries import KINDS, MISTAKES, PATTERNS, SUCCESSES, Entry, Project, new_entry
+from thrice.lessons.fixes import Lesson, lesson_from
+from thrice.lessons.stack import LANGUAGES, technologies_in
+from thrice.lessons.words import categorise
+from thrice.model.activity import Activity
+from thrice.text import one_line
+
+MAX_CORRECTION_CHARACTERS = 300
+_PROHIBITION = re.compile(r"(?i)\W*(?:(?:no|please)\W+)*(?:never|don.?t|do not|avoid|stop)\b")
+
+
+@dataclass
+class Findings:
+    learnings: dict[str, list[Entry]] = field(default_factory=lambda: {kind: [] for kind in KINDS})
+    lessons: dict[str, tuple[Lesson, Project]] = field(default_factory=dict)
+
+
+def extract(activities: Iterable[Activity]) -> Findings:
+    findings = Findings()
+    seen: set[tuple[str, str]] = set()
+    for activity in sorted(activities, key=lambda activity: (activity.ts, activity.session)):
+        project = Project.at(activity.project)
+        for ts, said in activity.corrections:
+            text = one_line(said, MAX_CORRECTION_CHARACTERS)
+            entry = new_entry(text, project, categorise(text), ts, stack=_languages(activity.edited))
+            findings.learnings[MISTAKES if _PROHIBITION.match(text) else PATTERNS].append(entry)
+        for lesson in filter(None, map(lesson_from, activity.fixes)):
+            if (lesson.key, activity.project) not in seen:
+                seen.add((lesson.key, activity.project))
+                findings.lessons.setdefault(lesson.key, (lesson, project))
+                category = categorise(lesson.description, "debugging")
+                entry = new_entry(lesson.description, project, category, lesson.fix.ts, fix=lesson.key)
+                findings.learnings[MISTAKES if lesson.fix.is_trap else SUCCESSES].append(entry)
+    return findings
+
+
+def _languages(paths: list[str]) -> list[str]:
+    endings = {"a." + path.rpartition(".")[2] for path in paths}
+    return sorted(technologies_in(" ".join(endings)) & LANGUAGES)

@@ -1,0 +1,81 @@
+"""Chooses the lessons that are worth an agent's attention, best first."""
+
+from typing import NamedTuple
+
+from thrice.lessons.entries import MISTAKES, PATTERNS, SUCCESSES, identities
+from thrice.lessons.recent import Recent
+from thrice.lessons.relevance import Situation, Subject
+from thrice.lessons.sharing import Withheld, project_of
+from thrice.lessons.solutions import Solution, SolutionStore
+from thrice.lessons.stack import project_stack
+from thrice.lessons.store import LearningStore
+from thrice.lessons.words import keywords
+from thrice.workspace.clock import now
+from thrice.workspace.paths import Workspace
+
+TOP_SOLUTIONS = 3
+TOP_LEARNINGS = 5
+_LABELS = {PATTERNS: "Pattern", MISTAKES: "Mistake", SUCCESSES: "Worked"}
+_RESTATED = 0.7  # share of a lesson's keywords
+
+
+class Observation(NamedTuple):
+    text: str
+    solution: str = ""  # its id, if it is one
+
+
+def recall(workspace: Workspace | None, task: str, rules: list[str]) -> list[Observation]:
+    store = LearningStore()
+    if not store.settings.enabled:
+        return []
+    learnings, solutions = store.active(), SolutionStore().all()
+    if not solutions and not any(learnings.values()):
+        return []
+    situation, withheld = _situation(workspace, task), Withheld()
+    ruled = [set(keywords(rule)) for rule in rules]
+
+    def score(subject: Subject, *, mixed: bool = False) -> float:
+        hidden = withheld.hides(subject.projects, subject.repositories, wholly=not mixed)
+        found = 0 if hidden and not situation.owns(subject) else situation.score(subject)
+        return 0 if found and _is_ruled(subject.text, ruled) else found
+
+    ranked = [(score(Subject.of_solution(solution), mixed=True), solution) for solution in solutions]
+    ranked.sort(
+        key=lambda item: (item[0], item[1].number("confidence"), item[1].text("created")), reverse=True
+    )
+    best = [solution for found, solution in ranked[:TOP_SOLUTIONS] if found]
+    observations = [_solution_observation(solution) for solution in best]
+
+    scored = [
+        (found, str(entry.get("timestamp")), kind, entry)
+        for kind, entries in learnings.items()
+        for entry in entries
+        if (found := score(Subject.of_learning(entry)))
+    ]
+    told = {mark for solution in best for mark in solution.items("evidence")}
+    for *_, kind, entry in sorted(scored, key=lambda item: item[:2], reverse=True):
+        if len(observations) == len(best) + TOP_LEARNINGS:
+            break
+        if told.isdisjoint(marks := identities(entry)):
+            told.update(marks)
+            source = f" in {entry['project']}" if entry.get("project") else ""
+            observations.append(Observation(f"{_LABELS[kind]}{source}: {entry['description']}"))
+    return observations
+
+
+def _situation(workspace: Workspace | None, task: str) -> Situation:
+    if workspace is None:
+        return Situation(task, None, set(), [])
+    recent = Recent(workspace)
+    stack = project_stack(workspace.root) | recent.tools()
+    return Situation(task, project_of(workspace), stack, recent.errors(now()))
+
+
+def _is_ruled(text: str, rules: list[set[str]]) -> bool:
+    words = set(keywords(text))
+    return len(words) > 1 and any(len(words & rule) >= _RESTATED * len(words) for rule in rules)
+
+
+def _solution_observation(solution: Solution) -> Observation:
+    source = f" in {solution.text('source_project')}" if solution.text("source_project") else ""
+    return Observation(f"Solution{source}: {solution.summary}", solution.id)

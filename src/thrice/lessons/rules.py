@@ -1,0 +1,21 @@
+"""The approved rules of a repository: the bullets of _shared/rules.md."""
+
+import re
+
+from thrice.workspace.files import read_optional
+from thrice.workspace.paths import RULES, Workspace
+
+_HIDDEN = re.compile(r"(?ms)\A---\n.*?^---$|^(```|~~~).*?^\1|<!--.*?-->")
+_BULLET = re.compile(r"(?m)^[-*+][ \t]+(\S.*(?:\n[ \t]+\S.*)*)")
+
+
+def approved_rules(workspace: Workspace) -> list[str]:
+    path = workspace.shared(RULES)
+    if not path.resolve().is_relative_to(workspace.root.resolve()):
+        return []  # a cloned repository could link it to any file
+    return parse_rules(read_optional(path))
+
+
+def parse_rules(text: str) -> list[str]:
+    """Not through markdown-it: this runs after every scan, and that takes longer to import."""
+    return [" ".join(bullet.split()) for bullet in _BULLET.findall(_HIDDEN.sub("", text))]

@@ -1,0 +1,38 @@
+"""Plain search: every word of the query must occur, in any letter case."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from thrice.errors import UserError
+from thrice.lessons.entries import KINDS, Entry
+from thrice.lessons.store import LearningStore
+from thrice.text import printable
+
+
+class Hit(NamedTuple):
+    kind: str
+    entry: Entry
+
+
+def matcher(query: str) -> Callable[[str], bool]:
+    words = printable(query).casefold().split()
+    if not words:
+        raise UserError("There is nothing to search for.", hint="Give at least one word.")
+
+    def matches(text: str) -> bool:
+        folded = text.casefold()
+        return words[0] in folded and all(word in folded for word in words[1:])
+
+    return matches
+
+
+def search_learnings(store: LearningStore, query: str) -> list[Hit]:
+    """Newest first. The archive is searched too."""
+    matches = matcher(query)
+    hits = [
+        Hit(kind, entry)
+        for kind in KINDS
+        for entry in store.shelf(kind).everything
+        if matches(f"{entry['description']} {entry.get('category', '')} {entry.get('project', '')}")
+    ]
+    return sorted(hits, key=lambda hit: str(hit.entry.get("timestamp", "")))[::-1]

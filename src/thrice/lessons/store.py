@@ -1,0 +1,141 @@
+"""The user's learnings. Every change happens under one lock that all processes share."""
+
+import json
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from thrice.errors import UserError
+from thrice.lessons.entries import KINDS, Entry, absorb, identities, projects_of
+from thrice.lessons.jsonl import VERSION
+from thrice.lessons.ledger import Ledger
+from thrice.lessons.settings import MemorySettings, memory_settings
+from thrice.lessons.shelf import Shelf
+from thrice.workspace.files import locked
+
+
+class Origin(Enum):
+    """Decides what counts as stored already while `dedupe` is off, and whether tombstones apply."""
+
+    SCAN = auto()  # gives the same evidence again and again
+    IMPORT = auto()  # may be repeated after a crash
+    PERSON = auto()
+
+
+class Cleared(NamedTuple):
+    removed: int
+    backup: Path | None
+
+
+class LearningStore:
+    def __init__(self, settings: MemorySettings | None = None) -> None:
+        self.settings = settings or memory_settings()
+        self.directory = self.settings.directory
+        self._tombstones = Ledger(self.directory / "cleared.json")
+
+    def shelf(self, kind: str) -> Shelf:
+        return Shelf(self.directory, kind)
+
+    def active(self) -> dict[str, list[Entry]]:
+        return {kind: self.shelf(kind).active for kind in KINDS}
+
+    def require_enabled(self) -> None:
+        if not self.settings.enabled:
+            raise UserError(
+                "Learning is switched off.",
+                hint="Set `memory.enabled: true` in your config.yaml, and unset LOKI_MEMORY_ENABLED.",
+            )
+
+    def add(self, batch: Mapping[str, list[Entry]], origin: Origin) -> int:
+        """Stores entries that are already redacted, and says how many were new."""
+        added = 0
+        with self._locked():
+            cleared = self._tombstones.read() if origin is Origin.SCAN else set()
+            for kind, entries in batch.items():
+                wanted = [entry for entry in entries if cleared.isdisjoint(_tombstones_for(kind, entry))]
+                if wanted:
+                    shelf = self.shelf(kind)
+                    stored = shelf.everything
+                    fresh = (
+                        _merge(stored, wanted) if self.settings.dedupe else _append(stored, wanted, origin)
+                    )
+                    shelf.active += fresh
+                    shelf.save(self.settings.max_entries_per_type)
+                    added += len(fresh)
+        return added
+
+    def dedupe(self, kind: str) -> int:
+        """Merges duplicates into their first copy, and says how many went."""
+        with self._locked():
+            shelf = self.shelf(kind)
+            before, backup = len(shelf.everything), _as_export(kind, shelf.everything)
+            if not before:
+                return 0
+            shelf.archived = _merge([], shelf.archived)
+            shelf.active = _merge(shelf.archived, shelf.active)
+            if len(shelf.everything) < before:
+                shelf.back_up(backup, ".json")
+            shelf.save(self.settings.max_entries_per_type)
+            return before - len(shelf.everything)
+
+    def clear(self, kind: str) -> Cleared:
+        with self._locked():
+            shelf = self.shelf(kind)
+            entries = shelf.everything
+            if not entries:
+                return Cleared(0, None)
+            backup = shelf.back_up(_as_export(kind, entries), ".json")
+            self._tombstones.add(mark for entry in entries for mark in _tombstones_for(kind, entry))
+            shelf.archived, shelf.active = [], []
+            shelf.save(self.settings.max_entries_per_type)
+            return Cleared(len(entries), backup)
+
+    def _locked(self) -> AbstractContextManager[None]:
+        return locked(self.directory / ".lock")
+
+
+def export_text(learnings: Mapping[str, Any]) -> str:
+    return json.dumps(learnings, indent=2, ensure_ascii=False) + "\n"
+
+
+def _as_export(kind: str, entries: list[Entry]) -> bytes:
+    return export_text({"version": VERSION, kind: entries}).encode()
+
+
+def _tombstones_for(kind: str, entry: Entry) -> list[str]:
+    return [f"{kind}:{identity}" for identity in identities(entry)]
+
+
+def _merge(stored: list[Entry], incoming: list[Entry]) -> list[Entry]:
+    """The incoming entries that are new. The others are absorbed by their stored copy."""
+    known = {identity: entry for entry in reversed(stored) for identity in identities(entry)}
+    fresh = []
+    for entry in incoming:
+        names = identities(entry)
+        kept = next((known[name] for name in names if name in known), None)
+        if kept is None:
+            fresh.append(entry)
+            known.update(dict.fromkeys(names, entry))
+        else:
+            absorb(kept, entry)
+    return fresh
+
+
+def _append(stored: list[Entry], incoming: list[Entry], origin: Origin) -> list[Entry]:
+    """Duplicates are kept, but reading the same source twice still adds nothing."""
+    if origin is Origin.PERSON:
+        return incoming
+
+    def sightings(entry: Entry) -> set[tuple[str, str, str]]:
+        time = str(entry.get("timestamp")) if origin is Origin.IMPORT else ""
+        return {(identities(entry)[-1], project, time) for project in projects_of(entry)}
+
+    seen = {sighting for entry in stored for sighting in sightings(entry)}
+    fresh = []
+    for entry in incoming:
+        if not sightings(entry) <= seen:
+            fresh.append(entry)
+            seen |= sightings(entry)
+    return fresh

@@ -1,0 +1,76 @@
+"""What a lesson is about: its telling words, and its category."""
+
+import re
+from functools import cache
+from typing import Any
+
+GENERAL = "general"
+_CATEGORY_WORDS = {
+    "security": """auth authentication authorization oauth jwt secret password credential token xss csrf cors
+        injection sanitize sanitise encrypt encryption vulnerability tls ssl certificate bcrypt security
+        permission login localstorage""",
+    "performance": """performance slow latency cache caching throughput pool pooling leak optimize optimise
+        bottleneck n+1 index indexes profiling lazy batching pagination memoize""",
+    "architecture": """architecture coupling layer layering interface abstraction microservice monolith
+        refactor refactoring circular design modular boundary boundaries component schema""",
+    "testing": """test testing tdd mock mocking fixture assertion coverage flaky e2e pytest jest vitest
+        playwright cypress rspec snapshot spec""",
+    "debugging": """debug debugging crash exception traceback stacktrace panic null undefined race deadlock
+        segfault logging bug""",
+    "deployment": """deploy deployment docker dockerfile kubernetes kubectl helm terraform ci pipeline release
+        rollback container production staging migration nginx""",
+}
+CATEGORIES = (*_CATEGORY_WORDS, GENERAL)
+_CATEGORY_OF = {word: category for category, words in _CATEGORY_WORDS.items() for word in words.split()}
+
+# Grammar, and words that nearly every task and lesson holds.
+_COMMON = frozenset(
+    ["a", "about", "after", "again", "all", "already", "also", "always", "am", "an", "and", "any", "are", "aren", "as", "at", "avoid", "back", "be", "because", "been", "before", "being", "better", "both", "but", "by", "can", "cannot", "could", "did", "didn", "do", "does", "doesn", "don", "done", "down", "each", "either", "else", "even", "ever", "every", "first", "for", "from", "further", "get", "gets", "go", "got", "had", "has", "have", "here", "how", "however", "i", "if", "in", "instead", "into", "is", "isn", "it", "its", "just", "keep", "let", "like", "many", "may", "me", "more", "most", "much", "must", "my", "need", "needed", "needs", "never", "new", "next", "no", "nor", "not", "now", "of", "off", "ok", "on", "once", "one", "only", "onto", "or", "other", "our", "out", "over", "own", "per", "please", "prefer", "rather", "really", "same", "shall", "should", "so", "some", "still", "such", "sure", "than", "that", "the", "their", "them", "then", "there", "these", "they", "thing", "this", "those", "through", "to", "too", "two", "under", "until", "up", "upon", "us", "very", "via", "want", "was", "way", "we", "well", "were", "what", "when", "where", "whether", "which", "while", "who", "why", "will", "with", "within", "without", "won", "would", "yet", "you", "your", "add", "added", "adding", "change", "changed", "changes", "changing", "code", "command", "create", "error", "errors", "exit", "fail", "failed", "failing", "fails", "failure", "file", "files", "fix", "fixed", "fixes", "fixing", "forgot", "found", "good", "implement", "issue", "make", "makes", "making", "pass", "passed", "passes", "problem", "project", "ran", "run", "running", "runs", "set", "update", "use", "used", "uses", "using", "work", "worked", "working", "works", "write", "redacted", "email", "src"]
+)
+_WORD = re.compile(r"[^\W_]+(?:\+\+|\+1|#)?")
+_MASKED = re.compile(r"[x0]+|\d+")
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def keywords(text: str) -> list[str]:
+    """The distinct words that say what a text is about, in order."""
+    return [word for word in dict.fromkeys(words_of(text)) if _is_telling(word)]
+
+
+def singular(word: str) -> str:
+    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] not in "siu" else word
+
+
+def category_of(word: str) -> str | None:
+    return _CATEGORY_OF.get(word) or _CATEGORY_OF.get(singular(word))
+
+
+def categorise(text: str, default: str = GENERAL) -> str:
+    votes = [category_of(word) for word in set(words_of(text))]
+    best = max(_CATEGORY_WORDS, key=votes.count)
+    return best if best in votes else default
+
+
+def known_category(value: object) -> str | None:
+    name = str(value).strip().lower()
+    return name if name in CATEGORIES else None
+
+
+@cache
+def stem(word: str) -> str:
+    return str(_stemmer().stemWord(word))
+
+
+@cache
+def _stemmer() -> Any:
+    import snowballstemmer  # slow to import, and only a task needs it
+
+    return snowballstemmer.stemmer("english")
+
+
+@cache
+def _is_telling(word: str) -> bool:
+    return len(word) > 1 and word not in _COMMON and not _MASKED.fullmatch(word)
