@@ -1,1 +1,185 @@
-"""What agents call."""
+"""What agents call: `start` prints a prepared file; `turn` and `end` ask for one detached scan.
+
+This runs on every turn, so the common paths import only what Python has already loaded.
+"""
+
+import os
+import sys
+import time
+
+from thrice import gitdir
+
+# Files in the workspace's state folder
+BRIEFING = "briefing"  # a line that names the contents, then the JSON to print
+DELIVERIES = "briefing.delivered"  # that first line, once per delivery
+ERRORS = "errors.log"
+_WANTED = "scan.wanted"  # however many hooks ask, this is one rerun
+_RUNNING = "scan.running"  # outlives a worker that was killed
+_STARTED = "scan.started"
+_LOCK = "worker.lock"
+
+_IN_WORKER = "THRICE_WORKER"
+_SECONDS_BETWEEN_TURN_SCANS = 600
+_SCAN_SECONDS = 1800
+_MAX_LOG_BYTES = 2**16
+
+
+def main() -> None:
+    """Never fails: to an agent, a hook's exit status can mean "block"."""
+    state = ""
+    try:
+        if os.environ.get(_IN_WORKER):
+            return
+        payload = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
+        found = gitdir.locate(_stated_folder(payload) or os.getcwd())
+        if found and os.path.exists(os.path.join(found[2], gitdir.STATE_FOLDER, "version")):
+            state = os.path.join(found[2], gitdir.STATE_FOLDER)
+            _handle(sys.argv[1:], payload, found[0], state)
+    except BaseException as error:
+        if state:
+            _log(state, f"The hook failed: {error}")
+
+
+def work(root: str, state: str, lock: int | None = None) -> None:
+    """Scans until nobody has asked again. A request that comes as the lock is freed is not lost."""
+    wanted, running = os.path.join(state, _WANTED), os.path.join(state, _RUNNING)
+    while os.path.exists(wanted):
+        lock = _try_lock(state) if lock is None else lock
+        if lock is None:
+            return
+        if os.path.exists(wanted):
+            os.replace(wanted, running)
+            _touch(os.path.join(state, _STARTED))
+            if error := _scan(root):
+                _log(state, f"The background scan failed: {error}")
+            os.remove(running)
+        os.close(lock)
+        lock = None
+
+
+def _handle(arguments: list[str], payload: bytes, root: str, state: str) -> None:
+    if arguments not in (["start"], ["turn"], ["end"]):
+        raise ValueError(f"it takes start, turn or end, and was given {arguments}")
+    if not payload.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+        raise ValueError("the agent sent it no JSON")
+    if arguments == ["start"]:
+        _deliver_briefing(state)
+        is_due = any(os.path.exists(os.path.join(state, name)) for name in (_WANTED, _RUNNING))
+    else:
+        is_due = arguments == ["end"] or _age(os.path.join(state, _STARTED)) > _SECONDS_BETWEEN_TURN_SCANS
+    if is_due:
+        _touch(os.path.join(state, _WANTED))
+        lock = _try_lock(state)
+        if lock is not None:
+            _detach_worker(root, state, lock)
+
+
+def _stated_folder(payload: bytes) -> str:
+    """The payload's `cwd`. Importing json takes longer than all the rest, so only escapes call for it."""
+    between, _, rest = payload.partition(b'"cwd"')[2].partition(b'"')
+    folder = rest.partition(b'"')[0] if between.strip() == b":" else b""
+    if b"\\" in folder:
+        import json
+
+        try:
+            folder = json.JSONDecoder().raw_decode('"' + rest.decode(errors="replace"))[0].encode()
+        except ValueError:
+            return ""
+    return os.fsdecode(folder)
+
+
+def _deliver_briefing(state: str) -> None:
+    try:
+        with open(os.path.join(state, BRIEFING), "rb") as file:
+            contents, output = file.readline(), file.read()
+    except FileNotFoundError:
+        return
+    sys.stdout.buffer.write(output)
+    sys.stdout.flush()
+    with open(os.path.join(state, DELIVERIES), "ab") as deliveries:
+        deliveries.write(contents)
+
+
+def _try_lock(state: str) -> int | None:
+    """The system frees this lock when its holder dies, so it is never stale."""
+    lock = os.open(os.path.join(state, _LOCK), os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(lock, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        os.close(lock)
+        return None
+    return lock
+
+
+def _detach_worker(root: str, state: str, lock: int) -> None:
+    """The worker keeps none of the agent's pipes, and is in neither its process group nor its tree."""
+    if sys.platform == "win32":
+        import subprocess
+
+        os.close(lock)  # it cannot be handed over; a worker that loses the race for it just ends
+        code = "import sys; from thrice.hook import work; work(*sys.argv[1:])"
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        null = subprocess.DEVNULL
+        command = [sys.executable, "-P", "-c", code, root, state]
+        subprocess.Popen(command, stdin=null, stdout=null, stderr=null, creationflags=flags)
+    elif child := os.fork():
+        os.waitpid(child, 0)
+    else:
+        try:
+            os.setsid()
+            if not os.fork():
+                null = os.open(os.devnull, os.O_RDWR)
+                for stream in (0, 1, 2):
+                    os.dup2(null, stream)
+                os.closerange(3, lock)
+                os.closerange(lock + 1, 1024)
+                work(root, state, lock)
+        except Exception as error:
+            _log(state, f"The background scan failed: {error}")
+        finally:
+            os._exit(0)
+
+
+def _scan(root: str) -> str:
+    """Runs one scan, and says why it failed if it did."""
+    import subprocess
+
+    result = subprocess.run(
+        [sys.executable, "-P", "-m", "thrice", "-C", root, "done", "--background"],
+        env=os.environ | {_IN_WORKER: "1"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        timeout=_SCAN_SECONDS,
+    )
+    errors = result.stderr.decode(errors="replace").strip()
+    if "Traceback (most recent call last)" in errors:  # unlike our own errors, it has not been redacted
+        errors = "It crashed. Run `thrice done` to see where."
+    return (errors or f"exit status {result.returncode}") if result.returncode else ""
+
+
+def _log(state: str, message: str) -> None:
+    path = os.path.join(state, ERRORS)
+    line = f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {' '.join(message.split())[:2000]}\n"
+    try:
+        if os.path.exists(path) and os.path.getsize(path) > _MAX_LOG_BYTES:
+            os.replace(path, path + ".old")
+        with open(path, "ab") as log:
+            log.write(line.encode(errors="replace"))
+    except OSError:
+        return  # there is nowhere left to say it
+
+
+def _touch(path: str) -> None:
+    with open(path, "wb"):
+        return
+
+
+def _age(path: str) -> float:
+    return abs(time.time() - os.path.getmtime(path)) if os.path.exists(path) else float("inf")

@@ -1,0 +1,12 @@
+"""The table of clients. Each key is also the client's command and the name of its history reader."""
+
+import shutil
+
+from thrice.agents import claude, codex, gemini, opencode
+from thrice.agents.client import Client
+
+CLIENTS: dict[str, Client] = {"claude": claude, "codex": codex, "gemini": gemini, "opencode": opencode}
+
+
+def detected_clients() -> list[str]:
+    return [name for name, client in CLIENTS.items() if shutil.which(name) or client.home().is_dir()]

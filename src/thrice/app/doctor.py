@@ -1,0 +1,120 @@
+"""`doctor`: what works for each agent, and the fix for what does not."""
+
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from thrice.agents.changes import plan_changes
+from thrice.agents.clients import CLIENTS, detected_clients
+from thrice.agents.launch import PORTABLE_HOOK
+from thrice.agents.links import exposures, link_problems
+from thrice.agents.site import Site
+from thrice.errors import UserError
+from thrice.history.fields import mapping
+from thrice.history.files import files_in
+from thrice.history.readers import READERS
+from thrice.workspace.files import read_optional
+from thrice.workspace.paths import Workspace
+from thrice.workspace.skills import HIDDEN_SKILL_FILE, SKILL_FILE, drafted_skills
+
+
+@dataclass
+class Problem:
+    problem: str
+    fix: str
+
+
+@dataclass
+class AgentHealth:
+    name: str
+    history_places: list[str]
+    history_files: int
+    hooks: list[str] = field(default_factory=list)  # "project", "user", both or neither
+    trusted: bool = False
+
+
+@dataclass
+class Health:
+    agents: list[AgentHealth] = field(default_factory=list)
+    last_scan: dict[str, Any] = field(default_factory=dict)
+    last_error: str = ""
+    broken_links: list[str] = field(default_factory=list)
+    exposed_drafts: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    def report(self, problem: str, fix: str) -> None:
+        self.problems.append(Problem(problem, fix))
+
+
+def examine(workspace: Workspace) -> Health:
+    health = Health()
+    sites = {"project": Site(workspace), "user": Site(None)}
+    if not workspace.is_initialised:
+        health.report("This repository is not set up, so hooks do nothing here.", "Run `thrice init`.")
+    present = {*detected_clients(), *(name for site in sites.values() for name in site.receipt.agents)}
+    for name in filter(present.__contains__, CLIENTS):
+        places = list(READERS[name].default_places())
+        agent = AgentHealth(name, list(map(str, places)), sum(1 for _ in files_in(places)))
+        _check_hooks(agent, sites, health)
+        health.agents.append(agent)
+    if not health.agents:
+        health.report("No coding agent was found.", "Name yours with `thrice install --agent NAME`.")
+    _check_scans(workspace.state / "last-scan.json", [site.error_log for site in sites.values()], health)
+    _check_skills(workspace, health)
+    return health
+
+
+def _check_hooks(agent: AgentHealth, sites: dict[str, Site], health: Health) -> None:
+    client = CLIENTS[agent.name]
+    command = f"thrice install --agent {agent.name}"
+    installed = {scope: site for scope, site in sites.items() if agent.name in site.receipt.agents}
+    if not installed:
+        health.report(f"{client.TITLE} has no hooks.", f"Run `{command}`.")
+    for scope, site in installed.items():
+        wanted = client.wanted(site, mcp=agent.name in site.receipt.with_mcp)
+        try:
+            stale = [change.key for change in plan_changes(site, wanted, and_remove_the_rest=False).changes]
+        except UserError as error:
+            health.report(error.message, error.hint)
+            continue
+        if stale:
+            fix = f"Run `{command}{' --user' * (scope == 'user')}`."
+            health.report(f"{client.TITLE}'s set-up is missing or out of date in {', '.join(stale)}.", fix)
+        if site.key(wanted[0].path) in stale:
+            continue
+        agent.hooks.append(scope)
+        if site.is_shared(wanted[0].path) and not shutil.which(PORTABLE_HOOK):
+            health.report(
+                f"{client.TITLE}'s hooks call `{PORTABLE_HOOK}`, which is not found.", "Put it on PATH."
+            )
+        if step := client.distrust(site):
+            health.report(f"{client.TITLE} will not run the {scope} hooks yet.", step)
+        agent.trusted = agent.trusted or not step
+
+
+def _check_scans(record: Path, logs: list[Path], health: Health) -> None:
+    health.last_scan = mapping(read_optional(record))
+    for problem in health.last_scan.get("problems", []):
+        health.report(f"In the last scan: {problem}", "Run `thrice scan --from FILE` on it for details.")
+    logs = [log for log in logs if read_optional(log).strip()]
+    if not logs:
+        return
+    newest = max(logs, key=lambda log: log.stat().st_mtime)
+    health.last_error = read_optional(newest).strip().splitlines()[-1]
+    if not record.exists() or newest.stat().st_mtime > record.stat().st_mtime:
+        health.report(health.last_error, "Run `thrice install`, then `thrice done`. A good scan clears this.")
+
+
+def _check_skills(workspace: Workspace, health: Health) -> None:
+    health.broken_links = link_problems(workspace)
+    for problem in health.broken_links:
+        health.report(
+            f"{problem}.", "Run `thrice doctor --fix`, after moving away any file of your own there."
+        )
+    if ways := exposures(workspace):
+        drafts = [draft for draft in drafted_skills(workspace) if draft.file.name == SKILL_FILE]
+        health.exposed_drafts = [draft.name for draft in drafts]
+        for draft in drafts:
+            fix = f"Rename {workspace.display(draft.file)} to {HIDDEN_SKILL_FILE}."
+            health.report(f"Agents can load the draft {draft.name}, because {ways[0]}.", fix)

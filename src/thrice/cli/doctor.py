@@ -1,0 +1,54 @@
+from dataclasses import asdict
+
+import click
+
+from thrice.agents.clients import CLIENTS
+from thrice.agents.links import repair_links
+from thrice.app.doctor import AgentHealth, Health, examine
+from thrice.cli.common import current_workspace, json_option, print_json, say
+from thrice.text import count, join_words
+from thrice.times import age
+from thrice.workspace.clock import now
+
+
+@click.command()
+@click.option("--fix", is_flag=True, help="First mend the links to approved skills.")
+@json_option
+def doctor(fix: bool, as_json: bool) -> None:
+    """Check each agent's history and hooks, the last scan, the links and the drafts.
+
+    Each problem comes with its fix. The exit status is 0 whenever the check itself could run.
+    """
+    workspace = current_workspace()
+    mended = repair_links(workspace) if fix else []
+    health = examine(workspace)
+    if as_json:
+        print_json(asdict(health) | {"mended": mended})
+        return
+    for link in mended:
+        say(f"Mended {link}")
+    for label, text in _rows(health):
+        say(f"{label:13}{text}")
+    say(f"\n{count(len(health.problems), 'problem')}:" if health.problems else "\nNo problems.")
+    for problem in health.problems:
+        say(f"- {problem.problem}\n  Fix: {problem.fix}")
+
+
+def _rows(health: Health) -> list[tuple[str, str]]:
+    scanned = health.last_scan.get("ts")
+    return [
+        *((CLIENTS[agent.name].TITLE, _describe(agent)) for agent in health.agents),
+        ("Last scan", f"{age(scanned, now())} ({scanned})" if scanned else "never"),
+        ("Last error", health.last_error or "none"),
+        ("Links", f"{len(health.broken_links)} broken" if health.broken_links else "healthy"),
+        ("Drafts", f"{join_words(health.exposed_drafts) or 'none'} exposed"),
+    ]
+
+
+def _describe(agent: AgentHealth) -> str:
+    history = count(agent.history_files, "history file")
+    if not agent.history_files:
+        history = f"no history in {join_words(agent.history_places, 'or')}"
+    if not agent.hooks:
+        return f"{history}; hooks not installed"
+    return f"{history}; {join_words(agent.hooks)} hooks installed, {'' if agent.trusted else 'not '}trusted"
