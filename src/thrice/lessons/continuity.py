@@ -15,8 +15,10 @@ _HEADINGS = {
     PATTERNS: r"^(?:\w+ )?patterns?(?: discovered| found| learn\w+| identified| observed| used| that \w+)?\b"
     r"(?: (?:and|this|from|so) .*)?$|\b(?:learnings|lessons?|insights|best practices)\b",
 }
+# What a template leaves under a heading that nobody has filled in.
 _PLACEHOLDER = (
-    r"(?i)\W*(?:(?:none|nothing|no \w+)(?: (?:yet|so far|recorded|this \w+))*|n/?a|tbd|todo|\[.*\]|)\W*"
+    r"(?i)(?:[\w ]{1,30}: )?[-_*( ]*+(?:n/?a|tbd|todo|\[[^\]]*\]|(?:none|nothing|no (?:mistakes|patterns"
+    r"|successes|learnings))(?: (?:yet|so far|recorded|this \w+))*|)[\W_]*+"
 )
 # One mistake is often spread over bullets labelled like these.
 _FOLLOW_UP = r"(?i)(?:why(?: it failed)?|(?:root )?cause|how to prevent|prevention|fix|solution):"

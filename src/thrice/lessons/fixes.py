@@ -16,9 +16,9 @@ _SETUP_FILE = re.compile(
 # What any half-written change says: a red test, a slip that the compiler names, a formatter's complaint.
 _ROUTINE_ERROR = re.compile(
     r"(?i)assert|expect|\bwant\b|--- FAIL|^\W*FAIL|\(fail\)|\b\d+ (?:tests? )?(?:fail|error|issue|problem)"
-    r"|tests? fail|syntax ?error|undefined:|\bis not defined|cannot find name|not used|unused|never (?:read|used)"
-    r"|redeclared|not enough arguments|too many arguments|cannot use .* as|error TS\d+|format|\bexit(?:ed)? "
-    r"|\.\w+:\d+:\d+|build failed|task failed"
+    r"|tests? fail|syntax ?error|undefined:|\bis not defined|cannot find name|not used|unused"
+    r"|never (?:read|used)|redeclared|not enough arguments|too many arguments|cannot use .* as|error TS\d+"
+    r"|format|\bexit(?:ed)? |\.\w+:\d+:\d+|build failed|task failed"
 )
 _NAMED_CAUSE = re.compile(
     r"(?i)command not found|no module named \S+|cannot find (?:module|package) \S+|permission denied"

@@ -7,7 +7,7 @@ from pathlib import Path
 from thrice.lessons.words import words_of
 
 LANGUAGES = frozenset(
-    ["python", "javascript", "typescript", "go", "rust", "java", "kotlin", "ruby", "php", "csharp", "swift", "elixir", "dart", "c++"]
+    words_of("python javascript typescript go rust java kotlin ruby php csharp swift elixir dart c++")
 )
 _TOOLS = """
     npm pnpm yarn bun deno react vue svelte angular nextjs nuxt vite webpack eslint biome prettier jest vitest
@@ -35,7 +35,8 @@ _ALIASES = {
 }
 # These are ordinary words too, so they count only when written as a name or a command.
 _AMBIGUOUS = {
-    "go": r"\bgo (?:test|build|vet|mod|get|run|generate|install)\b|\w\.go\b|\bgo\.mod\b|[a-z,] Go\b|^Go [a-z]+s\b",
+    "go": r"\bgo (?:test|build|vet|mod|get|run|generate|install)\b"
+    r"|\w\.go\b|\bgo\.mod\b|[a-z,] Go\b|^Go [a-z]+s\b",
     "node": r"\bNode\b|\bnode(?:_modules|\.js| -| \S+\.[cm]?js)",
     "next": r"(?i:\bnext\.js)|\bnext (?:build|dev)\b|\"next\":",
     "express": r"\bExpress\b|\"express\":",
@@ -84,7 +85,7 @@ _MARKERS = _MANIFESTS | {
     "mise.toml": "mise",
 }
 _EXTENSIONS = {"go": "go", "tf": "terraform", "csproj": "csharp", "kt": "kotlin", "exs": "elixir"}
-_EXTENSIONS |= {name: _NAMES[name] for name in ["py", "js", "jsx", "ts", "tsx", "rs", "rb", "java", "php", "swift", "cpp", "dart", "vue"]}
+_EXTENSIONS |= {name: _NAMES[name] for name in words_of("py js jsx ts tsx rs rb java php swift cpp dart vue")}
 _NOT_OURS = {
     "node_modules",
     "vendor",

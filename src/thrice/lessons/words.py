@@ -23,10 +23,22 @@ _CATEGORY_WORDS = {
 CATEGORIES = (*_CATEGORY_WORDS, GENERAL)
 _CATEGORY_OF = {word: category for category, words in _CATEGORY_WORDS.items() for word in words.split()}
 
-# Grammar, and words that nearly every task and lesson holds.
-_COMMON = frozenset(
-    ["a", "about", "after", "again", "all", "already", "also", "always", "am", "an", "and", "any", "are", "aren", "as", "at", "avoid", "back", "be", "because", "been", "before", "being", "better", "both", "but", "by", "can", "cannot", "could", "did", "didn", "do", "does", "doesn", "don", "done", "down", "each", "either", "else", "even", "ever", "every", "first", "for", "from", "further", "get", "gets", "go", "got", "had", "has", "have", "here", "how", "however", "i", "if", "in", "instead", "into", "is", "isn", "it", "its", "just", "keep", "let", "like", "many", "may", "me", "more", "most", "much", "must", "my", "need", "needed", "needs", "never", "new", "next", "no", "nor", "not", "now", "of", "off", "ok", "on", "once", "one", "only", "onto", "or", "other", "our", "out", "over", "own", "per", "please", "prefer", "rather", "really", "same", "shall", "should", "so", "some", "still", "such", "sure", "than", "that", "the", "their", "them", "then", "there", "these", "they", "thing", "this", "those", "through", "to", "too", "two", "under", "until", "up", "upon", "us", "very", "via", "want", "was", "way", "we", "well", "were", "what", "when", "where", "whether", "which", "while", "who", "why", "will", "with", "within", "without", "won", "would", "yet", "you", "your", "add", "added", "adding", "change", "changed", "changes", "changing", "code", "command", "create", "error", "errors", "exit", "fail", "failed", "failing", "fails", "failure", "file", "files", "fix", "fixed", "fixes", "fixing", "forgot", "found", "good", "implement", "issue", "make", "makes", "making", "pass", "passed", "passes", "problem", "project", "ran", "run", "running", "runs", "set", "update", "use", "used", "uses", "using", "work", "worked", "working", "works", "write", "redacted", "email", "src"]
-)
+# Words that nearly every task and lesson holds.
+_GRAMMAR = """
+    a about after again all already also always am an and any are aren as at avoid back be because been
+    before being better both but by can cannot could did didn do does doesn don done down each either else
+    even ever every first for from further get gets go got had has have here how however i if in instead
+    into is isn it its just keep let like many may me more most much must my need needed needs never new
+    next no nor not now of off ok on once one only onto or other our out over own per please prefer rather
+    really same shall should so some still such sure than that the their them then there these they thing
+    this those through to too two under until up upon us very via want was way we well were what when
+    where whether which while who why will with within without won would yet you your"""
+_SHOP_TALK = """
+    add added adding change changed changes changing code command create error errors exit fail failed
+    failing fails failure file files fix fixed fixes fixing forgot found good implement issue make makes
+    making pass passed passes problem project ran run running runs set update use used uses using work
+    worked working works write redacted email src"""
+_COMMON = frozenset((_GRAMMAR + _SHOP_TALK).split())
 _WORD = re.compile(r"[^\W_]+(?:\+\+|\+1|#)?")
 _MASKED = re.compile(r"[x0]+|\d+")
 
