@@ -1,0 +1,148 @@
+"""A profile's memories, and the patterns that follow from them."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+from thrice.identity.database import fact, set_fact, transaction
+from thrice.identity.mentions import read_mentions
+from thrice.identity.records import STATED, Memory, Mention, weight_of
+from thrice.identity.tags import parse_tags
+from thrice.identity.totals import MentionRow, change_mentions, replace_mentions, store_confidences
+from thrice.identity.vocabulary import Vocabulary, load_vocabulary
+from thrice.times import stamp, to_stamp
+from thrice.workspace.clock import now
+
+_MEMORIES = "SELECT content, created_at, tags, source, key, id FROM memories"
+_MENTIONS = "SELECT pattern, stance, ts, memory_id, weight, details FROM mentions"
+_stored_tags = lru_cache(maxsize=1024)(parse_tags)
+
+
+class Store:
+    """Get one from `open_store`: all that is done to it is one transaction."""
+
+    def __init__(self, db: sqlite3.Connection, vocabulary: Vocabulary) -> None:
+        self.db = db
+        self.vocabulary = vocabulary
+
+    def add(self, memories: Iterable[Memory]) -> list[Memory]:
+        """Stores those that are neither here already nor forgotten, and returns them with their ids."""
+        added = [
+            self._insert(memory)
+            for memory in memories
+            if not memory.key or not (self._is_forgotten(memory.key) or self._with_key(memory.key))
+        ]
+        change_mentions(self.db, self.vocabulary, self._read(added), [])
+        self._count(len(added))
+        return added
+
+    def observe(self, observations: Iterable[tuple[Memory, Mention]]) -> int:
+        """Stores scanned evidence over what the same session gave before, and says how much is new."""
+        added, removed, new = [], [], 0
+        for memory, mention in {memory.key: (memory, mention) for memory, mention in observations}.values():
+            if self._is_forgotten(memory.key):
+                continue
+            if known := self._with_key(memory.key):
+                memory = memory._replace(id=known.id)
+                removed += self.mentions_of(known)
+                self.db.execute(
+                    "UPDATE memories SET content = ?, created_at = ?, source = ? WHERE id = ?",
+                    (memory.content, memory.created_at, memory.source, memory.id),
+                )
+            else:
+                memory = self._insert(memory)
+                new += 1
+            added += _rows(memory, [mention])
+        change_mentions(self.db, self.vocabulary, added, removed)
+        self._count(new)
+        return new
+
+    def reread(self) -> None:
+        """Works every pattern out again. Scanned evidence is kept as it was read, if its term still exists."""
+        scanned = self.db.execute(
+            f"{_MENTIONS} WHERE memory_id IN (SELECT id FROM memories WHERE source != ?)", (STATED,)
+        )
+        kept = [MentionRow(*row) for row in scanned if self.vocabulary.term(row[0])]
+        stated = select_memories(self.db, "WHERE source = ?", STATED)
+        replace_mentions(self.db, self.vocabulary, kept + self._read(stated))
+        set_fact(self.db, "memories", self.db.execute("SELECT COUNT(*) FROM memories").fetchone()[0])
+        set_fact(self.db, "vocabulary", self.vocabulary.fingerprint)
+
+    def forget(self, memories: list[Memory]) -> None:
+        self.db.execute("PRAGMA secure_delete = ON")
+        removed = [row for memory in memories for row in self.mentions_of(memory)]
+        change_mentions(self.db, self.vocabulary, [], removed)
+        self.db.executemany("DELETE FROM memories WHERE id = ?", [(memory.id,) for memory in memories])
+        self.db.executemany(
+            "INSERT OR IGNORE INTO tombstones VALUES (?)",
+            [(memory.key,) for memory in memories if memory.key],
+        )
+        self._count(-len(memories))
+
+    def clear(self) -> None:
+        """Forgets everything, but lets a file be imported again: only a scan comes back unasked."""
+        everything = select_memories(self.db, "")
+        self.forget([one._replace(key=None) if one.source == STATED else one for one in everything])
+        replace_mentions(self.db, self.vocabulary, [])
+
+    def mentions_of(self, memory: Memory) -> list[MentionRow]:
+        return [MentionRow(*row) for row in self.db.execute(f"{_MENTIONS} WHERE memory_id = ?", (memory.id,))]
+
+    def _insert(self, memory: Memory) -> Memory:
+        tags = json.dumps(memory.tags, ensure_ascii=False) if memory.tags else None
+        cursor = self.db.execute(
+            "INSERT INTO memories (content, created_at, tags, source, key) VALUES (?, ?, ?, ?, ?)",
+            (memory.content, memory.created_at, tags, memory.source, memory.key),
+        )
+        return Memory(*memory[:-1], cursor.lastrowid)
+
+    def _read(self, memories: list[Memory]) -> list[MentionRow]:
+        return [row for one in memories for row in _rows(one, read_mentions(one.content, self.vocabulary))]
+
+    def _count(self, change: int) -> None:
+        set_fact(self.db, "memories", int(fact(self.db, "memories", "0")) + change)
+
+    def _is_forgotten(self, key: str | None) -> bool:
+        return self.db.execute("SELECT 1 FROM tombstones WHERE key = ?", (key,)).fetchone() is not None
+
+    def _with_key(self, key: str | None) -> Memory | None:
+        return next(iter(select_memories(self.db, "WHERE key = ?", key)), None)
+
+
+@contextmanager
+def open_store(path: Path, *, reread: bool = False) -> Iterator[Store]:
+    vocabulary = load_vocabulary()
+    with transaction(path, write=True) as db:
+        store = Store(db, vocabulary)
+        if reread or fact(db, "vocabulary") != vocabulary.fingerprint:
+            store.reread()
+        yield store
+        store_confidences(db, now())
+
+
+def newest_memories(db: sqlite3.Connection, limit: int, *, scanned: bool) -> list[Memory]:
+    order = "ORDER BY created_at DESC, id DESC LIMIT ?"
+    return select_memories(db, f"WHERE source = ? OR ? {order}", STATED, scanned, limit or -1)
+
+
+def memories_behind(db: sqlite3.Connection, name: str, stance: str) -> list[Memory]:
+    mentioned = "SELECT memory_id FROM mentions WHERE pattern = ? AND stance = ?"
+    return select_memories(db, f"WHERE id IN ({mentioned}) ORDER BY created_at DESC, id DESC", name, stance)
+
+
+def select_memories(db: sqlite3.Connection, condition: str, *values: object) -> list[Memory]:
+    return [
+        Memory(content, to_stamp(created_at) or stamp(now()), _stored_tags(tags), *rest)
+        for content, created_at, tags, *rest in db.execute(f"{_MEMORIES} {condition}", values)
+    ]
+
+
+def _rows(memory: Memory, mentions: list[Mention]) -> list[MentionRow]:
+    weight = weight_of(memory.source, memory.tags)
+    return [
+        MentionRow(name, stance, memory.created_at, memory.id or 0, weight, "\n".join(details))
+        for name, stance, details in mentions
+    ]

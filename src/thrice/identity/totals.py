@@ -1,0 +1,123 @@
+"""Keeps running totals of mentions, so that neither adding a memory nor reading the identity reads them all."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+
+from thrice.identity.confidence import BAYESIAN, confidences
+from thrice.identity.database import fact
+from thrice.identity.findings import Evidence, Key
+from thrice.identity.records import Pattern
+from thrice.identity.trends import HISTORY_DAYS, History
+from thrice.identity.vocabulary import Vocabulary
+
+_LEAST_ACRONYM_MENTIONS = 3
+
+
+class MentionRow(NamedTuple):
+    pattern: str
+    stance: str
+    ts: str
+    memory_id: int
+    weight: float
+    details: str  # one on each line
+
+
+def change_mentions(
+    db: sqlite3.Connection, vocabulary: Vocabulary, added: list[MentionRow], removed: list[MentionRow]
+) -> None:
+    db.executemany(
+        "DELETE FROM mentions WHERE (pattern, stance, ts, memory_id) = (?, ?, ?, ?)",
+        [row[:4] for row in removed],
+    )
+    db.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?)", added)
+    for name, stance in sorted(_add_to_totals(db, added, 1) | _add_to_totals(db, removed, -1)):
+        _sum_up(db, vocabulary, name, stance)
+
+
+def replace_mentions(db: sqlite3.Connection, vocabulary: Vocabulary, rows: list[MentionRow]) -> None:
+    for table in ("mentions", "daily_totals", "detail_totals"):
+        db.execute(f"DELETE FROM {table}")
+    db.execute("UPDATE learned_patterns SET frequency = 0")  # those that remain keep their ids
+    change_mentions(db, vocabulary, rows, [])
+    db.execute("DELETE FROM learned_patterns WHERE frequency = 0")
+
+
+def store_confidences(db: sqlite3.Connection, now: datetime) -> None:
+    """For people who query the table. Reports work confidence out afresh, since it fades with time."""
+    patterns = _patterns(db)
+    scores = confidences(patterns, int(fact(db, "memories", "0")), now, fact(db, "scoring", BAYESIAN))
+    db.executemany(
+        "UPDATE learned_patterns SET confidence = ? WHERE id = ?",
+        [(round(score, 4), pattern.id) for score, pattern in zip(scores, patterns, strict=True)],
+    )
+
+
+def read_evidence(db: sqlite3.Connection, now: datetime) -> Evidence:
+    today = now.date()
+    histories: dict[Key, History] = defaultdict(lambda: defaultdict(float))
+    for name, stance, day, weight in db.execute(
+        "SELECT pattern, stance, day, weight FROM daily_totals WHERE day > ? AND mentions > 0",
+        ((today - timedelta(HISTORY_DAYS)).isoformat(),),
+    ):
+        histories[name, stance][max(0, (today - date.fromisoformat(day)).days)] += weight
+    details: dict[Key, list[tuple[str, int]]] = defaultdict(list)
+    for name, stance, detail, times in db.execute(
+        "SELECT pattern, stance, detail, mentions FROM detail_totals WHERE mentions > 0"
+        " ORDER BY mentions DESC, detail"
+    ):
+        details[name, stance].append((detail, times))
+    return Evidence(int(fact(db, "memories", "0")), _patterns(db), histories, details)
+
+
+def _patterns(db: sqlite3.Connection) -> list[Pattern]:
+    rows = db.execute(
+        "SELECT id, pattern, stance, category, rival_group, evidence, frequency, weeks, created_at, last_seen"
+        " FROM learned_patterns ORDER BY pattern, stance"
+    )
+    return [Pattern(*row) for row in rows]
+
+
+def _add_to_totals(db: sqlite3.Connection, rows: list[MentionRow], sign: int) -> set[Key]:
+    days = Counter((row.pattern, row.stance, row.ts[:10], row.weight) for row in rows)
+    details = Counter(
+        (row.pattern, row.stance, detail) for row in rows if row.details for detail in row.details.split("\n")
+    )
+    db.executemany(
+        "INSERT INTO daily_totals (pattern, stance, day, mentions, weight) VALUES (?, ?, ?, ?, ?)"
+        " ON CONFLICT (pattern, stance, day)"
+        " DO UPDATE SET mentions = mentions + excluded.mentions, weight = weight + excluded.weight",
+        [(*key[:3], sign * times, sign * times * key[3]) for key, times in days.items()],
+    )
+    db.executemany(
+        "INSERT INTO detail_totals (pattern, stance, detail, mentions) VALUES (?, ?, ?, ?)"
+        " ON CONFLICT (pattern, stance, detail) DO UPDATE SET mentions = mentions + excluded.mentions",
+        [(*key, sign * times) for key, times in details.items()],
+    )
+    return {key[:2] for key in days}
+
+
+def _sum_up(db: sqlite3.Connection, vocabulary: Vocabulary, name: str, stance: str) -> None:
+    this = "pattern = :name AND stance = :stance"
+    values = {"name": name, "stance": stance}
+    first, last = db.execute(
+        f"SELECT (SELECT MIN(ts) FROM mentions WHERE {this}), (SELECT MAX(ts) FROM mentions WHERE {this})",
+        values,
+    ).fetchone()
+    frequency, evidence, weeks = db.execute(
+        "SELECT TOTAL(mentions), TOTAL(weight),"
+        " COUNT(DISTINCT CAST((julianday(day) - julianday(:first)) / 7 AS INTEGER))"
+        f" FROM daily_totals WHERE {this} AND mentions > 0",
+        values | {"first": (first or "")[:10]},
+    ).fetchone()
+    term = vocabulary.term(name)
+    if term is None or frequency < (1 if name in vocabulary.terms else _LEAST_ACRONYM_MENTIONS):
+        db.execute(f"DELETE FROM learned_patterns WHERE {this}", values)
+        return
+    db.execute("INSERT OR IGNORE INTO learned_patterns (pattern, stance) VALUES (:name, :stance)", values)
+    db.execute(
+        "UPDATE learned_patterns SET (category, rival_group, evidence, frequency, weeks, created_at, last_seen)"
+        " = (?, ?, ?, ?, ?, ?, ?) WHERE pattern = ? AND stance = ?",
+        (term.category, term.group, evidence, int(frequency), weeks, first, last, name, stance),
+    )
