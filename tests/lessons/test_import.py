@@ -43,6 +43,7 @@ def test_import_as_people_save_it(tmp_path, store, encoding):
     [
         ('{"patterns": [', "not valid JSON"),
         ('{"patterns": 3}', "does not hold lists"),
+        ('{"patterns": [{"text": "a"}]}', "Entry 1 of patterns has no description"),
         ("[]", "does not hold lists"),
         ("[" * 5000, "nests more than"),
         ('{"version": "2.0", "patterns": []}', "newer format"),
@@ -52,6 +53,12 @@ def test_import_as_people_save_it(tmp_path, store, encoding):
 def test_unusable_import_names_the_cause(tmp_path, content, cause):
     with pytest.raises(UserError, match=cause):
         import_lessons(write(tmp_path / "in.json", content))
+
+
+@pytest.mark.parametrize("layout", ["[{},{}]", "{},\n{},\n", "{}{}"])
+def test_lines_saved_as_a_list_or_glued_together(tmp_path, layout):
+    import_lessons(write(tmp_path / "mistakes.jsonl", layout.format(*map(json.dumps, map(entry, "ab")))))
+    assert descriptions("mistakes") == ["a", "b"]
 
 
 def test_loki_folder_is_suggested_imported_whole_and_left_alone(home, thrice):

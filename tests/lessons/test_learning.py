@@ -1,4 +1,5 @@
 import json
+from string import ascii_lowercase
 
 import pytest
 
@@ -93,6 +94,17 @@ def test_related_learnings_make_one_solution_that_grows_and_keeps_edits():
         "- Short JWT lifetimes limited the damage",
     ]
     assert (solution.fields["root_cause"], solution.fields["projects"]) == ("", ["shop", "blog"])
+
+
+def test_cached_solutions_follow_edits_and_survive_a_damaged_cache(repo):
+    fixes = [SETUP_FIX._replace(error=f"Cannot find module 'pad-{letter}'") for letter in ascii_lowercase]
+    learn_lessons(repo.workspace, [activity(repo, *fixes)])
+    path = SolutionStore().path(SolutionStore().ids()[0])
+    write(path, path.read_text().replace("applied_count: 0", "applied_count: 7"))
+    cached, cache = SolutionStore().all(), path.parent.parent / ".cache.json"
+    assert (cached[0].number("applied_count"), len(cached)) == (7, 26)
+    write(cache, cache.read_bytes()[:99])
+    assert SolutionStore().all() == cached
 
 
 def test_nothing_is_learned_while_memory_is_off(repo, monkeypatch):

@@ -41,6 +41,11 @@ def test_list_show_and_search(store, thrice):
     assert search_lessons(".*", 5) == []
 
 
+def test_search_finds_a_word_that_json_escapes_hide(store):
+    write_lines(store.directory / "patterns.jsonl", [entry("Café"), entry("other")])
+    assert [len(search_lessons(word, 5)) for word in ("café", "description")] == [1, 0]
+
+
 def test_overflow_is_archived_and_still_searched_and_deduplicated(store):
     configure(max_entries_per_type=2)
     for number in range(5):

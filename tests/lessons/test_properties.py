@@ -12,7 +12,8 @@ from thrice.lessons.importing import read_bundle
 from thrice.lessons.jsonl import parse_page, render_page
 from thrice.lessons.relevance import Situation, Subject
 from thrice.lessons.rules import parse_rules
-from thrice.lessons.solutions import Solution, SolutionStore, parse_solution
+from thrice.lessons.solution import Solution, parse_solution
+from thrice.lessons.solutions import SolutionStore
 from thrice.lessons.words import CATEGORIES
 from thrice.workspace.redact import Redactor
 from thrice.workspace.yamltext import join_frontmatter

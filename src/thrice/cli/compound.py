@@ -4,7 +4,8 @@ import click
 
 from thrice.cli.common import json_option, optional_workspace, print_json, say
 from thrice.cli.memory import say_counts
-from thrice.lessons.solutions import Solution, SolutionStore
+from thrice.lessons.solution import Solution
+from thrice.lessons.solutions import SolutionStore
 from thrice.lessons.words import CATEGORIES
 from thrice.text import count, one_line
 from thrice.workspace.redact import Redactor

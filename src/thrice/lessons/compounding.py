@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from thrice.lessons.entries import MISTAKES, Entry, Project, fingerprint, projects_of, strings
 from thrice.lessons.fixes import Lesson
 from thrice.lessons.jsonl import VERSION
-from thrice.lessons.solutions import Solution, SolutionStore
+from thrice.lessons.solution import Solution
+from thrice.lessons.solutions import SolutionStore
 from thrice.lessons.stack import LANGUAGES, technologies_in
 from thrice.lessons.words import GENERAL, categorise, category_of, keywords, known_category, singular
 from thrice.text import join_words, one_line
@@ -43,7 +44,7 @@ def compound(
     now: str,
 ) -> int:
     """Stores what is not stored yet, and says how many solutions are new."""
-    with store.locked():
+    with store.changing():
         stored = store.all()
         # The files are counted too, since a crash may have come between writing them and the ledger.
         used = store.used_evidence.read().union(*(solution.items("evidence") for solution in stored))

@@ -8,7 +8,8 @@ from typing import Any
 from thrice.errors import UserError
 from thrice.lessons.entries import KINDS, UNKNOWN_PROJECT, Entry, fingerprint, is_entry, kind_named
 from thrice.lessons.jsonl import VERSION, check_version, read_page
-from thrice.lessons.solutions import Solution, SolutionStore, read_solution
+from thrice.lessons.solution import Solution, parse_solution, read_solution_text
+from thrice.lessons.solutions import SolutionStore
 from thrice.lessons.words import GENERAL, categorise, known_category
 from thrice.times import to_stamp
 from thrice.workspace.files import read_text
@@ -45,13 +46,16 @@ def read_bundle(source: Path, redact: Redactor) -> Bundle:
         _read_lines(source, kind, bundle, redact)
     else:
         _read_export(source, bundle, redact)
+    if bundle.skipped and not bundle.solutions and not any(bundle.learnings.values()):
+        raise UserError(f"Nothing in {source} could be read. {bundle.skipped[0]}", hint=_SOURCES)
     return bundle
 
 
 def import_solutions(store: SolutionStore, solutions: list[Solution]) -> int:
     """Stores those that were not imported before, and says how many that is."""
-    with store.locked():
-        known = {mark for solution in store.all() for mark in (_content(solution), solution.text("imported"))}
+    with store.changing():
+        stored = store.all()
+        known = {*map(_content, stored), *(solution.text("imported") for solution in stored)}
         fresh = {mark: solution for solution in solutions if (mark := _content(solution)) not in known}
         for mark, solution in fresh.items():
             store.save(solution._replace(fields=solution.fields | {"imported": mark}))
@@ -91,7 +95,9 @@ def _read_folder(folder: Path, bundle: Bundle, redact: Redactor) -> None:
         _read_lines(path, kind, bundle, redact)
     for path in filter(Path.is_file, solutions):
         try:
-            bundle.solutions.append(_cleaned(read_solution(path), path, redact))
+            bundle.solutions.append(
+                _cleaned(parse_solution(read_solution_text(path), str(path)), path, redact)
+            )
         except UserError as error:
             bundle.skipped.append(error.message)
 
@@ -110,8 +116,8 @@ def _completed(entry: Entry) -> Entry:
 
 def _cleaned(solution: Solution, path: Path, redact: Redactor) -> Solution:
     category = known_category(solution.text("category")) or known_category(path.parent.name) or GENERAL
-    fields = {"title": solution.title or path.stem, "version": VERSION} | solution.fields
-    fields |= {"title": solution.title or path.stem, "category": category}
+    fields = solution.fields | {"title": solution.title or path.stem, "category": category}
+    fields.setdefault("version", VERSION)
     return Solution(redact.value(fields), redact(solution.body))
 
 

@@ -1,19 +1,22 @@
-"""A file of learnings: a header line with the version, then one entry a line."""
+"""A file of learnings: a header line with the version, then one entry a line.
 
+The standard library decodes it: at this size, importing msgspec costs more than it saves.
+"""
+
+import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import msgspec
 
 from thrice.errors import UserError
 from thrice.lessons.entries import Entry, is_entry
 from thrice.text import printable
 from thrice.workspace.files import read_optional
-from thrice.workspace.jsonlines import MAX_NESTING, salvage
 
 VERSION = "1.0"
-_decode = msgspec.json.Decoder().decode
-_encoder = msgspec.json.Encoder()
+_SHALLOW = 100  # brackets on a line; with more, the nesting limit has to be checked
+_decode = json.JSONDecoder(parse_constant=lambda _: None).decode
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Page(NamedTuple):
@@ -26,16 +29,20 @@ class Page(NamedTuple):
         return self.header.get("version") == VERSION and not self.damaged
 
 
-def read_page(path: Path) -> Page:
-    page = parse_page(read_optional(path))
+def read_page(path: Path, word: str = "") -> Page:
+    page = parse_page(read_optional(path), word)
     check_version(page.header, path)
     return page
 
 
-def parse_page(text: str) -> Page:
+def parse_page(text: str, word: str = "") -> Page:
+    """Given a case-folded `word`, it may leave out entries that lack it."""
+    lines = text.split("\n")
+    if page := _parse_intact(_lines_that_may_hold(word, lines) if word else lines):
+        return page
     page = Page({}, [], [])
-    for number, line in enumerate(text.split("\n"), 1):
-        for value in _values(line) if line and not line.isspace() else ():
+    for number, line in enumerate(lines, 1):
+        for value in _values(line) if line.strip() else ():
             if isinstance(value, dict) and "description" not in value:
                 value = {key.lower(): item for key, item in value.items()}
             if is_entry(value):
@@ -49,7 +56,7 @@ def parse_page(text: str) -> Page:
 
 def render_page(header: dict[str, Any], entries: list[Entry], now: str) -> bytes:
     first = {"version": VERSION, "created": now} | header | {"version": VERSION}
-    return _encoder.encode_lines([first, *entries])
+    return ("\n".join(map(_encode, [first, *entries])) + "\n").encode(errors="replace")
 
 
 def check_version(header: dict[str, Any], path: Path) -> None:
@@ -64,13 +71,44 @@ def warn(message: str) -> None:
     logging.getLogger("thrice").warning("Warning: %s", printable(message))
 
 
+def _lines_that_may_hold(word: str, lines: list[str]) -> list[str]:
+    """An escape may hide the word, and a line that is cut off should be reported."""
+    kept = [line for line in lines[1:] if word in line.casefold() or "\\" in line or line[-1:] != "}"]
+    return lines[:1] + kept
+
+
+def _parse_intact(lines: list[str]) -> Page | None:
+    """A file as thrice writes it is decoded in one call, which is several times faster."""
+    joined = ",".join(filter(None, lines))
+    if not joined:
+        return Page({}, [], [])
+    if _has_surrogates(joined) or any(_is_bushy(line) for line in lines if len(line) > 2 * _SHALLOW):
+        return None
+    try:
+        header, *entries = _decode(f"[{joined}]")
+        has_header = header["version"] == VERSION and "description" not in header
+        whole = has_header and all(entry["description"].strip() for entry in entries)
+    except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
+        return None
+    return Page(header, entries, []) if whole else None
+
+
 def _values(line: str) -> list[Any]:
-    try:
-        if len(line) < 2 * MAX_NESTING or line.count("[") + line.count("{") <= MAX_NESTING:
+    if line[0] == "{" and not (_has_surrogates(line) or _is_bushy(line)):
+        with suppress(ValueError):
             return [_decode(line)]
-    except ValueError:
-        pass
+    from thrice.workspace.jsonlines import salvage
+
     try:
-        return salvage(line.encode(errors="replace"))
+        values = salvage(line.rstrip(", \t").encode(errors="replace"))
     except ValueError:
         return [None]
+    return [item for value in values for item in (value if isinstance(value, list) else [value])]
+
+
+def _has_surrogates(text: str) -> bool:
+    return "\\ud" in text or "\\uD" in text
+
+
+def _is_bushy(line: str) -> bool:
+    return line.count("[") + line.count("{") > _SHALLOW

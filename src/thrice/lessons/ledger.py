@@ -9,7 +9,6 @@ from thrice.errors import UserError
 from thrice.lessons.entries import strings
 from thrice.lessons.jsonl import VERSION, check_version
 from thrice.workspace.files import read_optional, write_atomic
-from thrice.workspace.jsonlines import parse_json
 
 
 class Ledger(NamedTuple):
@@ -27,8 +26,8 @@ class Ledger(NamedTuple):
 
     def _load(self) -> dict[str, Any]:
         try:
-            content = parse_json((read_optional(self.path) or "{}").encode())
-        except ValueError:
+            content = json.loads(read_optional(self.path) or "{}")
+        except (ValueError, RecursionError):
             content = None
         if not isinstance(content, dict):
             raise UserError(f"{self.path} is damaged.", hint="Restore it from a backup, or delete it.")

@@ -1,15 +1,18 @@
 """Chooses the lessons that are worth an agent's attention, best first."""
 
+import re
+from itertools import islice
 from typing import NamedTuple
 
 from thrice.lessons.entries import MISTAKES, PATTERNS, SUCCESSES, identities
 from thrice.lessons.recent import Recent
 from thrice.lessons.relevance import Situation, Subject
 from thrice.lessons.sharing import Withheld, project_of
-from thrice.lessons.solutions import Solution, SolutionStore
+from thrice.lessons.solution import Solution
+from thrice.lessons.solutions import SolutionStore
 from thrice.lessons.stack import project_stack
 from thrice.lessons.store import LearningStore
-from thrice.lessons.words import keywords
+from thrice.lessons.words import keywords, words_of
 from thrice.workspace.clock import now
 from thrice.workspace.paths import Workspace
 
@@ -32,18 +35,18 @@ def recall(workspace: Workspace | None, task: str, rules: list[str]) -> list[Obs
     if not solutions and not any(learnings.values()):
         return []
     situation, withheld = _situation(workspace, task), Withheld()
-    ruled = [set(keywords(rule)) for rule in rules]
+    ruled = [set(words_of(rule)) for rule in rules]
 
     def score(subject: Subject, *, mixed: bool = False) -> float:
         hidden = withheld.hides(subject.projects, subject.repositories, wholly=not mixed)
-        found = 0 if hidden and not situation.owns(subject) else situation.score(subject)
-        return 0 if found and _is_ruled(subject.text, ruled) else found
+        return 0 if hidden and not situation.owns(subject) else situation.score(subject)
 
     ranked = [(score(Subject.of_solution(solution), mixed=True), solution) for solution in solutions]
     ranked.sort(
         key=lambda item: (item[0], item[1].number("confidence"), item[1].text("created")), reverse=True
     )
-    best = [solution for found, solution in ranked[:TOP_SOLUTIONS] if found]
+    fitting = (solution for found, solution in ranked if found and not _is_ruled(solution.summary, ruled))
+    best = list(islice(fitting, TOP_SOLUTIONS))
     observations = [_solution_observation(solution) for solution in best]
 
     scored = [
@@ -56,7 +59,7 @@ def recall(workspace: Workspace | None, task: str, rules: list[str]) -> list[Obs
     for *_, kind, entry in sorted(scored, key=lambda item: item[:2], reverse=True):
         if len(observations) == len(best) + TOP_LEARNINGS:
             break
-        if told.isdisjoint(marks := identities(entry)):
+        if told.isdisjoint(marks := identities(entry)) and not _is_ruled(entry["description"], ruled):
             told.update(marks)
             source = f" in {entry['project']}" if entry.get("project") else ""
             observations.append(Observation(f"{_LABELS[kind]}{source}: {entry['description']}"))
@@ -72,6 +75,11 @@ def _situation(workspace: Workspace | None, task: str) -> Situation:
 
 
 def _is_ruled(text: str, rules: list[set[str]]) -> bool:
+    if len(commands := re.findall(r"`([^`]+)`", text)) > 1:
+        # A rule words a trap in its own way, but it has to name the difference between the two commands.
+        failed, worked = set(words_of(commands[0])), set(words_of(commands[-1]))
+        if failed != worked and any(failed ^ worked <= rule and failed & worked & rule for rule in rules):
+            return True
     words = set(keywords(text))
     return len(words) > 1 and any(len(words & rule) >= _RESTATED * len(words) for rule in rules)
 

@@ -1,16 +1,12 @@
 """What a repository did lately. It steers its own context, and never leaves its git directory."""
 
-import json
 from datetime import datetime, timedelta
-from pathlib import Path
-from typing import Any
 
+from thrice.lessons.cache import read_cache, write_cache
 from thrice.lessons.entries import strings
-from thrice.lessons.jsonl import VERSION
 from thrice.model.activity import Activity
 from thrice.text import one_line
 from thrice.times import stamp
-from thrice.workspace.files import write_atomic
 from thrice.workspace.paths import Workspace
 
 RECENT_DAYS = 14
@@ -22,7 +18,7 @@ class Recent:
 
     def __init__(self, workspace: Workspace) -> None:
         self._path = workspace.state / "lessons.json"
-        self._stored = _load(self._path)
+        self._stored = read_cache(self._path)
         self._values = dict(self._stored)
 
     def errors(self, now: datetime) -> list[str]:
@@ -49,16 +45,8 @@ class Recent:
 
     def save(self) -> None:
         if self._values != self._stored:
-            write_atomic(self._path, json.dumps({"version": VERSION} | self._values, indent=1) + "\n")
+            write_cache(self._path, self._values)
 
     def _error_times(self) -> dict[str, str]:
         times = self._values.get("errors")
         return {error: str(ts) for error, ts in times.items()} if isinstance(times, dict) else {}
-
-
-def _load(path: Path) -> dict[str, Any]:
-    try:
-        values = json.loads(path.read_bytes())
-    except (OSError, ValueError, RecursionError):
-        return {}
-    return values if isinstance(values, dict) else {}

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from thrice.lessons.entries import Entry, Project, projects_of, strings
-from thrice.lessons.solutions import Solution
+from thrice.lessons.solution import Solution
 from thrice.lessons.stack import fits, technologies_in, technologies_tagged
 from thrice.lessons.words import category_of, keywords, stem
 

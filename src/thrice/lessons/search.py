@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from thrice.errors import UserError
 from thrice.lessons.entries import KINDS, Entry
+from thrice.lessons.shelf import Shelf
 from thrice.lessons.store import LearningStore
 from thrice.text import printable
 
@@ -15,24 +16,24 @@ class Hit(NamedTuple):
 
 
 def matcher(query: str) -> Callable[[str], bool]:
-    words = printable(query).casefold().split()
-    if not words:
-        raise UserError("There is nothing to search for.", hint="Give at least one word.")
-
-    def matches(text: str) -> bool:
-        folded = text.casefold()
-        return words[0] in folded and all(word in folded for word in words[1:])
-
-    return matches
+    words = _words(query)
+    return lambda text: all(map(text.casefold().__contains__, words))
 
 
 def search_learnings(store: LearningStore, query: str) -> list[Hit]:
     """Newest first. The archive is searched too."""
-    matches = matcher(query)
+    matches, longest = matcher(query), max(_words(query), key=len)
     hits = [
         Hit(kind, entry)
         for kind in KINDS
-        for entry in store.shelf(kind).everything
+        for entry in Shelf(store.directory, kind, longest).everything
         if matches(f"{entry['description']} {entry.get('category', '')} {entry.get('project', '')}")
     ]
     return sorted(hits, key=lambda hit: str(hit.entry.get("timestamp", "")))[::-1]
+
+
+def _words(query: str) -> list[str]:
+    words = printable(query).casefold().split()
+    if not words:
+        raise UserError("There is nothing to search for.", hint="Give at least one word.")
+    return words

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from thrice.errors import UserError
-from thrice.workspace.settings import parse_switch
 from thrice.workspace.user import user_config, user_config_file, user_store
 
 _VARIABLES = {
@@ -63,6 +62,8 @@ def _folder(given: _Given | None) -> Path:
 def _switch(given: _Given | None) -> bool:
     if given is None:
         return True
+    from thrice.workspace.settings import parse_switch  # loads YAML, which is slow
+
     switch = parse_switch(given.value)
     if switch is None:
         raise given.invalid("true or false")

@@ -14,16 +14,18 @@ from thrice.workspace.files import write_atomic
 class Shelf:
     """Change `active` and `archived`, then `save`. Only a writer needs the store's lock."""
 
-    def __init__(self, directory: Path, kind: str) -> None:
+    def __init__(self, directory: Path, kind: str, word: str = "") -> None:
+        """With a `word`, entries that lack it may be left out: such a shelf is only for searching."""
         self._directory = directory
         self._kind = kind
         self._file = directory / f"{kind}.jsonl"
         self._archive_file = directory / "archive" / f"{kind}.jsonl"
         # Read in the opposite order to `save`, so that an entry on its way to the archive is never missed.
-        self._page = _read(self._file)
-        self._archive_page = _read(self._archive_file)
+        self._page = _read(self._file, word)
+        self._archive_page = _read(self._archive_file, word)
         self.archived = list(self._archive_page.entries)
-        moved = set(map(_sighting, self.archived))
+        in_use = {entry["description"] for entry in self._page.entries}
+        moved = {_sighting(entry) for entry in self.archived if entry["description"] in in_use}
         self.active = [entry for entry in self._page.entries if not moved or _sighting(entry) not in moved]
 
     @property
@@ -54,8 +56,8 @@ class Shelf:
         write_atomic(path, render_page(page.header, entries, stamp(now())))
 
 
-def _read(path: Path) -> Page:
-    page = read_page(path)
+def _read(path: Path, word: str) -> Page:
+    page = read_page(path, word)
     if page.damaged:
         warn(
             f"skipped {count(len(page.damaged), 'damaged line')} of {path}, from line {page.damaged[0]}. "

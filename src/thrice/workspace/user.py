@@ -7,7 +7,6 @@ from typing import Any
 import platformdirs
 
 from thrice.workspace.files import read_optional
-from thrice.workspace.yamltext import load_mapping
 
 
 def user_store() -> Path:
@@ -23,6 +22,8 @@ def user_config_file() -> Path:
 
 def user_config(section: str, path: Path | None = None) -> dict[str, Any]:
     """One section of config.yaml, with its keys in lower case. `section.key: value` is read too."""
+    from thrice.workspace.yamltext import load_mapping  # slow to import, and most people have no config.yaml
+
     path = path or user_config_file()
     found: dict[str, Any] = {}
     for name, value in load_mapping(read_optional(path), str(path)).items():
