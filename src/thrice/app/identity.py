@@ -13,7 +13,13 @@ from thrice.identity.profiles import activate_profile, checked_name, current_pro
 from thrice.identity.records import Memory
 from thrice.identity.render import render_identity
 from thrice.identity.sessions import observe
-from thrice.identity.store import memories_behind, newest_memories, open_store, select_memories
+from thrice.identity.store import (
+    memories_behind,
+    newest_memories,
+    open_store,
+    patterns_shown_by,
+    select_memories,
+)
 from thrice.identity.totals import read_evidence
 from thrice.identity.vocabulary import load_vocabulary
 from thrice.model.activity import Activity
@@ -28,13 +34,19 @@ if TYPE_CHECKING:
     from thrice.identity.imports import Entry
 
 
+class Supported(NamedTuple):
+    pattern: str
+    stance: str
+    confidence: float
+
+
 class Remembered(NamedTuple):
     profile: str
     memory: Memory
-    findings: list[Finding]  # those that it is evidence for
+    patterns: list[Supported]
 
     def as_json(self) -> dict[str, object]:
-        patterns = [finding.as_json() for finding in self.findings]
+        patterns = [pattern._asdict() for pattern in self.patterns]
         return self.memory.as_json() | {"profile": self.profile, "patterns": patterns}
 
 
@@ -76,9 +88,8 @@ def remember(workspace: Workspace | None, text: str, tags: Sequence[str] = ()) -
     memory = to_memory(Entry("The memory", text), tuple(tags), stamp(now()), _redactor(workspace))
     with open_store(profile_file(profile)) as store:
         [memory] = store.add([memory])
-        touched = {row[:2] for row in store.mentions_of(memory)}
-    findings = read_identity(profile).findings
-    return Remembered(profile, memory, [one for one in findings if one.pattern.key in touched])
+    with transaction(profile_file(profile), write=False) as db:
+        return Remembered(profile, memory, [Supported(*row) for row in patterns_shown_by(db, memory)])
 
 
 def import_memories(

@@ -57,9 +57,8 @@ def context(threshold: str, scoring: str | None, as_json: bool) -> None:
     if as_json:
         print_json(_report(found, findings) | {"threshold": lowest, "text": text})
     elif not found.is_established:
-        say(
-            f"No identity yet: it takes {LEAST_MEMORIES} memories, and you have {found.memories}.\n{_HOW_TO_ADD}"
-        )
+        say(f"No identity yet: it takes {LEAST_MEMORIES} memories, and you have {found.memories}.")
+        say(_HOW_TO_ADD)
     else:
         say(
             text
@@ -201,4 +200,5 @@ def _standing(finding: Finding) -> str:
 
 def _line(memory: Memory) -> str:
     tags = f"  [{', '.join(memory.tags)}]" if memory.tags else ""
-    return f"#{memory.id}  {local_day(memory.created_at)}  {memory.source:6}  {one_line(memory.content, 120)}{tags}"
+    day = local_day(memory.created_at)
+    return f"#{memory.id}  {day}  {memory.source:6}  {one_line(memory.content, 120)}{tags}"

@@ -1,5 +1,3 @@
-from importlib.util import find_spec
-
 import click
 
 from thrice.cli.common import optional_workspace
@@ -10,10 +8,13 @@ from thrice.errors import UserError
 def mcp() -> None:
     """Serve context, memories, lessons and drafts to an agent, over MCP on stdio.
 
-    It serves the repository that it starts in; `thrice -C DIR mcp` picks another. No tool can approve a draft.
+    It serves the repository that it starts in; `thrice -C DIR mcp` picks another. No tool approves.
     """
-    if find_spec("mcp") is None:
-        raise UserError("The MCP SDK is not installed.", hint='Run `pip install "thrice[serve]"`.')
-    from thrice.serve.mcp import build_server  # the SDK takes a second to import
-
-    build_server(optional_workspace()).run("stdio")
+    try:
+        from thrice.serve.mcp import serve_stdio
+    except ModuleNotFoundError as error:
+        raise UserError(
+            f"`thrice mcp` needs {error.name}, which is not installed.",
+            hint="Install thrice with its `serve` extra: pip install 'thrice[serve]'.",
+        ) from None
+    serve_stdio(optional_workspace())

@@ -37,8 +37,8 @@ def remember(text: tuple[str, ...], tags: tuple[str, ...], source: str | None, a
         print_json(result.as_json())
         return
     say(f"Remembered as #{result.memory.id} in profile {result.profile}.")
-    for finding in result.findings:
-        say(f"  {finding.pattern.stance} {finding.label}: {finding.confidence:.0%}")
+    for pattern, stance, confidence in result.patterns:
+        say(f"  {stance} {pattern}: {confidence:.0%}")
 
 
 def _import(source: str, tags: tuple[str, ...], as_json: bool) -> None:

@@ -85,7 +85,7 @@ def fact(db: sqlite3.Connection, name: str, default: str = "") -> str:
 
 
 def set_fact(db: sqlite3.Connection, name: str, value: object) -> None:
-    db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, str(value)))
+    db.execute("INSERT OR REPLACE INTO facts (name, value) VALUES (?, ?)", (name, str(value)))
 
 
 def _version(db: sqlite3.Connection, path: Path) -> int:

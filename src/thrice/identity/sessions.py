@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from hashlib import sha256
 
-from thrice.identity.mentions import acronyms_in, terms_in
+from thrice.identity.mentions import quoted_mentions
 from thrice.identity.records import AVOIDS, PROMPT, TOOL, USES, Memory, Mention
 from thrice.identity.vocabulary import Vocabulary
-from thrice.identity.words import bare_words, sentences_of, word_set
+from thrice.identity.words import word_set
 from thrice.model.activity import Activity
 from thrice.text import one_line
 
@@ -28,7 +28,7 @@ def observe(activity: Activity, vocabulary: Vocabulary) -> list[tuple[Memory, Me
     """Use outranks talk, but speaking against a tool outranks an agent's use of it."""
     found: dict[str, tuple[str, str, str, Mention]] = {}
     for ts, prompt in activity.prompts:
-        for sentence, mention in _said(prompt[:_PROMPT_CHARACTERS], vocabulary):
+        for sentence, mention in quoted_mentions(prompt[:_PROMPT_CHARACTERS], vocabulary):
             found[mention.name] = (PROMPT, ts, sentence, mention)
     for name, proof in _used(activity, vocabulary).items():
         mention = found[name][3] if name in found else Mention(name, USES)
@@ -42,18 +42,6 @@ def observe(activity: Activity, vocabulary: Vocabulary) -> list[tuple[Memory, Me
 
 def _key(session: str, name: str) -> str:
     return sha256(f"session\n{session}\n{name}".encode(errors="replace")).hexdigest()[:32]
-
-
-def _said(prompt: str, vocabulary: Vocabulary) -> Iterator[tuple[str, Mention]]:
-    telltales = vocabulary.telltales.intersection(bare_words(prompt))
-    if not telltales and not any(acronyms_in(prompt, vocabulary)):
-        return
-    for sentence in sentences_of(prompt):
-        if telltales and not telltales.isdisjoint(bare_words(sentence)):
-            for mention in terms_in(sentence, vocabulary):
-                yield sentence, mention
-        for mention in acronyms_in(sentence, vocabulary):
-            yield sentence, mention
 
 
 def _used(activity: Activity, vocabulary: Vocabulary) -> dict[str, str]:

@@ -7,7 +7,6 @@ from thrice.identity.vocabulary import Spelling, Vocabulary
 from thrice.identity.words import word_set
 
 LIST_WORDS = word_set(", / & and or nor plus")
-_SUFFIXES = ("-based", "-powered", "-first", "-only", "-style", "'s")
 _LINKS = LIST_WORDS | word_set("over to than rather instead of not with for > → vs versus in on but")
 _PREFERRING = word_set(
     """prefer prefers preferred favour favor favours favors prioritise prioritize prioritises prioritizes
@@ -18,9 +17,10 @@ _CHOOSING = _PREFERRING | word_set(
     ditched"""
 )
 _LEADING = word_set("in with on to from over of for like write writing is not no than")
+_OPENING = _CHOOSING | _LEADING
 _CLOSING = word_set(
     """ , ; : ) / — for over and or instead rather because but when as since again anymore now here everywhere
-    whenever only too"""
+    whenever only too please"""
 ) | {""}
 _PREDICATES = word_set("is was has isn't gives makes handles works remains feels")
 # Nouns that a technology's name qualifies: "a Go service".
@@ -36,12 +36,12 @@ _TECHNICAL = _QUALIFIED | word_set(
     """android api apis async auth authentication batch bug built coding compile concurrency css database
     deploy deployed implement implemented ios job jobs language languages migrate migrated migrating mobile
     payment payments ported programming refactor refactored repo rewrite rewriting rewritten rewrote scripting
-    syntax testing tooling transaction transactions typed ui web"""
+    runs syntax testing tooling transaction transactions typed ui web write written"""
 )
 _SAYS_ORDINARY = word_set(
     "a an ahead accordingly back by fast faster immediately my on our quickly the through to when your"
 )
-_SAYS_VERB = word_set("let's lets please i we you they should will can must could would just to")
+_SAYS_VERB = word_set("let lets please i we you they should will can must could would just to")
 
 
 class Spot(NamedTuple):
@@ -69,13 +69,10 @@ def _spelled(words: list[str], vocabulary: Vocabulary) -> list[Spot]:
     spellings = vocabulary.spellings
     spots = []
     end = 0
-    for start in [place for place, word in enumerate(words) if word in spellings or word.endswith(_SUFFIXES)]:
-        if start < end:
+    for start, word in enumerate(words):
+        if word not in spellings or start < end:
             continue
-        word = words[start]
-        if word not in spellings:
-            word = word[:-2] if word.endswith("'s") else word.rpartition("-")[0]
-        for spelling in spellings.get(word, ()):
+        for spelling in spellings[word]:
             size = len(spelling.words)
             if size == 1 or words[start : start + size] == spelling.words:
                 end = start + size
@@ -94,14 +91,18 @@ def _is_meant(spot: Spot, near: list[Spot], tokens: list[str], words: list[str])
     is_name = has_capitals and (not is_first or written[1:2].isupper()) and not _in_title(spot, near, tokens)
     if doubt == 1 and (is_name or (has_capitals and is_first and after not in _SAYS_ORDINARY)):
         return True
-    if _beside_rival(spot, near, tokens, words) and (is_name or after in _CLOSING or after in _LINKS):
+    if (
+        len(near) > 1
+        and _beside_rival(spot, near, tokens, words)
+        and (is_name or after in _CLOSING or after in _LINKS)
+    ):
         return True
     if spot.term.category == TERMINOLOGY:
         return doubt < 3 and any(other.term == spot.term and other is not spot for other in near)
     if doubt == 3:
         verb = word_at(words, spot.start - 2) if before == "for" else before
         if written.islower():
-            return verb in _PREFERRING and after in _CLOSING
+            return verb in _PREFERRING and (after in _CLOSING or after in _LINKS)
         return is_name and (before in _CHOOSING or (before == "in" and _is_technical(near, words)))
     if before in _CHOOSING and (is_name or after in _CLOSING):
         return True
@@ -137,7 +138,7 @@ def _in_title(spot: Spot, near: list[Spot], tokens: list[str]) -> bool:
     """As in "Taylor Swift" and "Spring Break"."""
     taken = {place for other in near for place in (other.start, other.end - 1)}
     before, after = word_at(tokens, spot.start - 1), word_at(tokens, spot.end)
-    opens_sentence = spot.start == 1 and (spot.spelling.doubt == 1 or before.lower() in _CHOOSING | _LEADING)
+    opens_sentence = spot.start == 1 and (spot.spelling.doubt == 1 or before.lower() in _OPENING)
     if before.istitle() and spot.start - 1 not in taken and not opens_sentence:
         return True
     return spot.spelling.doubt > 1 and after.istitle() and after != "I" and spot.end not in taken

@@ -11,13 +11,19 @@ from thrice.identity.database import fact, set_fact, transaction
 from thrice.identity.mentions import read_mentions
 from thrice.identity.records import STATED, Memory, Mention, weight_of
 from thrice.identity.tags import parse_tags
-from thrice.identity.totals import MentionRow, change_mentions, replace_mentions, store_confidences
+from thrice.identity.totals import (
+    MENTION_COLUMNS,
+    MentionRow,
+    change_mentions,
+    replace_mentions,
+    store_confidences,
+)
 from thrice.identity.vocabulary import Vocabulary, load_vocabulary
 from thrice.times import stamp, to_stamp
 from thrice.workspace.clock import now
 
 _MEMORIES = "SELECT content, created_at, tags, source, key, id FROM memories"
-_MENTIONS = "SELECT pattern, stance, ts, memory_id, weight, details FROM mentions"
+_MENTIONS = f"SELECT {MENTION_COLUMNS} FROM mentions"
 _stored_tags = lru_cache(maxsize=1024)(parse_tags)
 
 
@@ -47,7 +53,7 @@ class Store:
                 continue
             if known := self._with_key(memory.key):
                 memory = memory._replace(id=known.id)
-                removed += self.mentions_of(known)
+                removed += self._mentions_of(known)
                 self.db.execute(
                     "UPDATE memories SET content = ?, created_at = ?, source = ? WHERE id = ?",
                     (memory.content, memory.created_at, memory.source, memory.id),
@@ -61,7 +67,7 @@ class Store:
         return new
 
     def reread(self) -> None:
-        """Works every pattern out again. Scanned evidence is kept as it was read, if its term still exists."""
+        """Reads every stated memory again. Scanned evidence stays as it was, if its term still exists."""
         scanned = self.db.execute(
             f"{_MENTIONS} WHERE memory_id IN (SELECT id FROM memories WHERE source != ?)", (STATED,)
         )
@@ -73,11 +79,11 @@ class Store:
 
     def forget(self, memories: list[Memory]) -> None:
         self.db.execute("PRAGMA secure_delete = ON")
-        removed = [row for memory in memories for row in self.mentions_of(memory)]
+        removed = [row for memory in memories for row in self._mentions_of(memory)]
         change_mentions(self.db, self.vocabulary, [], removed)
         self.db.executemany("DELETE FROM memories WHERE id = ?", [(memory.id,) for memory in memories])
         self.db.executemany(
-            "INSERT OR IGNORE INTO tombstones VALUES (?)",
+            "INSERT OR IGNORE INTO tombstones (key) VALUES (?)",
             [(memory.key,) for memory in memories if memory.key],
         )
         self._count(-len(memories))
@@ -86,9 +92,8 @@ class Store:
         """Forgets everything, but lets a file be imported again: only a scan comes back unasked."""
         everything = select_memories(self.db, "")
         self.forget([one._replace(key=None) if one.source == STATED else one for one in everything])
-        replace_mentions(self.db, self.vocabulary, [])
 
-    def mentions_of(self, memory: Memory) -> list[MentionRow]:
+    def _mentions_of(self, memory: Memory) -> list[MentionRow]:
         return [MentionRow(*row) for row in self.db.execute(f"{_MENTIONS} WHERE memory_id = ?", (memory.id,))]
 
     def _insert(self, memory: Memory) -> Memory:
@@ -138,6 +143,13 @@ def select_memories(db: sqlite3.Connection, condition: str, *values: object) -> 
         Memory(content, to_stamp(created_at) or stamp(now()), _stored_tags(tags), *rest)
         for content, created_at, tags, *rest in db.execute(f"{_MEMORIES} {condition}", values)
     ]
+
+
+def patterns_shown_by(db: sqlite3.Connection, memory: Memory) -> list[tuple[str, str, float]]:
+    """Each with its stance and stored confidence."""
+    joined = "mentions JOIN learned_patterns USING (pattern, stance)"
+    query = f"SELECT pattern, stance, confidence FROM {joined} WHERE memory_id = ? ORDER BY pattern"
+    return db.execute(query, (memory.id,)).fetchall()
 
 
 def _rows(memory: Memory, mentions: list[Mention]) -> list[MentionRow]:

@@ -1,8 +1,8 @@
-"""Keeps running totals of mentions, so that neither adding a memory nor reading the identity reads them all."""
+"""Running totals of mentions, so that neither adding a memory nor reporting has to read them all."""
 
 import sqlite3
 from collections import Counter, defaultdict
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from thrice.identity.confidence import BAYESIAN, confidences
@@ -12,6 +12,7 @@ from thrice.identity.records import Pattern
 from thrice.identity.trends import HISTORY_DAYS, History
 from thrice.identity.vocabulary import Vocabulary
 
+MENTION_COLUMNS = "pattern, stance, ts, memory_id, weight, details"
 _LEAST_ACRONYM_MENTIONS = 3
 
 
@@ -27,21 +28,18 @@ class MentionRow(NamedTuple):
 def change_mentions(
     db: sqlite3.Connection, vocabulary: Vocabulary, added: list[MentionRow], removed: list[MentionRow]
 ) -> None:
-    db.executemany(
-        "DELETE FROM mentions WHERE (pattern, stance, ts, memory_id) = (?, ?, ?, ?)",
-        [row[:4] for row in removed],
-    )
-    db.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?)", added)
-    for name, stance in sorted(_add_to_totals(db, added, 1) | _add_to_totals(db, removed, -1)):
+    for name, stance in sorted(_write(db, added, removed)):
         _sum_up(db, vocabulary, name, stance)
 
 
 def replace_mentions(db: sqlite3.Connection, vocabulary: Vocabulary, rows: list[MentionRow]) -> None:
-    for table in ("mentions", "daily_totals", "detail_totals"):
-        db.execute(f"DELETE FROM {table}")
-    db.execute("UPDATE learned_patterns SET frequency = 0")  # those that remain keep their ids
-    change_mentions(db, vocabulary, rows, [])
-    db.execute("DELETE FROM learned_patterns WHERE frequency = 0")
+    """Writes only what differs, then sums every pattern up again, as its term may have changed group."""
+    stored = set(db.execute(f"SELECT {MENTION_COLUMNS} FROM mentions"))
+    added = [row for row in rows if row not in stored]
+    _write(db, added, [MentionRow(*row) for row in stored.difference(rows)])
+    before = db.execute("SELECT pattern, stance FROM learned_patterns").fetchall()
+    for name, stance in sorted({*before, *(row[:2] for row in rows)}):
+        _sum_up(db, vocabulary, name, stance)
 
 
 def store_confidences(db: sqlite3.Connection, now: datetime) -> None:
@@ -55,20 +53,21 @@ def store_confidences(db: sqlite3.Connection, now: datetime) -> None:
 
 
 def read_evidence(db: sqlite3.Connection, now: datetime) -> Evidence:
-    today = now.date()
-    histories: dict[Key, History] = defaultdict(lambda: defaultdict(float))
-    for name, stance, day, weight in db.execute(
-        "SELECT pattern, stance, day, weight FROM daily_totals WHERE day > ? AND mentions > 0",
-        ((today - timedelta(HISTORY_DAYS)).isoformat(),),
-    ):
-        histories[name, stance][max(0, (today - date.fromisoformat(day)).days)] += weight
+    patterns, today = _patterns(db), now.date()
+    histories: dict[Key, History] = {}
+    for pattern in patterns:
+        days = db.execute(
+            "SELECT MAX(0, CAST(julianday(?) - julianday(day) AS INTEGER)) AS age, TOTAL(weight)"
+            " FROM daily_totals WHERE pattern = ? AND stance = ? AND day > ? GROUP BY age",
+            (today.isoformat(), *pattern.key, (today - timedelta(HISTORY_DAYS)).isoformat()),
+        )
+        histories[pattern.key] = dict(days)
     details: dict[Key, list[tuple[str, int]]] = defaultdict(list)
     for name, stance, detail, times in db.execute(
-        "SELECT pattern, stance, detail, mentions FROM detail_totals WHERE mentions > 0"
-        " ORDER BY mentions DESC, detail"
+        "SELECT pattern, stance, detail, mentions FROM detail_totals ORDER BY mentions DESC, detail"
     ):
         details[name, stance].append((detail, times))
-    return Evidence(int(fact(db, "memories", "0")), _patterns(db), histories, details)
+    return Evidence(int(fact(db, "memories", "0")), patterns, histories, details)
 
 
 def _patterns(db: sqlite3.Connection) -> list[Pattern]:
@@ -77,6 +76,18 @@ def _patterns(db: sqlite3.Connection) -> list[Pattern]:
         " FROM learned_patterns ORDER BY pattern, stance"
     )
     return [Pattern(*row) for row in rows]
+
+
+def _write(db: sqlite3.Connection, added: list[MentionRow], removed: list[MentionRow]) -> set[Key]:
+    db.executemany(
+        "DELETE FROM mentions WHERE (pattern, stance, ts, memory_id) = (?, ?, ?, ?)",
+        [row[:4] for row in removed],
+    )
+    db.executemany(f"INSERT INTO mentions ({MENTION_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)", sorted(added))
+    changed = _add_to_totals(db, added, 1) | _add_to_totals(db, removed, -1)
+    for table in ("daily_totals", "detail_totals") if removed else ():
+        db.execute(f"DELETE FROM {table} WHERE mentions = 0")
+    return changed
 
 
 def _add_to_totals(db: sqlite3.Connection, rows: list[MentionRow], sign: int) -> set[Key]:
@@ -108,7 +119,7 @@ def _sum_up(db: sqlite3.Connection, vocabulary: Vocabulary, name: str, stance: s
     frequency, evidence, weeks = db.execute(
         "SELECT TOTAL(mentions), TOTAL(weight),"
         " COUNT(DISTINCT CAST((julianday(day) - julianday(:first)) / 7 AS INTEGER))"
-        f" FROM daily_totals WHERE {this} AND mentions > 0",
+        f" FROM daily_totals WHERE {this}",
         values | {"first": (first or "")[:10]},
     ).fetchone()
     term = vocabulary.term(name)
@@ -117,7 +128,8 @@ def _sum_up(db: sqlite3.Connection, vocabulary: Vocabulary, name: str, stance: s
         return
     db.execute("INSERT OR IGNORE INTO learned_patterns (pattern, stance) VALUES (:name, :stance)", values)
     db.execute(
-        "UPDATE learned_patterns SET (category, rival_group, evidence, frequency, weeks, created_at, last_seen)"
+        "UPDATE learned_patterns"
+        " SET (category, rival_group, evidence, frequency, weeks, created_at, last_seen)"
         " = (?, ?, ?, ?, ?, ?, ?) WHERE pattern = ? AND stance = ?",
         (term.category, term.group, evidence, int(frequency), weeks, first, last, name, stance),
     )

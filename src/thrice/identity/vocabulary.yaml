@@ -250,7 +250,8 @@ purposes:
 # Phrases that hold a spelling but mean something else.
 ordinary: >-
   Monty Python, ball python, pet python, angular momentum, angular velocity, rust belt, off the rails, guard rails,
-  in jest, Java island, Franz Kafka, electron microscope, Django Unchained, Django Reinhardt, api graphql
+  in jest, Java island, Franz Kafka, electron microscope, Django Unchained, Django Reinhardt, api graphql,
+  SQL injection
 
 # Capitals that say nothing about a person's field: general computing, and words that people shout.
 common: >-
@@ -263,6 +264,6 @@ common: >-
   ADD ALL ALSO AND ANY ARE ASK BAD BEST BIG BOTH BUG BUT CAN CODE COPY DATA DID DOES DONE DONT EACH EDIT END ERR EVER
   FAIL FILE FIRST FIX FOR FROM FULL GET GOOD HAS HAVE HEAD HELP HERE HIGH HOME HOW INTO ITS JOIN JUST KEEP KEY LAST LIKE
   LIST LOG LOT LOW MAIN MAKE MANY MAX MAY MIN MORE MOST MUCH MUST NAME NEED NEW NEXT NONE NOT NOTE NOW NULL OFF OLD ONCE
-  ONE ONLY OPEN OUR OUT OWN PASS PATH PLAN PORT POST PUSH PUT READ REAL RED RUN SAME SEE SET SKILL SKIP SOME STATE STEP
+  ONE ONLY OPEN OUR OUT OWN PASS PATH PLAN PORT POST PUSH PUT READ REAL RED REDO UNDO RUN SAME SEE SET SKILL SKIP SOME STATE STEP
   STILL STOP SURE TASK TEST TEXT THAN THAT THE THEM THEN THEY THIS TOO TOP TRUE TRY TWO TYPE USE USER VERY WAIT WANT
   WARN WAS WAY WHAT WHEN WHO WHY WILL WITH WORK WRONG YES YET YOU YOUR ZERO
