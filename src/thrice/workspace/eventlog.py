@@ -192,11 +192,12 @@ def open_log(workspace: Workspace, redact: Redactor | None = None) -> Iterator[E
             ) from None
 
 
-def log_own_event(workspace: Workspace, event: str, target: str, payload: dict[str, Any]) -> None:
-    """Records something that thrice did, such as a decision."""
-    own = Event(
-        stamp(clock.now()), OWN_AGENT, event, target, Redactor().value(payload), id=os.urandom(8).hex()
-    )
+def log_own_event(
+    workspace: Workspace, event: str, target: str, payload: dict[str, Any], key: str = ""
+) -> None:
+    """Records something that thrice did, such as a decision. Events with the same `key` are logged once."""
+    identity = event_id(key) if key else os.urandom(8).hex()
+    own = Event(stamp(clock.now()), OWN_AGENT, event, target, Redactor().value(payload), id=identity)
     with open_log(workspace) as log:
         log.append([own])
 

@@ -62,6 +62,17 @@ class Git:
         printed = "\n".join(filter(None, (output.strip(), errors.strip())))
         raise GitError(f"git {arguments[0]} failed:\n{printed}", hint="Fix what git reports, then try again.")
 
+    def file_at(self, revision: str, path: str) -> bytes | None:
+        """A committed file's exact bytes, or None when that revision does not have it."""
+        status, content, _ = self._command.execute(  # type: ignore[call-overload]
+            ["git", "cat-file", "blob", f"{revision}:{path}"],
+            with_extended_output=True,
+            with_exceptions=False,
+            stdout_as_string=False,
+            strip_newline_in_stdout=False,
+        )
+        return None if status else bytes(content)
+
     def tracked(self, *paths: str) -> list[str]:
         return [path for path in self.run("ls-files", "-z", "--", *paths).split("\0") if path]
 

@@ -1,0 +1,105 @@
+"""The queue's twins: each decision as a command, for scripts and agents."""
+
+import click
+
+from thrice.cli.common import at_terminal, current_workspace, json_option, print_json, say, warn
+from thrice.cli.editor import edit_draft
+from thrice.cli.outcomes import report, report_deferral
+from thrice.review.approve import approve_draft, submit_draft
+from thrice.review.drafts import find_draft
+from thrice.review.recovery import recover
+from thrice.review.reject import defer_draft, reject_draft, reopen_rejection
+from thrice.review.validation import step_warnings
+from thrice.workspace.paths import Workspace
+
+_digest_option = click.option(
+    "--digest", metavar="DIGEST", help="Refuse unless the draft is still the text that `show` printed."
+)
+
+
+def recovered(workspace: Workspace) -> Workspace:
+    for note in recover(workspace):
+        warn(note)
+    return workspace
+
+
+@click.command()
+@click.argument("name")
+@_digest_option
+@click.option(
+    "--as",
+    "form",
+    type=click.Choice(["rules", "agents", "skill"]),
+    help="Where a rule goes: _shared/rules.md (the default), AGENTS.md, or a skill of its own.",
+)
+@click.option("--user", "personal", is_flag=True, help="Make it a personal skill, for all your repositories.")
+@click.option("--no-commit", is_flag=True, help="Stage the changes, and leave the commit to you.")
+@json_option
+def approve(
+    name: str, digest: str | None, form: str | None, personal: bool, no_commit: bool, as_json: bool
+) -> None:
+    """Make a draft a skill, link it for the agents, and commit only that."""
+    workspace = recovered(current_workspace())
+    outcome = approve_draft(
+        workspace, name, shown=digest, form=form or "", personal=personal, commits=not no_commit
+    )
+    report(workspace, outcome, as_json=as_json)
+
+
+@click.command()
+@click.argument("name")
+@click.option("--reason", metavar="TEXT", help="Why. It is committed, for your team to read.")
+@_digest_option
+@json_option
+def reject(name: str, reason: str | None, digest: str | None, as_json: bool) -> None:
+    """Turn a draft down. Its routine is not offered again for `rejection_days`."""
+    if reason is None and not at_terminal():
+        raise click.UsageError("Say why, with --reason TEXT.")
+    workspace = recovered(current_workspace())
+    if reason is None:
+        digest = find_draft(workspace, name, digest).digest
+        reason = str(click.prompt("Why? (this is committed)"))
+    report(workspace, reject_draft(workspace, name, reason, shown=digest), as_json=as_json)
+
+
+@click.command()
+@click.argument("name")
+@json_option
+def defer(name: str, as_json: bool) -> None:
+    """Leave a draft for later. After three times, it comes first in the queue."""
+    workspace = recovered(current_workspace())
+    draft = defer_draft(workspace, name)
+    if as_json:
+        print_json(draft.as_json(workspace))
+    else:
+        report_deferral(draft)
+
+
+@click.command()
+@click.argument("name")
+@_digest_option
+@json_option
+def submit(name: str, digest: str | None, as_json: bool) -> None:
+    """Commit a draft, unapproved and unlinked, for a teammate to decide."""
+    workspace = recovered(current_workspace())
+    report(workspace, submit_draft(workspace, name, shown=digest), as_json=as_json)
+
+
+@click.command()
+@click.argument("name")
+@json_option
+def reopen(name: str, as_json: bool) -> None:
+    """Take back a rejection, by the draft's name or its cluster id."""
+    workspace = recovered(current_workspace())
+    report(workspace, reopen_rejection(workspace, name), as_json=as_json)
+
+
+@click.command()
+@click.argument("name")
+def edit(name: str) -> None:
+    """Open a draft in git's editor, and check the result. Changing `name` renames the draft."""
+    workspace = recovered(current_workspace())
+    draft = edit_draft(workspace, find_draft(workspace, name))
+    for warning in step_warnings(workspace, draft.skill):
+        warn(f"! {warning}")
+    say(f"Next: `thrice show {draft.name}`.")

@@ -1,0 +1,34 @@
+import click
+
+from thrice.cli.common import current_workspace, json_option
+from thrice.cli.decide import recovered
+from thrice.cli.log import chosen_workspace, user_option
+from thrice.cli.outcomes import report
+from thrice.review.retire import retire_skill
+from thrice.review.undo import undo_latest
+
+
+@click.command()
+@click.argument("name")
+@click.option("--reason", default="", metavar="TEXT", help="Why. It is committed, for your team to read.")
+@user_option
+@json_option
+def retire(name: str, reason: str, personal: bool, as_json: bool) -> None:
+    """Take a skill or rule out of use, and move it to memory/retired/."""
+    workspace = recovered(chosen_workspace(personal))
+    report(workspace, retire_skill(workspace, name, reason), as_json=as_json)
+
+
+@click.command()
+@user_option
+@json_option
+def undo(personal: bool, as_json: bool) -> None:
+    """Reverse your own latest decision with a new commit. Run it again to go further back.
+
+    An approved skill becomes a draft again, unless it has changed since.
+    """
+    workspace = recovered(current_workspace())
+    latest, outcome = undo_latest(workspace, personal=personal)
+    report(
+        workspace, outcome, as_json=as_json, headline=f"Undone: {latest.name} is no longer {latest.action}"
+    )

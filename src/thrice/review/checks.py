@@ -1,0 +1,59 @@
+"""What makes one skill or draft valid. Keys beyond the Agent Skills spec are allowed, as Zeref uses them."""
+
+import re
+
+from thrice.review.drafts import RULE, file_digest
+from thrice.text import MAX_NAME_LENGTH, is_skill_name
+from thrice.workspace.provenance import provenance_files
+from thrice.workspace.skills import Skill
+
+MAX_DESCRIPTION = 1024
+# skills/drafts is ours, Claude Code reserves `synced`, and Windows the names of its devices.
+_RESERVED = re.compile(r"drafts|synced|con|prn|aux|nul|(?:com|lpt)\d")
+_RULE_SECTION = re.compile(r"^##[ \t]+Rule[ \t]*\n(.*?)(?=^#{1,2}[ \t]|\Z)", re.I | re.M | re.S)
+
+
+def content_problems(skill: Skill) -> list[str]:
+    if skill.problem:
+        return [skill.problem.rstrip(".")]
+    name, description = (skill.frontmatter.get(key) for key in ("name", "description"))
+    problems = []
+    if not isinstance(name, str) or not name:
+        problems.append("`name` is missing, or is not text")
+    elif not is_skill_name(name):
+        problems.append(f"`name` must be lower-case words joined by hyphens, at most {MAX_NAME_LENGTH} long")
+    elif _RESERVED.fullmatch(name):
+        problems.append(f"the name `{name}` is reserved")
+    if not isinstance(description, str) or not description.strip():
+        problems.append("`description` is missing, or is not text")
+    elif len(description) > MAX_DESCRIPTION:
+        problems.append(f"`description` is over {MAX_DESCRIPTION:,} characters")
+    if not isinstance(skill.frontmatter.get("metadata", {}), dict):
+        problems.append("`metadata` must hold keys and values")
+    if not skill.body.strip():
+        problems.append("it has no instructions below the frontmatter")
+    return problems
+
+
+def draft_problems(skill: Skill) -> list[str]:
+    problems = content_problems(skill)
+    if skill.field("kind") == RULE and not rule_text(skill):
+        problems.append("its `## Rule` section is missing or empty")
+    return problems
+
+
+def provenance_problem(skill: Skill) -> str:
+    """How the newest provenance file departs from the digest in the frontmatter."""
+    recorded = skill.field("provenance_sha256")
+    files = provenance_files(skill.folder)
+    if recorded and not files:
+        return "its PROVENANCE.md is missing"
+    if recorded and file_digest(files[-1]) != recorded:
+        return f"{files[-1].name} has changed: it does not match `provenance_sha256`"
+    return ""
+
+
+def rule_text(skill: Skill) -> str:
+    """A rule draft's rule, on one line."""
+    section = _RULE_SECTION.search(skill.body)
+    return " ".join(section[1].split()).removeprefix("- ") if section else ""

@@ -1,0 +1,145 @@
+"""The git operations that decisions need, named by intent."""
+
+import os
+import re
+from pathlib import Path
+
+from thrice.errors import UserError
+from thrice.workspace.git import Git
+from thrice.workspace.paths import Workspace
+
+_UNFINISHED = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+_CONVENTIONAL = re.compile(r"[a-z]+(?:\([^)]*\))?!?: ")
+
+
+class Repository:
+    """Paths are relative to the worktree's root, as `name_of` gives them."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.git = Git(workspace.root)
+
+    def name_of(self, path: Path) -> str | None:
+        """What git calls the path, or None outside this worktree. Git follows no linked folder."""
+        real = Path(os.path.realpath(path.parent)) / path.name
+        root = self.workspace.root
+        is_inside = real.is_relative_to(root) and not real.is_relative_to(self.workspace.state)
+        return real.relative_to(root).as_posix() if is_inside else None
+
+    def head(self, reference: str = "HEAD") -> str:
+        """Empty before the first commit."""
+        return self.git.attempt("rev-parse", "-q", "--verify", reference)[1]
+
+    def branch(self) -> str:
+        return self.git.attempt("symbolic-ref", "-q", "HEAD")[1] or "HEAD"
+
+    def author(self) -> str:
+        status, identity, _ = self.git.attempt("var", "GIT_AUTHOR_IDENT")
+        if status:
+            raise UserError(
+                "Git does not know who you are, and a decision is signed with your name.",
+                hint="Run `git config --global user.name NAME` and `git config --global user.email ADDRESS`.",
+            )
+        return identity.rpartition(" <")[0]
+
+    def require_idle(self) -> None:
+        for marker, operation in _UNFINISHED.items():
+            if (self.workspace.git_dir / marker).exists():
+                raise UserError(
+                    f"A git {operation} is in progress.",
+                    hint=f"Finish it, or run `git {operation} --abort`, then try again.",
+                )
+
+    def changed(self, *paths: str, staged_too: bool = True) -> list[str]:
+        """Those of the paths, and the files under them, that hold uncommitted edits."""
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
+        entries = self._listed("status", *options, "--", *_literal(paths))
+        return [entry[3:] for entry in entries if staged_too or entry[1] != " "]
+
+    def differs_from(self, commit: str, path: str) -> bool:
+        return self.git.attempt("diff", "--quiet", commit, "--", *_literal([path]))[0] != 0
+
+    def tracked(self, *paths: str) -> list[str]:
+        return self.git.tracked(*_literal(paths))
+
+    def is_ignored(self, path: str) -> bool:
+        return self.git.attempt("check-ignore", "-q", "--", path)[0] == 0
+
+    def merges_by_union(self, path: str) -> bool:
+        return self.git.run("check-attr", "merge", "--", path).endswith(": union")
+
+    def index_entries(self, *paths: str) -> list[str]:
+        return self._listed("ls-files", "--stage", "-z", "--", *_literal(paths))
+
+    def restore_index(self, path: str, entries: list[str]) -> None:
+        """Takes no lock where nothing differs, so rolling back works while another process holds it."""
+        present = self.index_entries(path)
+        if added := [entry.partition("\t")[2] for entry in present if entry not in entries]:
+            self.git.run("update-index", "--force-remove", "--", *added)
+        options = []
+        for entry in entries:
+            if entry not in present:
+                facts, _, name = entry.partition("\t")
+                options += ["--cacheinfo", ",".join([*facts.split()[:2], name])]
+        if options:
+            self.git.run("update-index", "--add", *options)
+
+    def stage(self, *paths: str) -> None:
+        """Forced, since drafts are hidden from git until they are decided."""
+        if paths:
+            self.git.run("add", "--force", "--", *_literal(paths))
+
+    def untrack(self, *paths: str) -> None:
+        if files := self.tracked(*paths):
+            self.git.run("update-index", "--force-remove", "--", *files)
+
+    def move(self, source: str, target: str) -> None:
+        self.git.run("mv", "--", source, target)
+
+    def staged(self, *paths: str) -> list[str]:
+        return self._listed("diff", "--cached", "--name-only", "--no-renames", "-z", "--", *_literal(paths))
+
+    def commit(self, subject: str, details: str, paths: list[str]) -> None:
+        """Commits those paths alone. Whatever else is staged stays staged."""
+        self.git.run("commit", "--quiet", "-m", self._styled(subject), "-m", details, "--", *_literal(paths))
+
+    def match_index_to_head(self, paths: list[str]) -> None:
+        """A hook that restages a file does so in a temporary index, and leaves the real one behind."""
+        if stale := self.staged(*paths):
+            self.git.run("reset", "--quiet", "--", *_literal(stale))
+
+    def take_back_commits(self, start: str, mark: str) -> None:
+        """Moves the branch back to `start`, if all commits since bear `mark` and are on no other branch."""
+        tip = self.head()
+        if tip == start:
+            return
+        span = f"{start}..{tip}" if start else tip
+        commits = self.git.run("rev-list", span).split()
+        ours = self.git.run("rev-list", "--fixed-strings", f"--grep={mark}", span).split()
+        if not commits or commits != ours:
+            return
+        holders = self.git.run("for-each-ref", "--format=%(refname)", "--contains", commits[-1]).split()
+        if set(holders) <= {self.branch()}:
+            change = ["HEAD", start, tip] if start else ["-d", "HEAD", tip]
+            self.git.run("update-ref", "-m", "thrice: roll back", *change)
+
+    def _styled(self, subject: str) -> str:
+        """Follows Conventional Commits where the project does, since its hook may insist."""
+        recent = self.git.attempt("log", "-10", "--no-merges", "--no-show-signature", "--format=%s")[1]
+        subjects = recent.splitlines()
+        if sum(bool(_CONVENTIONAL.match(line)) for line in subjects) * 2 > len(subjects):
+            return f"chore: {subject[0].lower()}{subject[1:]}"
+        return subject
+
+    def _listed(self, *arguments: str) -> list[str]:
+        return [entry for entry in self.git.run(*arguments).split("\0") if entry]
+
+
+def _literal(paths: tuple[str, ...] | list[str]) -> list[str]:
+    return [f":(literal){path}" for path in paths]

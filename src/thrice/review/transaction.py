@@ -1,0 +1,242 @@
+"""A decision is one transaction: lock, check, journal, act. Any failure rolls it back."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from thrice.agents.links import links_of
+from thrice.errors import UserError
+from thrice.review import journal as journals
+from thrice.review.defers import defer_key
+from thrice.review.drafts import file_digest, files_in
+from thrice.review.lines import Lines
+from thrice.review.recovery import finish, recover, roll_back
+from thrice.review.repository import Repository
+from thrice.text import slug
+from thrice.times import stamp
+from thrice.workspace import clock
+from thrice.workspace.decisions import Decision, parse_decisions, read_decisions
+from thrice.workspace.files import locked, write_atomic
+from thrice.workspace.paths import DECISIONS, Workspace
+from thrice.workspace.provenance import provenance_files
+from thrice.workspace.scaffold import initialise
+from thrice.workspace.skills import Skill
+
+
+class Outcome(NamedTuple):
+    decision: Decision
+    commit: str  # empty when it stopped at staging
+    path: Path | None  # where the skill, rule or draft now is
+    links: list[Path]
+
+
+@contextmanager
+def deciding(workspace: Workspace) -> Iterator[None]:
+    """Holds the lock from finding a draft to deciding it, so that two reviews cannot both decide one."""
+    with locked(workspace.lock_file):
+        initialise(workspace)
+        recover(workspace)
+        yield
+
+
+def decision_on(skill: Skill, action: str, reason: str = "") -> Decision:
+    """A decision that is yet to be dated and signed."""
+    files = provenance_files(skill.folder)
+    return Decision(
+        ts="",
+        action=action,
+        name=slug(skill.name) or "unnamed",
+        who="",
+        reason=reason,
+        cluster_id="".join(skill.field("cluster_id").split()),
+        signature=tuple(filter(None, "".join(skill.field("signature").split()).split(","))),
+        provenance=file_digest(files[-1]) if files else "",
+        kind=skill.field("kind"),
+    )
+
+
+class Transaction:
+    """Use it as a context manager, inside `deciding`, and end the block with `conclude`."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        decision: Decision,
+        *,
+        origin: Workspace | None = None,
+        commits: bool = True,
+    ) -> None:
+        self.workspace = workspace
+        self.repository = Repository(workspace)
+        self.repository.require_idle()
+        self._commits = commits
+        self._paths: list[str] = []
+        self._links: list[Path] = []
+        self._provenance: dict[Path, str] = {}
+        self.require_committed(workspace.shared(DECISIONS))
+        self.journal = journals.Journal(
+            journals.JOURNAL_VERSION,
+            str(workspace.root),
+            str((origin or workspace).root),
+            self.repository.branch(),
+            self.repository.head(),
+            self._signed(decision),
+        )
+
+    def __enter__(self) -> "Transaction":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        # If this fails as well, the journal stays, and the next command ends the work.
+        with suppress(OSError, UserError):
+            if kind is None:
+                finish(self.workspace, self.journal)
+            else:
+                roll_back(self.workspace, self.journal, after_crash=False)
+
+    def require_committed(self, path: Path) -> None:
+        """Refuses where our commit would take the person's other edits along."""
+        if changed := self.repository.changed(self.git_name(path.resolve()), staged_too=self._commits):
+            raise UserError(
+                f"{changed[0]} has uncommitted changes, and this decision must commit it.",
+                hint="Commit or stash them, then try again.",
+            )
+
+    def afterwards(self, skill: Skill | None, state: str, rejected_at: str | None = None) -> None:
+        """Says how to mark the candidate once the decision stands. An empty state leaves it alone."""
+        self.journal.defer_key = defer_key(skill) if skill else ""
+        self.journal.state, self.journal.rejected_at = state, rejected_at
+
+    def protect(self, folder: Path) -> None:
+        """Saves a folder whole, ahead of changes to the files in it."""
+        self._save(folder)
+
+    def write(self, path: Path, data: bytes) -> None:
+        if not path.is_file() or path.read_bytes() != data:
+            self._save(path)
+            write_atomic(path, data)
+
+    def copy(self, source: Path, target: Path) -> None:
+        self._save(target)
+        journals.delete(target)
+        journals.copy(source, target)
+
+    def remove(self, path: Path) -> None:
+        self._save(path)
+        if name := self.repository.name_of(path):
+            self.repository.untrack(name)
+            self._paths.append(name)
+        journals.delete(path)
+
+    def stage(self, path: Path) -> None:
+        """Stages a file, or a folder as it stands."""
+        self._save(path)
+        name = self.git_name(path)
+        files = files_in(path) if path.is_dir() and not path.is_symlink() else [path]
+        self.repository.stage(*{*map(self.git_name, files), *self.repository.tracked(name)})
+        self._paths.append(name)
+
+    def move(self, source: Path, target: Path) -> None:
+        """`git mv`, of what is already tracked."""
+        self._save(source)
+        self._save(target)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        self.repository.move(self.git_name(source), self.git_name(target))
+        self._paths += [self.git_name(source), self.git_name(target)]
+
+    def add_line(self, path: Path, line: str, heading: str = "") -> None:
+        path = path.resolve()
+        content = Lines.of(path.read_bytes() if path.exists() else b"")
+        content.add(line, heading)
+        self._save(path, line)
+        write_atomic(path, content.encode())
+        self.repository.stage(self.git_name(path))
+        self._paths.append(self.git_name(path))
+
+    def merge_by_union(self, path: Path) -> None:
+        """Lets two branches add lines to the file. A .gitattributes beside it conflicts with nothing."""
+        path = path.resolve()
+        if not self.repository.merges_by_union(self.git_name(path)):
+            self.require_committed(path.with_name(".gitattributes"))
+            self.add_line(path.with_name(".gitattributes"), f"/{path.name} merge=union")
+
+    def link(self, name: str) -> None:
+        for link in links_of(self.workspace, name):
+            self._save(link.path)
+            link.make()
+            self._links.append(link.path)
+            in_git = self.repository.name_of(link.path)
+            if in_git and link.path.is_symlink() and not self.repository.is_ignored(in_git):
+                self.stage(link.path)
+
+    def unlink(self, name: str) -> None:
+        for link in links_of(self.workspace, name):
+            if link.is_ours:
+                self.remove(link.path)
+
+    def has_staged(self) -> bool:
+        return bool(self._paths and self.repository.staged(*self._paths))
+
+    def commit(self, subject: str) -> None:
+        """Commits what has been staged so far, if anything."""
+        paths = self.repository.staged(*self._paths) if self._commits and self._paths else []
+        if not paths:
+            return
+        evidence = {path: file_digest(path) for path in self._provenance_among(paths)}
+        decision = self.journal.decision
+        trailers = {"Thrice-Cluster": decision.cluster_id, "Thrice-Provenance": decision.provenance}
+        details = "".join(f"{key}: {value}\n" for key, value in trailers.items() if value)
+        self.repository.commit(subject, details + self.journal.mark, paths)
+        self.repository.match_index_to_head(paths)
+        if any(not path.exists() or file_digest(path) != before for path, before in evidence.items()):
+            raise UserError(
+                "A git hook rewrote PROVENANCE.md, which must never change.",
+                hint="Exclude `PROVENANCE*.md` from that hook, then try again.",
+            )
+
+    def conclude(self, subject: str, path: Path | None = None) -> Outcome:
+        log = self.workspace.shared(DECISIONS)
+        self.merge_by_union(log)
+        self.add_line(log, self.journal.decision.line(), "" if log.exists() else "# Decisions")
+        self.commit(subject)
+        if not self._commits:
+            self.journal.is_complete = True
+            journals.write_journal(self.workspace, self.journal)
+        commit = self.repository.head() if self._commits else ""
+        return Outcome(self.journal.decision, commit, path, self._links)
+
+    def _save(self, path: Path, added_line: str = "") -> None:
+        if any(path.is_relative_to(saved.path) for saved in self.journal.saved):
+            return
+        name = self.repository.name_of(path)
+        index = self.repository.index_entries(name) if name else []
+        journals.save_path(self.workspace, self.journal, path, index, added_line)
+
+    def git_name(self, path: Path) -> str:
+        name = self.repository.name_of(path)
+        if name is None:
+            raise UserError(
+                f"{os.path.realpath(path)} is outside this repository, so it cannot be committed.",
+                hint="Replace the link that leads there with a real file or folder.",
+            )
+        return name
+
+    def _provenance_among(self, paths: list[str]) -> set[Path]:
+        folders = {self.workspace.shared(path).parent for path in paths}
+        return {file for folder in folders for file in provenance_files(folder)}
+
+    def _signed(self, decision: Decision) -> Decision:
+        """Dated after this person's, and this cluster's, other decisions: their order decides what holds."""
+        now = stamp(clock.now())
+        [signed] = parse_decisions(decision._replace(ts=now, who=self.repository.author()).line())
+        related = [
+            earlier.ts
+            for earlier in read_decisions(self.workspace)
+            if earlier.who == signed.who or earlier.cluster_id == signed.cluster_id
+        ]
+        if related and related[-1] >= now:
+            now = stamp(datetime.fromisoformat(related[-1]) + timedelta(milliseconds=1))
+        return signed._replace(ts=now)

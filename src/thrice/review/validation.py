@@ -1,0 +1,108 @@
+"""`validate`: reads files only, so it works in a fresh clone and in a git hook."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from thrice.agents.links import exposures
+from thrice.review.checks import content_problems, draft_problems, provenance_problem
+from thrice.review.drafts import UPDATE, file_digest, newest_provenance, side_files
+from thrice.review.kept import Kept, approvals_of, everything_kept
+from thrice.review.steps import compare_steps
+from thrice.workspace.decisions import Decision, read_decisions
+from thrice.workspace.files import read_optional, read_text
+from thrice.workspace.paths import DECISIONS, DRAFTS, SKILLS, Workspace
+from thrice.workspace.provenance import provenance_files
+from thrice.workspace.skills import HIDDEN_SKILL_FILE, PROVENANCE_FILE, SKILL_FILE, Skill, drafted_skills
+
+
+class Finding(NamedTuple):
+    path: str
+    message: str  # whole: it names the path where that helps
+
+
+class Validation(NamedTuple):
+    skills: int
+    drafts: int
+    errors: list[Finding]
+    warnings: list[Finding]
+
+
+def validate_workspace(workspace: Workspace) -> Validation:
+    def about(path: Path, problems: list[str]) -> list[Finding]:
+        shown = workspace.display(path)
+        return [Finding(shown, f"{shown}: {problem}") for problem in problems if problem]
+
+    errors, warnings = [], []
+    drafts = drafted_skills(workspace)
+    if drafts:
+        pending = f"{DRAFTS}/ contains {len(drafts)} pending draft(s) — run /review-skill"
+        warnings.append(Finding(workspace.display(drafts[0].file), pending))
+    exposed = exposures(workspace) if drafts else []
+    for draft in drafts:
+        errors += about(draft.file, [provenance_problem(draft)])
+        warnings += about(draft.file, draft_problems(draft) + step_warnings(workspace, draft))
+        if exposed and draft.file.name == SKILL_FILE:
+            remedy = f"agents can load this draft, as {exposed[0]}; rename it {HIDDEN_SKILL_FILE}"
+            warnings += about(draft.file, [remedy])
+
+    decisions = read_decisions(workspace)
+    everything = everything_kept(workspace)
+    for kept in everything:
+        errors += about(kept.skill.file, digest_problems(kept, decisions)[:1])
+        if kept.state == "skill":
+            errors += about(kept.skill.file, _skill_problems(kept.skill))
+            warnings += about(kept.skill.file, [_opening_problem(kept.skill)])
+    for folder in _folders_without_a_skill(workspace.shared(SKILLS)):
+        errors += about(folder, [f"it has no file named exactly {SKILL_FILE}"])
+    for folder in _folders_without_a_skill(workspace.shared(DRAFTS)):
+        warnings += about(folder, [f"it has no file named exactly {SKILL_FILE}"])
+    return Validation(sum(kept.state == "skill" for kept in everything), len(drafts), errors, warnings)
+
+
+def step_warnings(workspace: Workspace, draft: Skill) -> list[str]:
+    text = "\n".join([draft.body, *(read_text(path) for path in side_files(draft) if path.suffix == ".md")])
+    is_update = draft.field("kind") == UPDATE
+    approved = read_optional(workspace.shared(SKILLS) / draft.name / SKILL_FILE) if is_update else ""
+    return compare_steps(text, newest_provenance(draft).facts, approved).warnings()
+
+
+def digest_problems(kept: Kept, decisions: list[Decision]) -> list[str]:
+    """How the provenance files depart from the digests in SKILL.md and DECISIONS.md."""
+    problems = [provenance_problem(kept.skill)]
+    approvals = approvals_of(kept, decisions)
+    recorded = {decision.provenance for decision in approvals if decision.provenance}
+    present = {file_digest(path): path.name for path in provenance_files(kept.skill.folder)}
+    if recorded - present.keys():
+        changed = [name for found, name in present.items() if found not in recorded]
+        problems.append(
+            f"{changed[0]} has changed: it does not match the digest in {DECISIONS}"
+            if changed
+            else f"a provenance file that {DECISIONS} records is missing"
+        )
+    return list(filter(None, problems))
+
+
+def _skill_problems(skill: Skill) -> list[str]:
+    problems = content_problems(skill)
+    if not problems and skill.frontmatter["name"] != skill.name:
+        problems.append(f"`name` is {skill.frontmatter['name']}, but its folder is {skill.name}")
+    if skill.field("status").lower() == "draft" or skill.file.name == HIDDEN_SKILL_FILE:
+        problems.append(f"it is marked as a draft; move it to {DRAFTS}/ and approve it there")
+    return problems
+
+
+def _opening_problem(skill: Skill) -> str:
+    if skill.problem or skill.file.read_bytes().startswith(b"---"):
+        return ""
+    return "some agents will not load it; save it as UTF-8 with no BOM, and with nothing before the `---`"
+
+
+def _folders_without_a_skill(parent: Path) -> list[Path]:
+    """Folders that were meant as skills. Others, such as shared notes, are not our concern."""
+    found = []
+    for folder in sorted(parent.iterdir()) if parent.is_dir() else []:
+        names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+        is_meant = PROVENANCE_FILE in names or SKILL_FILE.lower() in {name.lower() for name in names}
+        if is_meant and not names & {SKILL_FILE, HIDDEN_SKILL_FILE}:
+            found.append(folder)
+    return found

@@ -1,0 +1,182 @@
+"""Stops a decision at each of its writes. An audit hook does it from outside, in a forked process."""
+
+import errno
+import itertools
+import os
+import shutil
+import sys
+
+import pytest
+
+from tests.review.drafts import actions, candidate_of, git_hook, make_draft, replace_in, snapshot
+from thrice.errors import UserError
+from thrice.review.approve import approve_draft
+from thrice.review.drafts import pending_drafts
+from thrice.review.recovery import recover
+from thrice.review.reject import reject_draft
+
+pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+
+FINISHED, REFUSED, STOPPED, BUG = 0, 1, 2, 3
+GIT_WRITES = {"add", "commit", "mv", "reset", "update-index", "update-ref"}
+DECISIONS = {
+    "approved": lambda workspace: approve_draft(workspace, "ship-pots"),
+    "rejected": lambda workspace: reject_draft(workspace, "ship-pots", "too rare"),
+}
+
+
+def needs_space(event, arguments):
+    if event == "subprocess.Popen":
+        return not GIT_WRITES.isdisjoint(arguments[1])
+    if event == "open":
+        path, _, flags = arguments
+        return (
+            flags & (os.O_WRONLY | os.O_RDWR)
+            and not str(path).endswith((".lock", os.devnull))
+            and not isinstance(path, int)
+        )
+    return event == "os.symlink" or (event == "os.mkdir" and not os.path.exists(arguments[0]))
+
+
+def kill_at(step):
+    steps = itertools.count()
+
+    def hook(event, arguments):
+        removes = event in ("os.remove", "os.rmdir") and not str(arguments[0]).endswith((".tmp", ".lock"))
+        # Half a scratch file is as good as none, so the rename that follows stands for both.
+        writes = needs_space(event, arguments) and not str(arguments[0]).endswith(".tmp")
+        if (removes or writes or event == "os.rename") and next(steps) == step:
+            os._exit(STOPPED)
+
+    return hook
+
+
+def fill_disk_at(step):
+    steps = itertools.count()
+
+    def hook(event, arguments):
+        if needs_space(event, arguments) and next(steps) >= step:
+            hook.was_full = True
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    return hook
+
+
+def start(work, hook=lambda *_: None):
+    if process := os.fork():
+        return process
+    status = BUG
+    try:
+        sys.addaudithook(hook)
+        work()
+        status = FINISHED
+    except (OSError, UserError):
+        status = REFUSED
+    finally:
+        os._exit(STOPPED if status != BUG and hasattr(hook, "was_full") else status)
+
+
+def wait(process):
+    return os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
+
+
+def assert_decided_once(repo, action):
+    assert actions(repo) == [action] and candidate_of(repo).state == action
+    assert [event["event"] for event in repo.events()].count(f"skill-{action}") == 1
+    assert repo.git("status", "--porcelain") == "" and pending_drafts(repo.workspace) == []
+    assert repo.git("rev-list", "--count", "HEAD") == {"approved": "3", "rejected": "2"}[action]
+
+
+@pytest.mark.parametrize("fault", [kill_at, fill_disk_at])
+@pytest.mark.parametrize("action", DECISIONS)
+def test_next_run_recovers_from_a_fault_at_each_step(repo, tmp_path, action, fault):
+    make_draft(repo)
+    shutil.rmtree(repo.path / ".git/hooks")
+    before = snapshot(repo)
+    shutil.copytree(repo.path, tmp_path / "pristine")
+    endings = set()
+    for step in itertools.count():
+        status = wait(start(lambda: DECISIONS[action](repo.workspace), fault(step)))
+        assert status in (STOPPED, FINISHED), step
+        recover(repo.workspace)
+        assert not (repo.workspace.state / "journal").exists()
+        if actions(repo):
+            assert_decided_once(repo, action)
+        else:
+            assert snapshot(repo) == before, step
+        if status == FINISHED:
+            break
+        endings.add(bool(actions(repo)))
+        if actions(repo):
+            shutil.rmtree(repo.path)
+            shutil.copytree(tmp_path / "pristine", repo.path)
+    assert endings == {True, False}
+
+
+def crash_at_commit(repo, number, **options):
+    commits = itertools.count(1)
+
+    def hook(event, arguments):
+        if event == "subprocess.Popen" and "commit" in arguments[1] and next(commits) == number:
+            os._exit(STOPPED)
+
+    assert wait(start(lambda: approve_draft(repo.workspace, "ship-pots", **options), hook)) == STOPPED
+
+
+def test_crash_during_recovery_is_recovered_too(repo):
+    make_draft(repo)
+    before = snapshot(repo)
+    crash_at_commit(repo, 2)
+    step = 0
+    while wait(start(lambda: recover(repo.workspace), kill_at(step))) == STOPPED:
+        step += 1
+    assert step > 1 and snapshot(repo) == before
+
+
+def test_recovery_keeps_an_edit_made_to_the_draft_after_the_crash(repo):
+    file = make_draft(repo) / "SKILL.md"
+    crash_at_commit(repo, 1)
+    replace_in(file, "Step 1.", "Load gently.")
+    approve_draft(repo.workspace, "ship-pots")
+    assert "Load gently." in repo.read("skills/ship-pots/SKILL.md")
+    assert_decided_once(repo, "approved")
+
+
+def test_recovery_keeps_commits_and_shared_text_made_after_the_crash(repo):
+    repo.write("AGENTS.md", "# Ours\n")
+    repo.commit("Guide")
+    make_draft(repo, kind="trap")
+    crash_at_commit(repo, 2, form="agents")
+    repo.write("AGENTS.md", "Be kind.\n" + repo.read("AGENTS.md"))
+    repo.write("README.md", "Later work\n")
+    repo.git("commit", "-qm", "Later", "README.md")
+    assert "rolled back" in recover(repo.workspace)[0]
+    assert repo.git("log", "-1", "--format=%s") == "Later"
+    assert repo.read("AGENTS.md").startswith("Be kind.") and "kiln" not in repo.read("AGENTS.md")
+    assert repo.git("status", "--porcelain") == " M AGENTS.md"
+    assert [draft.name for draft in pending_drafts(repo.workspace)] == ["ship-pots"]
+
+
+def test_recovery_completes_a_decision_that_the_person_committed_by_hand(repo):
+    make_draft(repo)
+    crash_at_commit(repo, 2)
+    repo.commit("Whatever was staged")
+    assert "completed" in recover(repo.workspace)[0]
+    assert_decided_once(repo, "approved")
+
+
+def test_interrupted_personal_approval_gives_the_draft_back(repo, home):
+    make_draft(repo)
+    before = snapshot(repo)
+    crash_at_commit(repo, 2, personal=True)
+    recover(repo.workspace)
+    assert snapshot(repo) == before
+    assert not os.path.lexists(home / ".claude/skills/ship-pots")
+
+
+def test_two_open_reviews_cannot_both_decide_one_draft(repo):
+    make_draft(repo)
+    git_hook(repo, "sleep 0.2")
+    processes = [start(lambda decide=decide: decide(repo.workspace)) for decide in [*DECISIONS.values()] * 2]
+    assert sorted(map(wait, processes)) == [FINISHED, REFUSED, REFUSED, REFUSED]
+    assert_decided_once(repo, actions(repo)[0])

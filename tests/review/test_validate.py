@@ -1,0 +1,153 @@
+import subprocess
+import sys
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.review.drafts import clone, make_draft, replace_in
+from tests.support import ROOT
+from thrice.review.approve import approve_draft
+from thrice.review.lines import Lines
+from thrice.review.markers import as_approved, as_draft
+from thrice.review.steps import compare_steps
+from thrice.review.validation import validate_workspace
+from thrice.workspace.yamltext import join_frontmatter, split_frontmatter
+
+WARNING = "Warnings:\n  ! skills/drafts/ contains 1 pending draft(s) — run /review-skill\n"
+VALID = "---\nname: tidy\ndescription: Tidies.\n---\nDo it.\n"
+
+
+def test_pending_draft_is_a_warning_in_exact_words_and_fails_only_when_strict(repo):
+    make_draft(repo)
+    assert WARNING in repo.thrice("validate").stdout
+    assert repo.json("validate", "--strict", status=1)["drafts"] == 1
+    annotated = repo.thrice("validate", env={"GITHUB_ACTIONS": "true"}).stdout
+    assert "::warning file=skills/drafts/ship-pots/SKILL.md::skills/drafts/ contains 1" in annotated
+
+
+def test_changed_or_missing_provenance_is_an_error_in_a_fresh_clone(repo, tmp_path):
+    make_draft(repo)
+    approve_draft(repo.workspace, "ship-pots")
+    other = clone(repo, tmp_path / "other")
+    assert validate_workspace(other.workspace) == (1, 0, [], [])
+    replace_in(other.path / "skills/ship-pots/PROVENANCE.md", "3 sessions", "30 sessions")
+    output = other.thrice("validate", "--github", status=1).stdout
+    assert "::error file=skills/ship-pots/SKILL.md::" in output and "PROVENANCE.md has changed" in output
+    (other.path / "skills/ship-pots/PROVENANCE.md").unlink()
+    assert "is missing" in validate_workspace(other.workspace).errors[0].message
+    assert not other.workspace.state.exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Do it.\n", "no frontmatter"),
+        (VALID.replace("Tidies.", "a: b: c"), "not valid YAML"),
+        (VALID.replace("Tidies.", "no"), "`description` is missing, or is not text"),
+        (VALID.replace("Tidies.", "x" * 1025), "over 1,024"),
+        (VALID.replace("tidy", "Tidy_Up"), "lower-case"),
+        (VALID.replace("tidy", "other"), "its folder is tidy"),
+        (VALID.replace("---\nDo", "metadata: text\n---\nDo"), "`metadata`"),
+        (VALID.replace("---\nDo", "status: draft\n---\nDo"), "marked as a draft"),
+        (VALID.replace("Do it.", ""), "no instructions"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_invalid_skill_is_an_error_but_an_invalid_draft_only_a_warning(repo, text, words):
+    repo.write("skills/drafts/tidy/SKILL.md", text)
+    assert validate_workspace(repo.workspace).errors == []
+    repo.write("skills/tidy/SKILL.md", text)
+    [error] = validate_workspace(repo.workspace).errors
+    assert words in error.message
+
+
+def test_hand_written_zeref_and_shipped_skills_are_valid(repo):
+    repo.write("skills/tidy/SKILL.md", VALID.replace("---\nDo", "trigger:\n  - x\nmax_turns: 5\n---\nDo"))
+    repo.write("skills/_shared/notes.md", "Not a skill.")
+    shipped = list(ROOT.glob("skills/*/SKILL.md"))
+    for file in shipped:
+        repo.write(file.relative_to(ROOT), file.read_bytes().replace(b"\n", b"\r\n"))
+    assert validate_workspace(repo.workspace) == (len(shipped) + 1, 0, [], [])
+
+
+def test_bom_and_other_letter_case_are_named(repo):
+    repo.write("skills/tidy/SKILL.md", VALID.encode("utf-8-sig"))
+    repo.write("skills/drafts/lower/skill.md", VALID)
+    result = validate_workspace(repo.workspace)
+    messages = " ".join(found.message for found in result.warnings)
+    assert result.errors == [] and "no BOM" in messages and "named exactly SKILL.md" in messages
+
+
+def test_lost_step_and_invented_command_are_warnings(repo):
+    file = make_draft(repo) / "SKILL.md"
+    replace_in(file, "load-ship-pots --batch <batch>", "load-ship-pots \\\n  --batch <batch-number>")
+    assert len(validate_workspace(repo.workspace).warnings) == 1
+    replace_in(file, "kiln pack-ship-pots --batch <batch>", "van drive")
+    _, lost, invented = (found.message for found in validate_workspace(repo.workspace).warnings)
+    assert "`kiln pack-ship-pots --batch <batch>` is in the evidence" in lost
+    assert "no command like `van drive`" in invented
+
+
+@pytest.mark.parametrize(
+    ("written", "lost", "invented"),
+    [
+        ('oven heat 200\n# then\noven send "a; b" 2>&1', [], []),
+        ('oven heat <degrees> && oven send "<note>" 2>&1 && oven wipe', [], ["oven wipe"]),
+        ('oven heat 200; oven send "x" --force', [], ['oven send "x" --force']),
+        ("oven heat 200", ['oven send "<note>" 2>&1'], []),
+    ],
+)
+def test_commands_are_compared_through_chains_quotes_and_parameters(written, lost, invented):
+    facts = {"steps": ['oven heat <degrees> && oven send "<note>" 2>&1']}
+    assert compare_steps(f"```sh\n{written}\n```\n```json\n{{}}\n```", facts) == (lost, invented)
+
+
+@given(st.lists(st.text(st.sampled_from("ab <>'\"\\|&;\n=-"), max_size=30).map("run ".__add__), max_size=3))
+def test_draft_that_holds_exactly_its_steps_invents_none(steps):
+    text = "".join(f"```sh\n{step} .\n```\n" for step in steps)
+    assert compare_steps(text, {"steps": [f"{step} .\n" for step in steps]}).invented == []
+
+
+@given(st.text(st.sampled_from("a :#-\n'\"é"), min_size=1), st.text(st.sampled_from("a-\n:")))
+def test_approval_changes_nothing_but_the_marker(description, body):
+    values = {"name": "a", "description": f"{description}\nstatus: draft\n", "metadata": {"kind": "routine"}}
+    draft = as_draft(join_frontmatter(values, body))
+    assert split_frontmatter(draft, "")[0]["metadata"] == {"status": "draft", "kind": "routine"}
+    assert split_frontmatter(as_approved(draft), "") == (values, body)
+
+
+@given(
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"]), st.sampled_from(["\n", "\r\n"])
+)
+def test_adding_and_dropping_a_line_keeps_a_files_bytes(encoding, newline):
+    original = f"# Café{newline}{newline}Text{newline}".encode(encoding)
+    content = Lines.of(original)
+    content.add("- New")
+    content = Lines.of(content.encode())
+    assert content.drop("- New") and content.encode() == original
+
+
+@pytest.mark.parametrize("command", ["list", "validate"])
+def test_quick_commands_import_nothing_heavy(repo, command):
+    make_draft(repo)
+    timings = repo.thrice(command, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imported = {line.rpartition("|")[2].strip() for line in timings.splitlines()}
+    heavy = {"msgspec", "git", "jinja2", "rich", "filelock", "sqlite3", "platformdirs", "markdown_it"}
+    assert "yaml" in imported and not heavy & imported
+
+
+def test_script_and_pre_commit_hook_run_the_validator(repo):
+    make_draft(repo)
+    [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    for command in ([sys.executable, ROOT / "scripts/zeref-validate.py"], hook["entry"].split()):
+        result = subprocess.run(command, cwd=repo.path, capture_output=True, encoding="utf-8")
+        assert result.returncode == 0 and WARNING in result.stdout
+
+
+def test_script_hands_over_where_thrice_is_not_installed(repo):
+    script = repo.write("scripts/zeref-validate.py", (ROOT / "scripts/zeref-validate.py").read_bytes())
+    repo.write("scripts/run", 'echo "$@"; exit 7')
+    result = subprocess.run([sys.executable, "-S", script, "--strict"], capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (7, "validate --strict\n")
