@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -96,6 +96,9 @@ def by_profile(
 
 
 def _listed(value: object) -> list[object]:
+    if isinstance(value, str) and value.startswith("["):
+        with suppress(ValueError):
+            value = parse_json(value.encode(errors="replace"))
     return list(value) if isinstance(value, list | tuple) else [value]
 
 

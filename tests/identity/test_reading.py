@@ -1,0 +1,131 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from thrice.errors import UserError
+from thrice.identity import cues
+from thrice.identity.mentions import read_mentions
+from thrice.identity.records import AVOIDS, Mention
+from thrice.identity.vocabulary import Vocabulary, load_vocabulary, user_vocabulary_file
+from thrice.workspace.files import write_atomic
+
+
+def read(text):
+    return {"-" * (one.stance == AVOIDS) + one.name for one in read_mentions(text, load_vocabulary())}
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parent.glob("sentences/*.txt")), ids=lambda path: path.stem
+)
+def test_labelled_sentences_are_read_with_95_percent_precision(path):
+    lines = [line for line in path.read_text(encoding="utf-8").splitlines() if not line.startswith("#")]
+    right, wrong, missed = [], [], []
+    for sentence, _, labels in (line.rpartition(" =>") for line in lines):
+        found, wanted = read(sentence), {label.strip() for label in labels.split(",") if label.strip()}
+        right += found & wanted
+        wrong += [(sentence, name) for name in found - wanted]
+        missed += wanted - found
+    assert len(lines) >= 100
+    assert len(right) / (len(right) + len(wrong)) >= 0.95, wrong
+    assert len(right) / (len(right) + len(missed)) >= 0.75, missed
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Never use Angular again", {"-Angular"}),
+        ("let's go ahead", set()),
+        ("React over Vue", {"React", "-Vue"}),
+        ("FastAPI instead of Flask", {"FastAPI", "-Flask"}),
+        ("We migrated from REST to GraphQL", {"-REST", "GraphQL"}),
+        ("Jest -> Vitest", {"-Jest", "Vitest"}),
+        ("Don’t use Redux", {"-Redux"}),
+        ("Never drop TypeScript", set()),
+        ("I loved Vue. Now I avoid Vue.", {"-Vue"}),
+        ("Fix this:\n```\nimport Vue from 'vue'\n```", set()),
+        ("DO NOT SHIP FOO YET", set()),
+    ],
+)
+def test_stance(text, expected):
+    assert read(text) == expected
+
+
+def test_each_language_gets_its_own_purpose():
+    for text in (
+        "Python for backends, TypeScript for the UI",
+        "Backend in Python and frontend in TypeScript",
+    ):
+        assert read_mentions(text, load_vocabulary()) == [
+            Mention("Python", "uses", ("backends",)),
+            Mention("TypeScript", "uses", ("front ends",)),
+        ]
+
+
+def test_every_name_in_the_vocabulary_can_be_recognised():
+    vocabulary = load_vocabulary()
+    assert [name for name in vocabulary.terms if read(f"We prefer {name}.") != {name}] == []
+
+
+def test_a_person_can_add_replace_and_remove_terms():
+    additions = """
+Frameworks:
+  front end:
+    Qwik: [qwikjs, $qwik]
+    React: ReactJS
+terminology:
+  domain:
+    Brewing: wort, Maischegerät
+remove: Vue, IPFS
+"""
+    write_atomic(user_vocabulary_file(), additions.replace("\n", "\r\n").encode("utf-16"))
+    assert read("QwikJS over Angular") == {"Qwik", "-Angular"}
+    assert read("Das Maischegerät läuft") == {"Brewing"}
+    assert read("Vue pins to IPFS") == set()
+    assert "*.tsx" in load_vocabulary().files and "React" not in load_vocabulary().files["*.tsx"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("colours: {a: {b: c}}", "unknown category"),
+        ("frameworks: [Qwik]", "names and values"),
+        ("frameworks: {a: [", "not valid YAML"),
+        ("version: 2", "version 1"),
+    ],
+)
+def test_a_broken_vocabulary_names_the_file_and_the_cause(text, cause):
+    write_atomic(user_vocabulary_file(), text)
+    with pytest.raises(UserError, match=f"vocabulary.yaml.*{cause}"):
+        load_vocabulary()
+
+
+PIECES = st.sampled_from([*sorted(cues.DOUBTING | cues.GLUE), *",./?-'İ\n"]) | st.sampled_from(
+    ["Go", "React", "C++", "sessions", "JWT", "KYC", "Ruby on", "Rails", "Python", "for", "backends", "```"]
+)
+
+
+@given(st.lists(PIECES | st.text(max_size=5), max_size=30).map(" ".join))
+def test_any_text_gives_each_known_term_at_most_once(text):
+    names = [mention.name for mention in read_mentions(text, load_vocabulary())]
+    assert len(names) == len(set(names))
+    assert all(map(load_vocabulary().term, names))
+
+
+KEYS = st.sampled_from(["frameworks", "purposes", "remove", "common", "ordinary", "~", "$", "/", "a b", "-"])
+
+
+@given(
+    st.recursive(
+        KEYS | st.none() | st.integers(), lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner)
+    )
+)
+def test_any_vocabulary_file_is_usable_or_refused(value):
+    try:
+        vocabulary = Vocabulary({"mine": json.dumps({"frameworks": {"group": value}, "purposes": value})})
+    except UserError as error:
+        assert "mine" in error.message
+    else:
+        assert {one.name for one in read_mentions("a b - remove", vocabulary)} <= vocabulary.terms.keys()
