@@ -32,7 +32,12 @@ def load(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
     "content",
-    [TEXT, LINES, json.dumps(RECORDS, indent=2), json.dumps({"memories": RECORDS})],
+    [
+        TEXT,
+        LINES,
+        json.dumps(RECORDS, indent=2),
+        f"```json\n// saved\n{json.dumps({'memories': RECORDS})}\n```",
+    ],
     ids=["text", "lines", "list", "export"],
 )
 def test_files_as_people_save_them(load, content, encoding):

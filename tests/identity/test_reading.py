@@ -66,7 +66,8 @@ def test_each_language_gets_its_own_purpose():
 
 def test_every_name_in_the_vocabulary_can_be_recognised():
     vocabulary = load_vocabulary()
-    assert [name for name in vocabulary.terms if read(f"We prefer {name}.") != {name}] == []
+    for name, category, _ in vocabulary.terms.values():
+        assert read(f"Our {name} product" if category == "terminology" else f"We prefer {name}.") == {name}
 
 
 def test_a_person_can_add_replace_and_remove_terms():

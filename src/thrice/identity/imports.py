@@ -27,9 +27,9 @@ _FIELDS = {
     "created_at": ("createdat", "created", "timestamp", "ts", "date", "time"),
     "profile": ("profile",),
 }
-_JSON_START = re.compile(r'^[ \t]*(?:\{\s*"|\[\s*(?:[{"]|\]\s*\Z))', re.MULTILINE)
+_JSON_START = re.compile(r'\{\s*"|\[\s*(?:[{"]|\]\s*\Z)')
 _BULLET = re.compile(r"^(?:[-*+•]|\d{1,4}[.)])\s+")
-_LAYOUT_LINE = re.compile(r"#{1,6}\s.*|[-=*_\s]*")
+_LAYOUT_LINE = re.compile(r"#{1,6}\s.*|//.*|```\w*|[-=*_\s]*")
 _SQLITE_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
 
 
@@ -57,8 +57,9 @@ def parse_entries(text: str, name: str) -> list[Entry]:
         raise UserError(f"{name} is not text.", hint="Give a text file, JSON Lines, or a memory.db.")
     lines = [(f"Line {number} of {name}", line.strip()) for number, line in enumerate(text.split("\n"), 1)]
     filled = [(place, line) for place, line in lines if not _LAYOUT_LINE.fullmatch(line)]
-    if name.lower().endswith((".json", ".jsonl", ".ndjson")) or _JSON_START.match(text.lstrip()):
-        return list(_json_entries(text, filled, name))
+    kept = "\n".join("" if _LAYOUT_LINE.fullmatch(line) else line for _, line in lines)
+    if name.lower().endswith((".json", ".jsonl", ".ndjson")) or _JSON_START.match(kept.lstrip()):
+        return list(_json_entries(kept, filled, name))
     return [Entry(place, _BULLET.sub("", line)) for place, line in filled]
 
 

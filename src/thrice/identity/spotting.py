@@ -13,14 +13,14 @@ _PREFERRING = word_set(
     value values optimise optimize optimising optimizing optimized optimised"""
 )
 _CHOOSING = _PREFERRING | word_set(
-    """use uses used using chose choose chosen picked adopt adopted avoid avoiding learning love hate dropped
-    ditched"""
+    """use uses used using chose choose chosen picked adopt adopted avoid avoiding learning love hate
+    dropped ditched"""
 )
 _LEADING = word_set("in with on to from over of for like write writing is not no than")
 _OPENING = _CHOOSING | _LEADING
 _CLOSING = word_set(
-    """ , ; : ) / — for over and or instead rather because but when as since again anymore now here everywhere
-    whenever only too please"""
+    """, ; : ) / — for over and or instead rather because but when as since again anymore now here
+    everywhere whenever only too please"""
 ) | {""}
 _PREDICATES = word_set("is was has isn't gives makes handles works remains feels")
 # Nouns that a technology's name qualifies: "a Go service".
@@ -28,19 +28,18 @@ _QUALIFIED = word_set(
     """app apps application applications backend backends binary binaries build cli code codebase compiler
     component components container controller controllers crate crates dependency dependencies developer
     developers endpoint endpoints framework frontend generics handler handlers hook hooks library libraries
-    microservice microservices middleware migration migrations module modules package packages plugin program
-    programs project projects router routes runtime script scripts sdk server servers service services stack
-    struct structs suite tests toolchain version widget widgets worker workers"""
+    microservice microservices middleware migration migrations module modules package packages plugin
+    program programs project projects router routes runtime script scripts sdk server servers service
+    services stack struct structs suite tests toolchain version widget widgets worker workers"""
 )
 _TECHNICAL = _QUALIFIED | word_set(
     """android api apis async auth authentication batch bug built coding compile concurrency css database
     deploy deployed implement implemented ios job jobs language languages migrate migrated migrating mobile
-    payment payments ported programming refactor refactored repo rewrite rewriting rewritten rewrote scripting
-    runs syntax testing tooling transaction transactions typed ui web write written"""
+    payment payments ported programming refactor refactored repo rewrite rewriting rewritten rewrote
+    scripting runs syntax testing tooling transaction transactions typed ui web write written"""
 )
-_SAYS_ORDINARY = word_set(
-    "a an ahead accordingly back by fast faster immediately my on our quickly the through to when your"
-)
+_SAYS_ORDINARY = word_set("a an ahead back by fast faster my on our the through to when your")
+_FIELDS = word_set("business customers domain industry platform product sector")
 _SAYS_VERB = word_set("let lets please i we you they should will can must could would just to")
 
 
@@ -89,7 +88,7 @@ def _is_meant(spot: Spot, near: list[Spot], tokens: list[str], words: list[str])
     has_capitals = not written.islower() and tokens[spot.start].startswith(written.split()[0])
     is_first = before in ("", ":", "—")
     is_name = has_capitals and (not is_first or written[1:2].isupper()) and not _in_title(spot, near, tokens)
-    if doubt == 1 and (is_name or (has_capitals and is_first and after not in _SAYS_ORDINARY)):
+    if doubt == 1 and (is_name or (has_capitals and is_first and not _follows_a_verb(after))):
         return True
     if (
         len(near) > 1
@@ -98,7 +97,7 @@ def _is_meant(spot: Spot, near: list[Spot], tokens: list[str], words: list[str])
     ):
         return True
     if spot.term.category == TERMINOLOGY:
-        return doubt < 3 and any(other.term == spot.term and other is not spot for other in near)
+        return after in _FIELDS or any(other.term == spot.term and other is not spot for other in near)
     if doubt == 3:
         verb = word_at(words, spot.start - 2) if before == "for" else before
         if written.islower():
@@ -114,6 +113,10 @@ def _is_meant(spot: Spot, near: list[Spot], tokens: list[str], words: list[str])
         return _is_technical(near, words)
     is_placed = before in _LEADING and after in _CLOSING and (doubt == 1 or before in ("in", "with"))
     return is_placed and _is_technical(near, words)
+
+
+def _follows_a_verb(word: str) -> bool:
+    return word in _SAYS_ORDINARY or (word.endswith("ly") and word not in ("only", "really", "mostly"))
 
 
 def _is_technical(near: list[Spot], words: list[str]) -> bool:

@@ -1,5 +1,7 @@
 """Decides whether a sentence speaks for each of its terms, against it, or neither. In doubt: neither."""
 
+from itertools import pairwise
+
 from thrice.identity import cues
 from thrice.identity.records import AVOIDS, TERMINOLOGY, USES
 from thrice.identity.spotting import LIST_WORDS, Spot, word_at
@@ -12,7 +14,7 @@ def stances(words: list[str], spots: list[Spot]) -> list[str | None]:
         return [USES] * len(spots)
     if not cues.UNDECIDED.isdisjoint(words):
         return [USES if spot.term.category == TERMINOLOGY else None for spot in spots]
-    is_sour = not cues.SOURING.isdisjoint(words)
+    is_sour = not cues.SOURING.isdisjoint(words) or _ends_against(words, spots[-1])
     found: list[str | None] = []
     for group in _lists(words, spots):
         first, last = spots[group[0]], spots[group[-1]]
@@ -41,7 +43,7 @@ def _lists(words: list[str], spots: list[Spot]) -> list[list[int]]:
         joins = 0 < len(between) <= 2 and LIST_WORDS.issuperset(between)
         if joins and between == [","]:
             joins = is_closed or word_at(words, spots[place].start - 1) == "," or len(groups[-1]) > 1
-        if joins and word_at(words, spots[place + 1].end) not in ("is", "instead"):
+        if joins and word_at(words, spots[place + 1].end) not in ("is", "instead", "rather", "over"):
             groups[-1].insert(0, place)
             is_closed = True
         else:
@@ -78,7 +80,7 @@ def _cue_against(clause: list[str], spot: Spot, previous: Spot | None) -> int | 
         word = clause[place]
         if place and (clause[place - 1], word) in cues.AGAINST_PAIRS:
             return place - 1
-        if word in ("with", "in", "on") and place and clause[place - 1] in cues.AGAINST:
+        if word in ("with", "in", "on", "for") and place and clause[place - 1] in cues.AGAINST:
             return None  # "replaced with React"
         if word in cues.AGAINST or word in cues.NEGATIONS:
             return place
@@ -89,13 +91,21 @@ def _cue_against(clause: list[str], spot: Spot, previous: Spot | None) -> int | 
         outranks = word == ">" or (word == "to" and prefers) or (word == "than" and "rather" in clause)
         if outranks and has_rival and place == len(clause) - 1:
             return place
-        if word not in cues.GLUE:
+        if word not in cues.GLUE and not (word.endswith("ing") and clause[place - 1] in ("stop", "quit")):
             break
     return None
 
 
+def _ends_against(words: list[str], last: Spot) -> bool:
+    """As in "…, so avoid it", "… takes too long" and "… was switched off"."""
+    pairs = list(pairwise(words[last.end : last.end + _REACH]))
+    turns_on_it = any(verb in cues.AGAINST and thing in ("it", "them") for verb, thing in pairs)
+    is_excessive = any(word == "too" for word, _ in pairs)
+    return turns_on_it or is_excessive or (len(pairs) > 0 and pairs[-1] in cues.AGAINST_PAIRS)
+
+
 def _is_chosen(words: list[str], first: Spot, last: Spot) -> bool:
-    return word_at(words, first.start - 1) in cues.CHOSEN or "instead" in words[last.end : last.end + 2]
+    return word_at(words, first.start - 1) in cues.CHOSEN or word_at(words, last.end) in cues.WINNING
 
 
 def _stands_alone(words: list[str], spot: Spot) -> bool:

@@ -98,6 +98,8 @@ class Vocabulary:
         for form in dict.fromkeys((lowered, lowered.replace("-", " "), lowered.replace(" ", "-"))):
             if words := [form] if form.isalpha() else tokens_of(form):
                 self.spellings.setdefault(words[0], []).append(Spelling(words, written, doubt, term))
+        if " " in written:
+            self._common.update(written.split())  # the DSS of PCI DSS is no acronym of its own
         if term:
             self.telltales.add(max(bare_words(written), key=len, default=b""))
 
