@@ -8,10 +8,11 @@ from thrice.agents.client import GUARDED_COMMANDS, hook_entries, mcp_server, set
 from thrice.agents.site import Site
 
 TITLE = "Gemini CLI"
+# Gemini skips a rule whose pattern has a quantifier on a group that holds another.
 _POLICY = f"""# Written by `thrice install`: only a person may approve a skill.
 [[rule]]
 toolName = "run_shell_command"
-argsPattern = '"command":"[^"]*thrice (-C [^"]* )?({"|".join(GUARDED_COMMANDS)})'
+argsPattern = '"command":"[^"]*thrice( | -C [^"]* )({"|".join(GUARDED_COMMANDS)})'
 decision = "ask_user"
 priority = 999
 """

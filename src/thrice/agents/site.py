@@ -31,6 +31,7 @@ class Site:
         self.root = workspace.root if workspace else None
         self.error_log = (workspace.state if workspace else user_store()) / hook.ERRORS
         self.receipt_file = (workspace.git_dir / gitdir.STATE_FOLDER if workspace else user_store()) / RECEIPT
+        self.lock_file = self.receipt_file.with_suffix(".lock")
 
     @cached_property
     def receipt(self) -> Receipt:

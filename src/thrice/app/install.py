@@ -32,8 +32,9 @@ def install(workspace: Workspace | None, names: Sequence[str], *, mcp: bool, dry
             "`thrice mcp` needs the `serve` extra.", hint="Install `thrice[serve]`, then try again."
         )
     site = Site(workspace)
-    agents, with_mcp = {*site.receipt.agents, *chosen}, {*site.receipt.with_mcp, *(chosen if mcp else [])}
-    changes, notes = _reconcile(site, agents, with_mcp, dry_run)
+    with nullcontext() if dry_run else locked(site.lock_file):
+        with_mcp = {*site.receipt.with_mcp, *(chosen if mcp else [])}
+        changes, notes = _reconcile(site, {*site.receipt.agents, *chosen}, with_mcp, dry_run)
     if not dry_run:
         if workspace:
             initialise(workspace)
@@ -49,9 +50,11 @@ def install(workspace: Workspace | None, names: Sequence[str], *, mcp: bool, dry
 
 def uninstall(workspace: Workspace | None, names: Sequence[str], *, dry_run: bool) -> Outcome:
     site = Site(workspace)
-    chosen = [name for name in site.receipt.agents if not names or name in names]
-    agents = set(site.receipt.agents) - set(chosen)
-    changes, notes = _reconcile(site, agents, agents & set(site.receipt.with_mcp), dry_run)
+    dry_run = dry_run or not site.receipt_file.exists()  # with nothing to remove, not even a lock is made
+    with nullcontext() if dry_run else locked(site.lock_file):
+        chosen = [name for name in site.receipt.agents if not names or name in names]
+        agents = set(site.receipt.agents) - set(chosen)
+        changes, notes = _reconcile(site, agents, agents & set(site.receipt.with_mcp), dry_run)
     if workspace and Site(None).receipt.agents:
         notes.append("What `install --user` added is still there. `thrice uninstall --user` removes it.")
     return Outcome(chosen, changes, notes)
@@ -60,11 +63,9 @@ def uninstall(workspace: Workspace | None, names: Sequence[str], *, dry_run: boo
 def _reconcile(
     site: Site, agents: set[str], with_mcp: set[str], dry_run: bool
 ) -> tuple[list[Change], list[str]]:
-    is_idle = dry_run or not (agents or site.receipt_file.exists())
-    with nullcontext() if is_idle else locked(site.receipt_file.with_suffix(".lock")):
-        clients = [(name, client) for name, client in CLIENTS.items() if name in agents]
-        wanted = [file for name, client in clients for file in client.wanted(site, mcp=name in with_mcp)]
-        plan = plan_changes(site, wanted)
-        if not is_idle:
-            apply_changes(site, plan, sorted(agents), sorted(with_mcp))
+    clients = [(name, client) for name, client in CLIENTS.items() if name in agents]
+    wanted = [file for name, client in clients for file in client.wanted(site, mcp=name in with_mcp)]
+    plan = plan_changes(site, wanted)
+    if not dry_run:
+        apply_changes(site, plan, sorted(agents), sorted(with_mcp))
     return plan.changes, plan.notes

@@ -119,12 +119,11 @@ class Calls:
         if not calls:
             return
         outcome, printed, process = _parse_output(joined_text(output) or text_at(mapping(output), "content"))
-        printed = self.printed.pop(calls[0], "") + printed
         if process:
             self.running[process] = calls[0]
-            self.printed[calls[0]] = printed
+            self.printed[calls[0]] = self.printed.get(calls[0], "") + printed
         elif outcome or not is_poll:
-            self._end(calls, outcome or OK, printed)
+            self._end(calls, outcome or OK, self.printed.pop(calls[0], "") + printed)
 
     def _end(self, calls: list[str], outcome: str, output: str = "") -> None:
         """The first word on a call stands: a command that the person interrupts may yet exit with 0."""
@@ -139,7 +138,7 @@ class Calls:
 def _parse_output(text: str) -> tuple[str, str, str]:
     """The outcome if one is stated, what was printed, and the process if it is still running."""
     header, found, printed = text.partition("Output:\n")
-    wrapped = mapping(printed if header.startswith("Script ") else text)
+    wrapped = mapping(printed.lstrip() if header.startswith("Script ") else text)
     exit_code = mapping(wrapped.get("metadata")).get("exit_code", wrapped.get("exit_code"))
     if exit_code is not None:
         return outcome_of(exit_code), text_at(wrapped, "output"), ""
