@@ -1,7 +1,7 @@
 """Turns a scanned session into evidence: at most one memory for each term, however often it came up."""
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 from hashlib import sha256
 
 from thrice.identity.mentions import quoted_mentions
@@ -17,7 +17,6 @@ _QUOTE_CHARACTERS = 200
 # Only the program is wanted, so quoted text and heredocs are dropped unparsed. That can miss a tool, which
 # costs little, where parsing every command again would slow each scan.
 _NOT_RUN = re.compile(r"""<<.*|"[^"]*"?|'[^']*'?|\#.*""", re.DOTALL)
-_SEPARATOR = re.compile(r"[;&|\n(]+")
 _RUNNERS = word_set(
     """sudo env time timeout nice xargs do then npx bunx uvx npm pnpm yarn bun uv poetry pipenv bundle python
     python3 php run exec dlx"""
@@ -48,9 +47,10 @@ def _used(activity: Activity, vocabulary: Vocabulary) -> dict[str, str]:
     """The first command or file that shows each term in use."""
     proofs: dict[str, str] = {}
     for command in activity.commands:
-        for program in _programs(command[:_COMMAND_CHARACTERS]):
-            for name in vocabulary.commands.get(program, ()):
-                proofs.setdefault(name, f"Ran {command}")
+        for part in _simple_commands(command[:_COMMAND_CHARACTERS]):
+            for name in _terms_run(part, vocabulary):
+                if name not in proofs:
+                    proofs[name] = f"Ran {command}"
     for path in activity.edited:
         for pattern in _file_patterns(path):
             for name in vocabulary.files.get(pattern, ()):
@@ -58,21 +58,30 @@ def _used(activity: Activity, vocabulary: Vocabulary) -> dict[str, str]:
     return proofs
 
 
-def _programs(command: str) -> Iterator[str]:
-    """Each program, alone and with its subcommand, looking through runners: `uv run pytest` gives both."""
-    for part in _SEPARATOR.split(_NOT_RUN.sub("", command)):
-        words = part.split()
-        for place, word in enumerate(words):
-            if "=" in word or word[0] in "-@0123456789":
-                continue
-            program = word.rpartition("/")[2]
-            yield program
-            if place + 1 < len(words):
-                yield f"{program} {words[place + 1]}"
-            if program not in _RUNNERS:
-                break
+def _simple_commands(command: str) -> list[str]:
+    if '"' in command or "'" in command or "<<" in command or "#" in command:
+        command = _NOT_RUN.sub("", command)
+    return command.replace("&", "\n").replace("|", "\n").replace(";", "\n").replace("(", "\n").split("\n")
 
 
+@lru_cache(maxsize=4096)
+def _terms_run(command: str, vocabulary: Vocabulary) -> list[str]:
+    """Looks through runners: `uv run pytest` shows both uv and pytest."""
+    names: list[str] = []
+    words = command.split()
+    for place, word in enumerate(words):
+        if "=" in word or word[0] in "-@0123456789":
+            continue
+        program = word.rpartition("/")[2]
+        names += vocabulary.commands.get(program, ())
+        if place + 1 < len(words):
+            names += vocabulary.commands.get(f"{program} {words[place + 1]}", ())
+        if program not in _RUNNERS:
+            break
+    return names
+
+
+@lru_cache(maxsize=4096)
 def _file_patterns(path: str) -> tuple[str, ...]:
     path = path.replace("\\", "/")
     if path.startswith(("/", "~", "..")) or path[1:2] == ":":

@@ -14,7 +14,7 @@ def stances(words: list[str], spots: list[Spot]) -> list[str | None]:
         return [USES] * len(spots)
     if not cues.UNDECIDED.isdisjoint(words):
         return [USES if spot.term.category == TERMINOLOGY else None for spot in spots]
-    is_sour = not cues.SOURING.isdisjoint(words) or _ends_against(words, spots[-1])
+    is_sour = not cues.SOURING.isdisjoint(words) or _ends_against(words, spots[0])
     found: list[str | None] = []
     for group in _lists(words, spots):
         first, last = spots[group[0]], spots[group[-1]]
@@ -96,9 +96,9 @@ def _cue_against(clause: list[str], spot: Spot, previous: Spot | None) -> int | 
     return None
 
 
-def _ends_against(words: list[str], last: Spot) -> bool:
+def _ends_against(words: list[str], first: Spot) -> bool:
     """As in "…, so avoid it", "… takes too long" and "… was switched off"."""
-    pairs = list(pairwise(words[last.end : last.end + _REACH]))
+    pairs = list(pairwise(words[first.end : first.end + _REACH]))
     turns_on_it = any(verb in cues.AGAINST and thing in ("it", "them") for verb, thing in pairs)
     is_excessive = any(word == "too" for word, _ in pairs)
     return turns_on_it or is_excessive or (len(pairs) > 0 and pairs[-1] in cues.AGAINST_PAIRS)

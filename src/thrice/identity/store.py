@@ -34,26 +34,25 @@ class Store:
         self.db = db
         self.vocabulary = vocabulary
 
-    def add(self, memories: Iterable[Memory]) -> list[Memory]:
+    def add(self, memories: list[Memory]) -> list[Memory]:
         """Stores those that are neither here already nor forgotten, and returns them with their ids."""
-        added = [
-            self._insert(memory)
-            for memory in memories
-            if not memory.key or not (self._is_forgotten(memory.key) or self._with_key(memory.key))
-        ]
+        known, forgotten = self._look_up(memory.key for memory in memories)
+        added = [self._insert(one) for one in memories if one.key not in known and one.key not in forgotten]
         change_mentions(self.db, self.vocabulary, self._read(added), [])
         self._count(len(added))
         return added
 
     def observe(self, observations: Iterable[tuple[Memory, Mention]]) -> int:
         """Stores scanned evidence over what the same session gave before, and says how much is new."""
+        latest = {memory.key: (memory, mention) for memory, mention in observations}
+        known, forgotten = self._look_up(latest)
         added, removed, new = [], [], 0
-        for memory, mention in {memory.key: (memory, mention) for memory, mention in observations}.values():
-            if self._is_forgotten(memory.key):
+        for key, (memory, mention) in latest.items():
+            if key in forgotten:
                 continue
-            if known := self._with_key(memory.key):
-                memory = memory._replace(id=known.id)
-                removed += self._mentions_of(known)
+            if key in known:
+                memory = memory._replace(id=known[key])
+                removed += self._mentions_of(memory)
                 self.db.execute(
                     "UPDATE memories SET content = ?, created_at = ?, source = ? WHERE id = ?",
                     (memory.content, memory.created_at, memory.source, memory.id),
@@ -110,11 +109,12 @@ class Store:
     def _count(self, change: int) -> None:
         set_fact(self.db, "memories", int(fact(self.db, "memories", "0")) + change)
 
-    def _is_forgotten(self, key: str | None) -> bool:
-        return self.db.execute("SELECT 1 FROM tombstones WHERE key = ?", (key,)).fetchone() is not None
-
-    def _with_key(self, key: str | None) -> Memory | None:
-        return next(iter(select_memories(self.db, "WHERE key = ?", key)), None)
+    def _look_up(self, keys: Iterable[str | None]) -> tuple[dict[str | None, int], set[str | None]]:
+        """The ids of the memories that have these keys, and the keys that were forgotten."""
+        listed = (json.dumps([key for key in keys if key]),)
+        among = "WHERE key IN (SELECT value FROM json_each(?))"
+        known = dict(self.db.execute(f"SELECT key, id FROM memories {among}", listed))
+        return known, {key for (key,) in self.db.execute(f"SELECT key FROM tombstones {among}", listed)}
 
 
 @contextmanager
