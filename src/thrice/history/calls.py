@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from thrice.history.excerpts import rough_output
 from thrice.model.events import EDIT, FAILED, PROMPT, SHELL, SKILL, TOOL, Event, event_id
 from thrice.workspace.eventlog import late_outcome
 
@@ -92,14 +93,15 @@ class Transcript:
         """The end of a call, which an earlier scan may have logged."""
         call = self._calls.get(call_id)
         if call is None:
-            result = {"outcome": outcome, "output": output}
+            result = {"outcome": outcome, "output": rough_output("", output, failed=outcome == FAILED)}
             self.events.append(
                 late_outcome(event_id(self.agent, call_id), self.ts, self.agent, result, self.session)
             )
             return
         call.payload["outcome"] = outcome
         if output and self.keeps_output(call_id, outcome):
-            call.payload["output"] = output
+            command = call.payload.get("command", "")
+            call.payload["output"] = rough_output(command, output, failed=outcome == FAILED)
 
     def keeps_output(self, call_id: str, outcome: str) -> bool:
         """False where `result` would drop the output, so that a reader need not decode it."""

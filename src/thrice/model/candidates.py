@@ -46,6 +46,7 @@ class PlanStep(msgspec.Struct):
     key: str = ""  # program and subcommands, as in a signature
     seen: int = 0  # runs that held this step
     optional: bool = False
+    note: str = ""  # a sentence after the title
 
 
 class Run(msgspec.Struct):

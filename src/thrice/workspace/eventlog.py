@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from thrice.errors import UserError
-from thrice.model.events import LOG_VERSION, OUTCOME, OWN_AGENT, Event, content_hash, event_id
+from thrice.model.events import LOG_VERSION, OUTCOME, OWN_AGENT, TRAP, Event, content_hash, event_id
 from thrice.times import stamp
 from thrice.workspace import clock, logfiles
 from thrice.workspace.files import append_lines, locked
@@ -69,20 +69,20 @@ class EventLog:
                 self.index.add(self._file.name, before, repaired_tail + data, batch)
         return fresh
 
-    def read(self, since: str = "", sessions_since: str | None = None) -> list[Event]:
+    def read(self, since: str = "", work_since: str | None = None) -> list[Event]:
         """Events from `since` on, in order of time, with late outcomes folded into their calls.
 
-        Events that belong to a session are taken from `sessions_since`, where that is given.
+        Work, which is sessions and logged traps, is taken from `work_since` where that is given.
         """
-        in_session = since if sessions_since is None else sessions_since
+        work_since = since if work_since is None else work_since
         events: dict[str, Event] = {}
         for path in self._files:
             parser = LineParser()
             blocks = self.index.blocks(path.name)
-            wanted = [b for b in blocks if b.newest >= since or b.newest_in_session >= in_session]
+            wanted = [block for block in blocks if block.newest >= since or block.newest_work >= work_since]
             for data in self._contents(path, wanted):
                 for event in self._parse_block(data, parser):
-                    if event.ts >= (in_session if event.session else since):
+                    if event.ts >= (work_since if event.session or event.event == TRAP else since):
                         events.setdefault(event.id, event)
         return sorted(fold_outcomes(events), key=lambda event: event.ts)
 

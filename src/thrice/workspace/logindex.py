@@ -6,14 +6,16 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from thrice.model.events import EDIT, OUTCOME, SHELL, TOOL, Event
+from thrice.model.events import EDIT, OUTCOME, OWN_AGENT, SHELL, TOOL, TRAP, Event
 
 _SCHEMA = """
 PRAGMA synchronous = OFF;
 PRAGMA journal_mode = TRUNCATE;
 CREATE TABLE IF NOT EXISTS ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS unfinished (id TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS blocks (file, start, size, lines, newest, newest_in_session, fingerprint);
+CREATE TABLE IF NOT EXISTS blocks
+    (file, start, size, lines, newest, newest_work, fingerprint, oldest, observed);
+CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value);
 """
 _BATCH = 900  # older SQLite takes at most 999 variables
@@ -27,8 +29,10 @@ class Block(NamedTuple):
     size: int
     lines: int
     newest: str
-    newest_in_session: str
+    newest_work: str
     fingerprint: str
+    oldest: str
+    observed: int  # events that are not the tool's own
 
 
 def fingerprint(data: bytes) -> str:
@@ -56,7 +60,7 @@ class LogIndex:
         self._db.close()
 
     def clear(self) -> None:
-        for table in ("ids", "unfinished", "blocks", "notes"):
+        for table in ("ids", "unfinished", "blocks", "sessions", "notes"):
             self._db.execute(f"DELETE FROM {table}")
 
     def blocks(self, file: str) -> list[Block]:
@@ -73,15 +77,32 @@ class LogIndex:
 
     def add(self, file: str, start: int, data: bytes, events: list[Event]) -> None:
         """Notes that `data`, which holds `events`, stands at `start` in the file."""
+        times = [event.ts for event in events if event.agent != OWN_AGENT and event.event != OUTCOME]
         newest = max((event.ts for event in events), default="")
-        in_session = max((event.ts for event in events if event.session), default="")
-        block = Block(file, start, len(data), data.count(b"\n"), newest, in_session, fingerprint(data))
-        self._db.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?)", block)
+        work = max((event.ts for event in events if event.session or event.event == TRAP), default="")
+        extent = (file, start, len(data), data.count(b"\n"))
+        block = Block(*extent, newest, work, fingerprint(data), min(times, default=""), len(times))
+        self._db.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", block)
+        sessions = [(session,) for session in {event.session for event in events} if session]
+        self._db.executemany("INSERT OR IGNORE INTO sessions VALUES (?)", sessions)
         self._db.executemany("INSERT OR IGNORE INTO ids VALUES (?)", [(event.id,) for event in events])
         calls = [(e.id,) for e in events if e.event in (SHELL, EDIT, TOOL) and "outcome" not in e.payload]
         self._db.executemany("INSERT OR IGNORE INTO unfinished VALUES (?)", calls)
         ended = [(event.target,) for event in events if event.event == OUTCOME]
         self._db.executemany("DELETE FROM unfinished WHERE id = ?", ended)
+        if any(event.agent != OWN_AGENT for event in events):
+            self.set_note("observed", f"{file}:{start + len(data)}")
+
+    def extent(self) -> tuple[int, str, str, int]:
+        """The number of events observed, their first and last time, and the number of sessions."""
+        query = "SELECT total(observed), min(oldest), max(newest) FROM blocks WHERE observed"
+        events, first, last = self._db.execute(query).fetchone()
+        return (
+            int(events),
+            first or "",
+            last or "",
+            self._db.execute("SELECT count(*) FROM sessions").fetchone()[0],
+        )
 
     def logged(self, ids: Iterable[str]) -> set[str]:
         return self._among("ids", list(ids))
@@ -92,6 +113,12 @@ class LogIndex:
     def note(self, key: str) -> str:
         row = self._db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
         return str(row[0]) if row else ""
+
+    def notes(self, prefix: str) -> dict[str, str]:
+        rows = self._db.execute(
+            "SELECT key, value FROM notes WHERE substr(key, 1, ?) = ?", (len(prefix), prefix)
+        )
+        return {key[len(prefix) :]: value for key, value in rows}
 
     def set_note(self, key: str, value: str) -> None:
         self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))

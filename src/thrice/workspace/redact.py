@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from thrice.text import printable
@@ -54,6 +54,7 @@ class Redactor:
         home = os.path.expanduser("~").rstrip("/\\")
         self._home = home if len(home) > 1 else "\0"
         self._home_pattern = re.compile(rf"(?<![\w.~]){re.escape(self._home)}(?![\w.-])")
+        self.remembering = lru_cache(4096)(self.__call__)  # for text that recurs, such as paths
 
     def __call__(self, text: str) -> str:
         return self.without_homes(self.without_secrets(printable(text)))

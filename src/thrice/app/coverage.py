@@ -1,0 +1,118 @@
+"""Whether the person already has a skill for a routine, or has written it down for their agents."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from thrice.errors import UserError
+from thrice.model.candidates import REQUEST, ROUTINE, Candidate
+from thrice.model.signatures import hash_steps, is_same_routine
+from thrice.workspace.files import read_optional
+from thrice.workspace.paths import SKILLS, Workspace
+from thrice.workspace.skills import SKILL_FILE
+
+_CLIENT_FOLDERS = (
+    ".claude",
+    ".agents",
+    ".codex",
+    ".gemini",
+    ".opencode",
+    ".cursor",
+    ".github",
+    ".config/opencode",
+)
+_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md")
+_CODE = re.compile(r"```[^\n]*\n(.*?)```|`([^`\n]+ [^`\n]+)`", re.DOTALL)
+_SIGNATURE = re.compile(r"^\s+signature: ['\"]?([0-9a-f,]+)", re.MULTILINE)
+_COMMAND_START = re.compile(
+    r"(?:^|&&)[ \t]*(?:\$ |\w+=\$\()?([a-z.][\w./-]*(?: [a-z][\w:-]*){1,2})", re.MULTILINE
+)
+_PLUMBING = ("git ", "cd ", "ls ", "cat ", "echo ", "grep ", "if ", "for ", "export ")
+
+
+class _Document(NamedTuple):
+    name: str
+    text: str
+
+
+class Coverage:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def skill_for(self, candidate: Candidate) -> str | None:
+        """An installed skill or command whose job the candidate is, rather than one of its many steps."""
+        signature = hash_steps(candidate.signature)
+        for name, text in self._installed:
+            recorded = _SIGNATURE.search(text)
+            if recorded:
+                if is_same_routine(signature, recorded[1].split(",")):
+                    return name
+            elif name == candidate.suggested_skill_name or (
+                _mentions(text, candidate) and _is_its_job(text, candidate)
+            ):
+                return name
+        return None
+
+    def mention_of(self, candidate: Candidate) -> str | None:
+        return next((name for name, text in self._instructions if _mentions(text, candidate)), None)
+
+    @cached_property
+    def _instructions(self) -> list[_Document]:
+        return [_Document(name, _text_of(self._workspace.shared(name))) for name in _INSTRUCTIONS]
+
+    @cached_property
+    def _installed(self) -> list[_Document]:
+        homes = [base / folder for base in (self._workspace.root, Path.home()) for folder in _CLIENT_FOLDERS]
+        homes += [
+            Path(os.environ[name]) for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME") if os.environ.get(name)
+        ]
+        files = [*self._workspace.shared(SKILLS).glob(f"*/{SKILL_FILE}"), *_skill_files(homes)]
+        return [
+            _Document(path.parent.name if path.name == SKILL_FILE else path.stem, _text_of(path))
+            for path in files
+        ]
+
+
+def _skill_files(homes: list[Path]) -> Iterator[Path]:
+    for home in filter(Path.is_dir, homes):
+        for pattern in (f"skills/*/{SKILL_FILE}", "commands/*.md", "commands/*/*.md", "commands/*.toml"):
+            yield from sorted(home.glob(pattern))
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return read_optional(path)
+    except (OSError, UserError):
+        return ""
+
+
+def _mentions(text: str, candidate: Candidate) -> bool:
+    if candidate.kind not in (ROUTINE, REQUEST):
+        return False
+    keys = [key for key in candidate.signature if not key.startswith("git ")] or candidate.signature
+    return bool(keys) and all(_names_step(text, key) for key in keys)
+
+
+def _names_step(text: str, key: str) -> bool:
+    words = [
+        word for word in key.split() if word not in ("edit", "run", "GET", "POST", "PUT", "PATCH", "DELETE")
+    ]
+    if not all(word in text for word in words):
+        return False
+    gap = r"\b(?s:.{0,400}?)\b" if " api " in key else r"\b[^\n`]{0,60}?(?<![\w-])"
+    return re.search(gap.join(map(re.escape, words)) + r"\b", text) is not None
+
+
+def _is_its_job(text: str, candidate: Candidate) -> bool:
+    code = "\n".join(block or span for block, span in _CODE.findall(text))
+    commands = {found for found in _COMMAND_START.findall(code) if not found.startswith(_PLUMBING)}
+    steps = " ".join(candidate.steps).split()
+    ours = [
+        command
+        for command in commands
+        if all(word.partition(":")[0] in " ".join(steps) for word in command.split())
+    ]
+    return len(ours) >= len(commands) / 2 if len(commands) > len(ours) + 1 else True

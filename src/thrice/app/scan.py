@@ -1,0 +1,128 @@
+"""The observer: read new history, mine it, rank what repeats."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from thrice import __version__
+from thrice.app.ingest import Intake, Progress, ingest
+from thrice.app.triage import triage
+from thrice.errors import UserError
+from thrice.history.files import Scope
+from thrice.model.activity import Activity
+from thrice.model.candidates import SURFACED, Candidate
+from thrice.times import parse_time, stamp
+from thrice.workspace import clock
+from thrice.workspace.candidates import CandidateStore
+from thrice.workspace.decisions import read_decisions
+from thrice.workspace.eventlog import EventLog, open_log
+from thrice.workspace.files import locked, write_atomic
+from thrice.workspace.paths import Workspace
+from thrice.workspace.projects import remember_worktrees
+from thrice.workspace.redact import Redactor
+from thrice.workspace.scaffold import initialise
+from thrice.workspace.settings import Settings, load_settings
+
+_HOURS = {"h": 1, "d": 24, "w": 168, "m": 720, "y": 8760}
+
+
+@dataclass(frozen=True)
+class ScanOptions:
+    sources: tuple[Path, ...] = ()
+    all_projects: bool = False
+    since: str | None = None  # "all", a date, or an age such as 14d
+    top: int | None = None
+
+
+@dataclass
+class ScanReport:
+    options: ScanOptions
+    intake: Intake
+    is_off: bool = False
+    candidates: list[Candidate] = field(default_factory=list)  # all of them, in rank order
+
+    @property
+    def surfaced(self) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.state == SURFACED]
+
+
+def scan(
+    workspace: Workspace, options: ScanOptions = ScanOptions(), progress: Progress | None = None
+) -> ScanReport:
+    """Never runs a git command that writes, and never changes a tracked file."""
+    settings, now = load_settings(workspace), clock.now()
+    since = parse_since(options.since, now)
+    if not settings.pattern_detection:
+        return ScanReport(options, Intake([]), is_off=True)
+    progress = progress or (lambda task, done, total: None)
+    initialise(workspace)
+    with locked(workspace.lock_file):
+        store = CandidateStore(workspace)
+        worktrees = tuple(remember_worktrees(workspace))
+        scope = Scope(str(workspace.common_dir), worktrees, options.all_projects, settings.redact)
+        with open_log(workspace, Redactor(settings.redact)) as log:
+            intake = ingest(log, options.sources, scope, progress)
+            log.commit()
+            activities: list[Activity] = []
+            if log.index.note("mined") != _inputs(workspace, log, store, settings, options, now):
+                from thrice.app.observe import observe  # slow to import, and most scans find nothing new
+
+                progress("Looking for what repeats", 0, 0)
+                activities = observe(workspace, log, store, settings, since, options.all_projects)
+            if _learn(workspace, activities, intake):
+                log.index.set_note("unlearned", "")
+                log.index.set_note("mined", _inputs(workspace, log, store, settings, options, now))
+            intake.note_log(log)
+        intake.problems += store.problems
+        report = ScanReport(options, intake, candidates=triage(workspace, options.top, store))
+        summary = {"version": 1, "ts": stamp(now), "files": intake.files, "problems": intake.problems[:20]}
+        write_atomic(workspace.state / "last-scan.json", json.dumps(summary))
+    return report
+
+
+def parse_since(text: str | None, now: datetime) -> str | None:
+    """The earliest time to mine: "" for all of history, and None for each detector's own window."""
+    if text is None:
+        return None
+    if text.strip().lower() == "all":
+        return ""
+    if age := re.fullmatch(r"(\d{1,3}) ?([hdwmy])[a-z]*(?: ago)?", text.strip().lower()):
+        return stamp(now - timedelta(hours=int(age[1]) * _HOURS[age[2]]))
+    moment = parse_time(text)
+    if moment is None:
+        raise UserError(
+            f"`--since {text}` is not a time.", hint="Give a date (2026-03-01), an age (14d) or `all`."
+        )
+    return stamp(moment)
+
+
+def _inputs(
+    workspace: Workspace,
+    log: EventLog,
+    store: CandidateStore,
+    settings: Settings,
+    options: ScanOptions,
+    now: datetime,
+) -> str:
+    """All that mining depends on. While it stays the same, so would the result."""
+    hour = "" if options.since == "all" else stamp(now)[:13]
+    history = (log.index.note("observed"), len(read_decisions(workspace)), sorted(store.by_id))
+    return json.dumps([__version__, history, settings, options.since, options.all_projects, hour])
+
+
+def _learn(workspace: Workspace, activities: list[Activity], intake: Intake) -> bool:
+    """Trouble in the user's store is reported, and must not cost this repository its scan."""
+    from thrice.app.lessons import learn_lessons
+
+    try:
+        learn_lessons(workspace, activities)
+        if activities:
+            from thrice.app.identity import learn_preferences
+
+            learn_preferences(workspace, activities)
+    except UserError as error:
+        intake.problems.append(str(error))
+        return False
+    return True

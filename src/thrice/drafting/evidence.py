@@ -1,0 +1,101 @@
+"""The part of a candidate that every kind shares: its source events, and what they touched."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from thrice.mining.ranking import density
+from thrice.mining.repeats import values_of
+from thrice.mining.steps import Step
+from thrice.model.candidates import Candidate, Member, Plan, Run
+from thrice.model.events import EDIT, FAILED, Event, content_hash, event_id
+from thrice.text import one_line, slug
+
+_EXCERPT = 160
+_PATH = re.compile(r"(?<![\w/:.-])(?:[\w.@-]+/)+[\w.@*-]*|(?<![\w/:.-])\w[\w-]*\.[a-z]{1,5}(?![\w(])")
+
+
+def new_candidate(
+    kind: str, name: str, signature: list[str], plan: Plan, members: Iterable[Member], runs: list[Run]
+) -> Candidate:
+    members = sorted(
+        {member.id or str(place): member for place, member in enumerate(members)}.values(), key=lambda m: m.ts
+    )
+    return Candidate(
+        cluster_id=event_id(kind, *signature)[:12],
+        kind=kind,
+        suggested_skill_name=slug(name, 48) or f"{kind}-{event_id(*signature)[:6]}",
+        signature=signature,
+        plan=plan,
+        steps=[step.command for step in plan.steps if step.command],
+        members=members,
+        size=len(members),
+        runs=sorted(runs, key=lambda run: run.ts),
+        sessions=len({run.session for run in runs if run.session}),
+        score=density([run.ts for run in runs]),
+        first_seen=members[0].ts,
+        last_seen=members[-1].ts,
+    )
+
+
+def member_of(event: Event, summary: str = "") -> Member:
+    is_ours = bool(event.session and event.v)
+    ours = event.hash if is_ours and len(event.hash) == 39 else content_hash(event)
+    summary = summary or " ".join(values_of(event.payload)) or event.target
+    return Member(
+        ours,
+        event.ts,
+        one_line(summary[:1000], _EXCERPT),
+        event.id,
+        event.session,
+        "" if event.hash == ours else event.hash,
+    )
+
+
+def members_of(steps: Iterable[Step]) -> list[Member]:
+    """One member for each event, quoting only the steps that contributed."""
+    quoted: dict[str, list[Step]] = {}
+    for step in steps:
+        quoted.setdefault(step.event.id, []).append(step)
+    return [member_of(found[0].event, " && ".join(map(excerpt, found))) for found in quoted.values()]
+
+
+def excerpt(step: Step) -> str:
+    """A step on one line. Long quoted text, such as a commit message, belongs to one occasion and is cut."""
+    words = [*step.command.environment, *step.command.words] if step.command else [step.text]
+    text = " ".join(
+        word if len(word) <= 100 and "\n" not in word else word[:24].partition("\n")[0] + "…"
+        for word in words
+    )
+    return text + (" (failed)" if step.outcome == FAILED else "")
+
+
+def entities_of(steps: Sequence[Step]) -> dict[str, list[str]]:
+    tools = {step.key: None for step in steps if step.event.event != EDIT}
+    paths = {step.path: None for step in steps if step.event.event == EDIT}
+    arguments: Counter[str] = Counter()
+    for step in steps:
+        if step.command and step.reading:
+            words = [
+                word
+                for word in step.command.words[step.reading.key_places[-1] + 1 :]
+                if len(word) <= 200 and "\n" not in word
+            ]
+            paths |= {word: None for word in words if _PATH.fullmatch(word)}
+            arguments.update(dict.fromkeys(words, 1))
+    repeated = [word for word, count in arguments.most_common() if count > 1 and word not in paths]
+    return {"tools": list(tools), "paths": sorted(paths), "arguments": repeated}
+
+
+def logged_entities(events: Sequence[Event]) -> dict[str, list[str]]:
+    values = [value for event in events for value in values_of(event.payload)]
+    paths = {path for value in values for path in _PATH.findall(value[:2000])} | {
+        event.target for event in events
+    }
+    counts = Counter(word for value in values for word in dict.fromkeys(value.split()))
+    named = [str(event.payload["tool"]) for event in events if "tool" in event.payload]
+    return {
+        "tools": list(dict.fromkeys([event.event for event in events] + named)),
+        "paths": sorted(paths - {""}),
+        "arguments": [word for word, count in counts.most_common() if count > 1 and word not in paths],
+    }

@@ -1,0 +1,27 @@
+"""History text is data. These keep it from becoming structure, or something that a client runs on load."""
+
+import re
+
+from thrice.text import one_line
+
+# Clients run a bang before a backtick, substitute arguments and variables, and attach mentioned files.
+_LIVE = re.compile(r"!`|```!|\$ARGUMENTS|\$\d|\$\{CLAUDE_|(?<![\w`])@[\w./~\"]")
+
+
+def is_live(text: str) -> bool:
+    return _LIVE.search(text) is not None
+
+
+def inert(text: str) -> str:
+    """Prose on one line that no client acts on. Commands are never changed: they go to a side file."""
+    text = one_line(text, 4000).replace("!`", "! `").replace("`!", "` !")
+    text = re.sub(r"\$(\d|ARGUMENTS)", r"${\1}", text).replace("${CLAUDE_", "${ CLAUDE_")
+    return re.sub(r"(?<![\w`])@(?=[\w./~\"])", "@ ", text)
+
+
+def code(text: str) -> str:
+    return "`" + one_line(text, 300).replace("`", "'") + "`"
+
+
+def fence_for(text: str) -> str:
+    return "`" * max(3, *(len(run) + 1 for run in re.findall("`+", text + " `")))

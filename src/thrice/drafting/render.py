@@ -1,0 +1,193 @@
+"""A candidate in, the files of its draft out."""
+
+import re
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
+from jinja2.sandbox import SandboxedEnvironment
+
+from thrice.drafting.markdown import code, fence_for, inert, is_live
+from thrice.drafting.repeats import plan_from_members
+from thrice.errors import UserError
+from thrice.mining.roles import check_of
+from thrice.model.candidates import Candidate, Member, Plan, PlanStep
+from thrice.model.signatures import hash_steps
+from thrice.text import printable, shorten
+from thrice.workspace.files import read_text
+from thrice.workspace.paths import TEMPLATES
+from thrice.workspace.provenance import PROVENANCE_VERSION
+from thrice.workspace.settings import Settings
+from thrice.workspace.skills import digest
+from thrice.workspace.yamltext import join_frontmatter
+
+SIDE_FILE = "commands.md"
+MAX_DESCRIPTION = 1024
+_BUILT_IN = Path(__file__).with_name("templates")
+
+
+class Renderer:
+    """Templates in `overrides` win. They come with a repository, so they run sandboxed."""
+
+    def __init__(self, overrides: Path, settings: Settings) -> None:
+        self._settings = settings
+        self._overrides = overrides
+        self._jinja = SandboxedEnvironment(
+            loader=FileSystemLoader(_BUILT_IN),
+            undefined=StrictUndefined,
+            keep_trailing_newline=True,
+            trim_blocks=True,
+        )
+
+    def provenance(self, candidate: Candidate) -> str:
+        plan = plan_of(candidate)
+        facts = {
+            "format": PROVENANCE_VERSION,
+            "cluster_id": candidate.cluster_id,
+            "kind": candidate.kind,
+            "events": len(candidate.members),
+            "sessions": candidate.sessions,
+            "score": candidate.score,
+            "first_seen": candidate.first_seen,
+            "last_seen": candidate.last_seen,
+            "why": candidate.why,
+            "signature": candidate.signature,
+            "steps": [step.command for step in plan.steps if step.command],
+        }
+        citations = "\n".join(map(_citation, candidate.members))
+        entities = candidate.entities or {"tools": [candidate.verb], "paths": [candidate.subject]}
+        text = self._render(
+            "PROVENANCE.md.j2",
+            facts
+            | {
+                "frontmatter": join_frontmatter(facts, ""),
+                "why": inert(candidate.why),
+                "entities": {
+                    kind: [code(name) for name in names if name] for kind, names in entities.items()
+                },
+                "citations": citations,
+            },
+        )
+        # Every source event is cited, whatever a repository's template leaves out.
+        text = text if text.startswith("---\n") else join_frontmatter(facts, text)
+        return text if citations in text else f"{text}\n{citations}\n"
+
+    def skill(self, candidate: Candidate, name: str, provenance: str) -> tuple[str, str]:
+        """SKILL.md, and the side file for commands that a client would act on; "" where there are none."""
+        plan = plan_of(candidate)
+        occasions = plan.occasions or (
+            [] if plan.triggers else [f"When asked to {plan.title[:1].lower()}{plan.title[1:]}"]
+        )
+        metadata = {
+            "status": "draft",
+            "kind": candidate.kind,
+            "trigger": inert("; ".join(plan.triggers or occasions)),
+            "model": self._settings.model,
+            "max_turns": str(self._settings.max_turns),
+            "cluster_id": candidate.cluster_id,
+            "signature": ",".join(hash_steps(candidate.signature)),
+            "provenance_sha256": digest(provenance.encode()),
+        }
+        # The reference validator ends the frontmatter at any three hyphens, even inside a value.
+        metadata["trigger"] = re.sub("-{3,}", "--", metadata["trigger"])
+        description = shorten(re.sub("-{3,}", "--", inert(plan.description)), MAX_DESCRIPTION)
+        frontmatter = {"name": name, "description": description, "metadata": metadata}
+        runs = len(candidate.runs)
+        values = {
+            **metadata,
+            "frontmatter": join_frontmatter(frontmatter, ""),
+            "name": name,
+            "description": description,
+            "title": inert(plan.title),
+            "mission": _paragraph(plan.mission),
+            "rule": _paragraph(plan.rule),
+            "occasions": [inert(line) for line in occasions],
+            "triggers": [inert(line) for line in plan.triggers],
+            "parameters": [
+                {
+                    "name": item.name,
+                    "source": item.source or "the task",
+                    "example": inert(code(item.example)).replace("|", "\\|"),
+                }
+                for item in plan.parameters
+            ],
+            "steps": [_step(number, step, runs) for number, step in enumerate(plan.steps, 1)],
+            "ending": _ending(plan),
+            "warnings": [inert(line) for line in plan.warnings],
+            "safety": [inert(line) for line in plan.safety],
+        }
+        text = self._render("SKILL.md.j2", values)
+        return text if text.startswith("---\n") else join_frontmatter(frontmatter, text), _side_file(plan)
+
+    def _render(self, template: str, values: dict[str, Any]) -> str:
+        override = self._overrides / template
+        if not override.is_file():
+            return printable(self._jinja.get_template(template).render(values))
+        try:
+            return printable(self._jinja.from_string(read_text(override)).render(values))
+        except (TemplateError, ArithmeticError, TypeError, ValueError) as error:
+            raise UserError(
+                f"{TEMPLATES}/{template} cannot be rendered: {error}.",
+                hint="Correct it, or remove it to use the built-in template.",
+            ) from None
+
+
+def plan_of(candidate: Candidate) -> Plan:
+    return candidate.plan if candidate.plan.title else plan_from_members(candidate)
+
+
+def _paragraph(text: str) -> str:
+    return re.sub(r"^(?=[#>=~<]|-{3}|`{3})", r"\\", inert(text))
+
+
+def _step(number: int, step: PlanStep, runs: int) -> dict[str, Any]:
+    title = re.sub(r"(?<!`)(<[a-z0-9-]+>)(?!`)", r"`\1`", _paragraph(f"{step.title}. {step.note}"))
+    if step.optional:
+        title = f"Optional (in {step.seen} of {runs} runs): {title}"
+    if is_live(step.command):
+        return {
+            "number": number,
+            "title": f"{title} The command is in [{SIDE_FILE}]({SIDE_FILE}), under step {number}.",
+            "command": "",
+            "block": "",
+        }
+    block = textwrap.indent(_fenced(step), " " * len(f"{number}. ")) if step.command else ""
+    return {"number": number, "title": title, "command": step.command, "block": block}
+
+
+def _ending(plan: Plan) -> str:
+    if (
+        len(plan.steps) > 1
+        and all(check_of(step.key) for step in plan.steps if step.command)
+        and plan.steps[0].command
+        and plan.steps[-1].command
+    ):
+        return "If a step fails, fix the cause and run it again. All must pass."
+    return ""
+
+
+def _fenced(step: PlanStep) -> str:
+    fence = fence_for(step.command)
+    return f"{fence}{step.language}\n{step.command}\n{fence}"
+
+
+def _side_file(plan: Plan) -> str:
+    sections = [
+        f"## Step {number}\n\n{_fenced(step)}\n"
+        for number, step in enumerate(plan.steps, 1)
+        if is_live(step.command)
+    ]
+    if not sections:
+        return ""
+    reason = (
+        "These hold text that an agent would expand or run while loading SKILL.md, so they are kept here."
+    )
+    return printable("\n".join([f"# Commands\n\n{reason}\n", *sections]))
+
+
+def _citation(member: Member) -> str:
+    line = "- " + code("".join(member.event_hash.split()))
+    line += f" id `{member.id}`" if member.id else ""
+    line += f" logged {code(member.logged_hash)}" if member.logged_hash else ""
+    return f"{line} at {member.ts} {code(member.payload_summary or '-')}"

@@ -1,0 +1,210 @@
+"""Describes a routine or a recurring request as a candidate."""
+
+from thrice.drafting import phrases
+from thrice.drafting.cautions import safety_for, warnings_for
+from thrice.drafting.evidence import entities_of, excerpt, member_of, members_of, new_candidate
+from thrice.drafting.operations import Operations, check_verbs, edits_before, usual_folder
+from thrice.drafting.titles import in_sentence, with_fuller_object
+from thrice.drafting.triggers import PromptIndex, recurring_phrases
+from thrice.mining.episodes import prompt_text
+from thrice.mining.knowledge import STOP_WORDS, VERBS
+from thrice.mining.ranking import invoking_skill, routine_value
+from thrice.mining.repairs import Repair
+from thrice.mining.roles import EDIT_CODE, Role, check_of, key_words, risk_of, role_of
+from thrice.mining.routines import Occurrence, Routine
+from thrice.mining.steps import Step
+from thrice.mining.words import content_stems, words_of
+from thrice.model.candidates import REQUEST, ROUTINE, Candidate, Plan, PlanStep, Run
+from thrice.model.events import Event
+from thrice.text import count, join_words, one_line
+
+_MAX_SAMPLE_LINES = 25
+
+
+def describe_routine(routine: Routine, all_repairs: list[Repair], prompts: PromptIndex) -> Candidate:
+    runs = routine.occurrences
+    operations = Operations(routine)
+    steps = [step for run in runs for step in _contributing(run, routine, operations)]
+    within = set(steps)
+    repairs = [r for r in all_repairs if r.worked in within and r.failed.symbol in operations.numbers]
+    stumbles = sum(any(r.is_trap and r.worked in run.steps for r in repairs) for run in runs)
+
+    requests = _requests(routine)
+    topic = _topic(routine, operations.steps)
+    phrases_used = recurring_phrases(requests, topic, prompts)
+    triggers = [phrase for phrase, _ in phrases_used]
+    occasions = _occasions(routine)
+    title = _title(routine, operations.steps, phrases_used, occasions)
+    mission = _mission(routine, operations.steps)
+    plan = Plan(
+        title=title,
+        description=f"{mission} {_when(title, triggers, occasions)}",
+        mission=mission,
+        triggers=triggers,
+        occasions=[occasion[0].upper() + occasion[1:] for occasion in occasions],
+        parameters=operations.parameters,
+        steps=operations.steps,
+        warnings=warnings_for(repairs, operations.numbers),
+        safety=safety_for(operations.steps),
+    )
+    members = members_of(steps) + [
+        member_of(prompt, f'asked: "{phrase}"')
+        for prompt in requests
+        for phrase in triggers
+        if phrase.lower() in prompt_text(prompt).lower().replace("@", "")
+    ]
+    candidate = new_candidate(
+        REQUEST if routine.is_request else ROUTINE,
+        _name(title),
+        routine.signature,
+        plan,
+        members,
+        [Run(run.steps[-1].event.ts, run.episode.session) for run in runs],
+    )
+    candidate.value = routine_value(routine, stumbles)
+    candidate.why = _why(routine, stumbles)
+    candidate.invoked_by = invoking_skill(routine)
+    candidate.verb, _, candidate.subject = routine.own[-1].partition(" ")
+    candidate.qualifiers_top = list(routine.symbols)
+    candidate.entities = entities_of(steps)
+    candidate.projects = sorted({step.event.project for step in steps} - {""})
+    candidate.sample_run = _sample(routine, operations)
+    return candidate
+
+
+def _contributing(run: Occurrence, routine: Routine, operations: Operations) -> list[Step]:
+    wanted = {*routine.symbols, *(step.key for step in operations.steps)}
+    if "git commit" in wanted:
+        wanted.add("git add")
+    return [step for step in run.steps if step.symbol in wanted]
+
+
+def _requests(routine: Routine) -> list[Event]:
+    found: list[Event | None] = []
+    for run in routine.occurrences:
+        own = [step for step in run.steps if step.symbol in routine.own] or run.steps
+        found += (
+            [run.request] if run.request else [run.episode.prompt_before(step) for step in (own[0], own[-1])]
+        )
+    return [prompt for prompt in found if prompt]
+
+
+def _topic(routine: Routine, steps: list[PlanStep]) -> set[str]:
+    own = [step for step in steps if step.key.partition(":")[0] in routine.own or step.key in routine.own]
+    texts = [f"{step.title if step.command else ''} {' '.join(key_words(step.key))}" for step in own]
+    return set(content_stems(" ".join(texts))) - set(content_stems("run code get git edit"))
+
+
+def _occasions(routine: Routine) -> list[str]:
+    """When the evidence shows it being done unasked."""
+    runs = routine.occurrences
+    if not all(map(check_of, routine.own)):
+        return []
+    occasions = []
+    edits = [found for run in runs if (found := edits_before(run))]
+    if len(edits) >= len(runs) / 2:
+        folder = usual_folder(edits)
+        occasions.append(
+            f"after you edit the code (usually under `{folder}`)" if folder else "after you edit the code"
+        )
+    ends = [(run.episode.steps, run.steps[-1].event.ts) for run in runs]
+    commits = sum(
+        any(step.key == "git commit" and step.event.ts >= end for step in steps) for steps, end in ends
+    )
+    if commits >= len(runs) / 3:
+        occasions.append("before you commit")
+    return occasions
+
+
+def _title(routine: Routine, steps: list[PlanStep], used: list[tuple[str, int]], occasions: list[str]) -> str:
+    for phrase, sessions in used:
+        is_order = words_of(phrase)[0] in VERBS or routine.is_request or sessions == routine.sessions
+        if (
+            is_order
+            and sessions >= routine.sessions / 2
+            and len(content_stems(phrase)) > 1
+            and len(phrase) < 50
+            and phrase.isascii()
+        ):
+            return phrase[0].upper() + phrase[1:]
+    if all(map(check_of, routine.own)):
+        checks = check_verbs([symbol for symbol in routine.required if check_of(symbol)])
+        checks += "" if " " in checks else " everything"
+        return checks.capitalize() + (" before commit" if "before you commit" in occasions else " changes")
+    own = [step for step in steps if step.key in routine.own and not check_of(step.key)]
+    doing = [step for step in own if role_of(step.key) in (Role.SPECIFIC, Role.COMMON)]
+    if not doing:
+        known = [phrases.TASKS[step.key] for step in own if step.key in phrases.TASKS]
+        return known[0] if known else own[0].title.partition(",")[0].replace("`", "")
+    main = max(reversed(doing), key=lambda step: risk_of(step.key) == "publishes")
+    if "`" not in main.title:
+        return with_fuller_object(main.title, [step.title for step in own])
+    tasks = [key_words(step.key.rpartition("/")[2].partition(".")[0]) for step in doing[-3:]]
+    programs = {words[0] for words in tasks if words}
+    listed = join_words(
+        list(
+            dict.fromkeys(" ".join(w for w in words[1:] if w != "run") or " ".join(words) for words in tasks)
+        )
+    )
+    return listed.capitalize() + (
+        f" with {min(programs)}" if len(programs) == 1 and min(programs) not in listed else ""
+    )
+
+
+def _name(title: str) -> str:
+    kept = {"and", "to", "with", "up", "on", "in", "out"}
+    return " ".join(word for word in words_of(title) if word in kept or word not in STOP_WORDS)
+
+
+def _mission(routine: Routine, steps: list[PlanStep]) -> str:
+    if all(map(check_of, routine.required)):
+        commands = [f"`{step.key}`" for step in steps if not step.optional and step.command]
+        return (
+            f"{check_verbs(routine.required).capitalize()} this project's code, with {join_words(commands)}."
+        )
+    clauses = [
+        "edit the code"
+        if step.key == EDIT_CODE
+        else in_sentence(step.title.partition(". ")[0].partition(", following")[0])
+        for step in steps
+        if not step.optional
+    ]
+    clauses = list(dict.fromkeys(clauses))
+    separator = "; " if any("," in clause for clause in clauses) else ", "
+    sentence = (
+        f"{separator.join(clauses[:-1])}{separator}then {clauses[-1]}" if len(clauses) > 1 else clauses[0]
+    )
+    return sentence[0].upper() + sentence[1:] + "."
+
+
+def _when(title: str, triggers: list[str], occasions: list[str]) -> str:
+    said = (
+        [f"when the user says {join_words([f'{chr(34)}{phrase}{chr(34)}' for phrase in triggers], 'or')}"]
+        if triggers
+        else []
+    )
+    return f"Use {join_words(occasions + said or [f'when asked to {in_sentence(title)}'])}."
+
+
+def _why(routine: Routine, stumbles: int) -> str:
+    specific = sum(
+        role_of(symbol) in (Role.SPECIFIC, Role.QUERY, Role.DOCUMENT) for symbol in routine.symbols
+    )
+    reasons = [f"{'Asked for' if routine.is_request else 'Done'} in {count(routine.sessions, 'session')}"]
+    if specific:
+        reasons.append(f"{count(specific, 'step')} specific to this project")
+    if stumbles:
+        reasons.append(f"trial and error in {stumbles} of {count(len(routine.occurrences), 'run')}")
+    return "; ".join(reasons) + "."
+
+
+def _sample(routine: Routine, operations: Operations) -> list[str]:
+    """The latest run that holds every required step."""
+    run = max(
+        routine.occurrences,
+        key=lambda run: (sum(bool(run.of(s)) for s in routine.required), run.steps[-1].event.ts),
+    )
+    lines = [one_line(excerpt(step)) for step in _contributing(run, routine, operations)]
+    return [line for line, before in zip(lines, ["", *lines], strict=False) if line != before][
+        :_MAX_SAMPLE_LINES
+    ]

@@ -1,0 +1,116 @@
+"""Titles for steps, from the descriptions that agents attach to their commands."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from thrice.drafting import phrases
+from thrice.mining.knowledge import STOP_WORDS, VERBS
+from thrice.mining.roles import Role, check_of, key_words, role_of
+from thrice.mining.steps import Step
+from thrice.mining.words import content_stems
+
+_NAME = re.compile(r"(?<= )[A-Z][a-z]+(?:[A-Z][a-z]+)?\b")
+_NAME_SHARE = 0.8
+_MAX_TITLE_WORDS = 9
+_WORTH_SAYING = 0.3  # a word belongs in a title when this share of sessions used it
+
+
+def title_of(steps: Sequence[Step]) -> str:
+    key = steps[0].key
+    if role_of(key) in (Role.FILLER, Role.FLOW) and key in phrases.TITLES:
+        return phrases.TITLES[key]
+    return described(steps) or _from_key(key)
+
+
+def described(steps: Sequence[Step]) -> str:
+    """The description that sessions agree on most, without the words of any single occasion."""
+    descriptions = {
+        (step.event.session, str(step.event.payload["description"]))
+        for step in steps
+        if step.alone and step.event.payload.get("description")
+    }
+    sessions: dict[str, set[str]] = defaultdict(set)
+    for session, text in descriptions:
+        for word in content_stems(text):
+            sessions[word].add(session)
+    total = len({session for session, _ in descriptions})
+    if total < 2:
+        return ""
+    recurring = {word for word, found in sessions.items() if len(found) >= max(2, total / 5)}
+    # A name, such as a reviewer's, belongs only if nearly every occasion had it.
+    names = {word for _, text in descriptions for name in _NAME.findall(text) for word in content_stems(name)}
+    recurring -= {word for word in names if len(sessions[word]) < _NAME_SHARE * total}
+    titles = sorted({title for _, text in descriptions if (title := _recurring_part(text, recurring))})
+
+    def agreement(title: str) -> float:
+        return sum(len(sessions[word]) / total - _WORTH_SAYING for word in set(content_stems(title)))
+
+    best = max(titles, key=lambda title: (round(agreement(title), 2), -len(title)), default="")
+    return best[:1].upper() + best[1:]
+
+
+def with_fuller_object(title: str, others: Sequence[str]) -> str:
+    """ "Reply to comment", beside "Fetch PR review comments", becomes "Reply to PR review comments"."""
+    words = title.split()
+    start = len(words)
+    while start > 1 and _is_noun(words[start - 1]):
+        start -= 1
+    best = words[start:]
+    for other in (other.split() for other in others if best):
+        for end, word in enumerate(other):
+            first = end
+            while first > max(1, end - 2) and _is_noun(other[first - 1]):
+                first -= 1
+            if content_stems(word) == content_stems(words[-1]) and end + 1 - first > len(best) == 1:
+                best = [*other[first:end], word.removesuffix("s") + "s"]
+    return " ".join(words[:start] + best)
+
+
+def _is_noun(word: str) -> bool:
+    return word.lower() not in STOP_WORDS and (word == "review" or word not in VERBS - {"comment"})
+
+
+def in_sentence(title: str) -> str:
+    return title if title[1:2].isupper() else title[:1].lower() + title[1:]
+
+
+def _recurring_part(text: str, recurring: set[str]) -> str:
+    kept = []
+    for word in re.sub(r"\s*\([^)]*\)?|[`*<>|]", "", text).split()[:_MAX_TITLE_WORDS]:
+        if re.fullmatch(r"#?\d+", word) or (
+            kept and word[0].isupper() and not recurring.issuperset(content_stems(word))
+        ):
+            continue
+        if not recurring.issuperset(content_stems(word)):
+            break
+        kept.append(word)
+    while kept and kept[-1].lower() in STOP_WORDS - {"up", "out"}:
+        kept.pop()
+    return " ".join(kept).rstrip(".,:;") if len(kept) > 1 else ""
+
+
+def _from_key(key: str) -> str:
+    if key in phrases.TITLES:
+        return phrases.TITLES[key]
+    if key.startswith("mcp__"):
+        server = re.split(r"[-_](?:server|mcp)\b", key.split("__")[1])[0]
+        return f"{' '.join(key_words(key)).capitalize()} in {server.capitalize()}"
+    if check_of(key):
+        return phrases.CHECKS[check_of(key)]["title"]
+    program, *subcommands = key.split()
+    if method := next((word for word in subcommands if word.isupper()), ""):
+        words = key_words(subcommands[-1]) if subcommands[-1] != method else ["the", "request"]
+        verb = (
+            []
+            if len(words) > 1 and method == "POST" and words[0] != "the"
+            else ["fetch" if method == "GET" else "send"]
+        )
+        return " ".join(verb + words).capitalize()
+    task = key_words(" ".join(word for word in subcommands if word != "run")) or key_words(
+        program.rpartition("/")[2].partition(".")[0]
+    )
+    verbs = [word for word in task if word in VERBS]
+    if len(verbs) == 1 and len(task) > 1:
+        return " ".join(verbs + [word for word in task if word not in verbs]).capitalize()
+    return f"{verbs[0].capitalize()} with `{program}`" if verbs and subcommands else f"Run `{key}`"

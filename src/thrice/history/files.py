@@ -1,0 +1,137 @@
+"""Finds history files, and reads what is new in one of them into storable events."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from thrice.errors import UserError
+from thrice.history.excerpts import make_storable
+from thrice.history.readers import READERS
+from thrice.history.source import Source
+from thrice.model.events import Event, content_hash
+from thrice.workspace.files import declared_encoding
+from thrice.workspace.projects import place_of
+from thrice.workspace.redact import Redactor
+
+_HEAD_BYTES = 2**16
+_SKIPPED_FOLDERS = (".git", "node_modules", "tool-results")
+
+
+class Cursor(msgspec.Struct):
+    """How far a file has been read."""
+
+    version: str = ""  # size and modification time when it was read
+    reader: str = ""
+    offset: int = 0
+    line: int = 0
+    state: dict[str, Any] = {}
+    anchor: str = ""  # a hash of the bytes before `offset`, which tells a rewritten file from a longer one
+    events: int = 0  # found so far, in any project
+    is_elsewhere: bool = False  # some were left out, since they belong to another project
+
+
+class Reading(msgspec.Struct):
+    path: str
+    cursor: Cursor
+    events: list[Event] = []
+    damaged: list[str] = []
+    unknown: dict[str, int] = {}
+    problem: str = ""
+
+
+class Scope(NamedTuple):
+    common_dir: str
+    worktrees: tuple[str, ...]
+    all_projects: bool
+    redact: tuple[str, ...]
+
+
+def default_places() -> list[Path]:
+    return [place for reader in READERS.values() for place in reader.default_places()]
+
+
+def files_in(places: Iterable[Path]) -> Iterator[tuple[str, str, int]]:
+    """Each file's path, version and size, in a fixed order."""
+    for place in places:
+        paths = [os.path.abspath(place)]
+        if place.is_dir():
+            paths = []
+            for folder, inner, names in os.walk(os.path.abspath(place)):
+                inner[:] = [name for name in inner if name not in _SKIPPED_FOLDERS]
+                paths += [os.path.join(folder, name) for name in names]
+        for path in sorted(paths):
+            if os.path.isfile(path) and (status := os.stat(path)).st_size:
+                version = f"{status.st_size}/{status.st_mtime_ns}"
+                if not path.endswith(".jsonl") and os.path.exists(path + "-wal"):
+                    journal = os.stat(path + "-wal")
+                    version += f"/{journal.st_size}/{journal.st_mtime_ns}"
+                yield path, version, status.st_size
+
+
+def read_new(path: str, version: str, before: Cursor, scope: Scope) -> Reading:
+    """Never raises for a bad file: one file must not stop a scan."""
+    try:
+        return _read_new(Path(path), version, before, scope)
+    except (OSError, ValueError, EOFError, RecursionError, UserError) as error:
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+        return Reading(path, before, problem=f"could not be read: {cause}")
+
+
+def _read_new(path: Path, version: str, before: Cursor, scope: Scope) -> Reading:
+    if before.offset and _anchor(path, before.offset) != before.anchor:
+        before = Cursor()
+    name = before.reader or _recognise(path)
+    if not name:
+        return Reading(str(path), Cursor(version))
+    source = Source(path, before.offset, before.line, before.state)
+    found = list(READERS[name].read(source))
+    anchor = _anchor(path, source.offset)
+    cursor = Cursor(
+        version, name, source.offset, source.line, source.state, anchor, before.events + len(found)
+    )
+    cursor.is_elsewhere = before.is_elsewhere
+    reading = Reading(str(path), cursor, damaged=source.damaged, unknown=dict(source.unknown))
+    _keep(found, reading, scope)
+    return reading
+
+
+def _keep(events: list[Event], reading: Reading, scope: Scope) -> None:
+    redact = _redactor(scope.redact)
+    for event in events:
+        if not event.v:
+            event.cwd, event.root, event.project = _redacted_place(event.cwd, scope)
+        if event.project and not scope.all_projects:
+            reading.cursor.is_elsewhere = True
+            continue
+        make_storable(event, redact)
+        event.hash = event.hash or content_hash(event)
+        reading.events.append(event)
+
+
+_redactor = cache(Redactor)
+
+
+@cache
+def _redacted_place(cwd: str, scope: Scope) -> tuple[str, str, str]:
+    redact = _redactor(scope.redact)
+    root, project = place_of(cwd, scope.common_dir, list(scope.worktrees))
+    return redact(cwd), redact(root), redact(project)
+
+
+def _recognise(path: Path) -> str:
+    with open(path, "rb") as file:
+        head = file.read(_HEAD_BYTES)
+    if encoding := declared_encoding(head):
+        head = head.decode(encoding, errors="replace").encode()
+    return next((name for name, reader in READERS.items() if reader.recognises(path, head)), "")
+
+
+def _anchor(path: Path, offset: int) -> str:
+    with open(path, "rb") as file:
+        file.seek(max(offset - 256, 0))
+        return sha256(file.read(min(offset, 256))).hexdigest()[:16]

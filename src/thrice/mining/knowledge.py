@@ -1,0 +1,63 @@
+"""Typed access to knowledge.toml."""
+
+import re
+import tomllib
+from pathlib import Path
+
+_DATA = tomllib.loads(Path(__file__).with_name("knowledge.toml").read_text(encoding="utf-8"))
+
+
+def entries(listed: str) -> frozenset[str]:
+    return frozenset(entry.strip() for entry in listed.split(","))
+
+
+def _listed(section: str, key: str) -> frozenset[str]:
+    return entries(_DATA[section][key])
+
+
+LOOKING = _listed("commands", "looking")
+FILLER = _listed("commands", "filler")
+FLOW = _listed("commands", "flow")
+COMMON = _listed("commands", "common")
+OPENING = _listed("commands", "opening")
+SEARCHES = _listed("commands", "searches")
+HTTP_CLIENTS = _listed("commands", "http")
+NO_SUBCOMMANDS = _listed("commands", "no_subcommands")
+ONE_SUBCOMMAND = _listed("commands", "one_subcommand")
+TWO_SUBCOMMANDS = _listed("commands", "two_subcommands")
+
+WRAPPERS = _listed("shell", "wrappers")
+INCIDENTAL_WRAPPERS = _listed("shell", "incidental_wrappers")
+INTERPRETERS = _listed("shell", "interpreters")
+DISPATCHERS = _listed("shell", "dispatchers")
+OPTIONAL_RUN = _listed("shell", "optional_run")
+VALUE_FLAGS = _listed("shell", "value_flags")
+SEARCH_VALUE_FLAGS = _listed("shell", "search_value_flags")
+SWITCHES = _listed("shell", "switches")
+SWITCHES_OF = {key: entries(listed) for key, listed in _DATA["shell"]["switches_of"].items()}
+
+QUERIES = _listed("words", "queries")
+INCIDENTAL_TOOLS = _listed("words", "incidental_tools")
+VERBS = _listed("words", "verbs") | QUERIES
+PUBLISHES = _listed("words", "publishes")
+REMOTE_WRITES = _listed("words", "remote_writes")
+SERVICES = _listed("words", "services")
+DELETES = _listed("words", "deletes")
+IRREVERSIBLE = _listed("words", "irreversible")
+FORCING_FLAGS = _listed("words", "forcing_flags")
+OVERRIDES = _listed("words", "overrides")
+FULLEST = _listed("words", "fullest")
+CONTINUING = _listed("words", "continuing")
+FINISHING = _listed("words", "finishing")
+CLIENT_COMMANDS = _listed("words", "client_commands")
+DOCUMENT_SUFFIXES = _listed("words", "document_suffixes")
+STOP_WORDS = _listed("words", "stop")
+
+CHECK_OF_WORD = {word: kind for kind, listed in _DATA["checks"].items() for word in entries(listed)}
+
+FAILURE_CUES = tuple(_listed("output", "failure_cues"))
+FAILURE = re.compile(_DATA["output"]["failure"])
+MISUSE = re.compile(_DATA["output"]["misuse"])
+MISSING = re.compile(_DATA["output"]["missing"])
+BLIP = re.compile(_DATA["output"]["blip"])
+RED = re.compile(_DATA["output"]["red"])

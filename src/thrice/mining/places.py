@@ -1,0 +1,63 @@
+"""Makes paths relative to the repository, also for a history whose repository is not on this machine."""
+
+import posixpath
+import re
+from collections import Counter
+
+from thrice.model.events import Event
+
+_WORKTREE = re.compile(r"^(?:.*/)?[^/]*worktrees?/[^/]+/?")
+
+
+class Roots:
+    def __init__(self, events: list[Event]) -> None:
+        self._uses = Counter(event.cwd for event in events if not event.root)
+        self._guesses: dict[str, str] = {}
+
+    def of(self, event: Event) -> str:
+        if event.root or not event.cwd:
+            return event.root
+        if event.cwd not in self._guesses:
+            self._guesses[event.cwd] = self._guess(event.cwd)
+        return self._guesses[event.cwd]
+
+    def project_of(self, event: Event) -> str:
+        """The root, or for a worktree kept inside its repository, that repository."""
+        return re.sub(r"(?:/\.\w+)?/[^/]*worktrees?/.*", "", self.of(event))
+
+    def _guess(self, cwd: str) -> str:
+        """Agents spend most of their time at the root, so it is the busiest folder at or above `cwd`."""
+        above = [
+            folder
+            for folder in self._uses
+            if (cwd + "/").startswith(folder + "/") and "worktree" not in cwd[len(folder) :]
+        ]
+        return max(above, key=lambda folder: (folder not in ("~", ""), self._uses[folder], folder))
+
+
+def relative_text(text: str, root: str) -> str:
+    if len(root) < 2 or root not in text:
+        return text
+    return re.sub(re.escape(root) + r"(?:[/\\](?=[\w.*\[])|(/?)(?![\w.-]))", _relative, text)
+
+
+def relative_path(path: str, root: str) -> str:
+    if root and path.startswith(root) and path[len(root) : len(root) + 1] in ("", "/", "\\"):
+        path = path[len(root) + 1 :].replace("\\", "/")
+    return _WORKTREE.sub("", path) if "worktree" in path else path
+
+
+def folder_of(cwd: str, moved_to: str, root: str) -> str:
+    """Where a command ran, relative to the root; "" for the root itself."""
+    if not moved_to:
+        return relative_path(cwd, root)
+    start = "" if moved_to.startswith("~") else cwd
+    return relative_path(posixpath.normpath(posixpath.join(start, moved_to)), root).removesuffix(".")
+
+
+def is_inside(path: str) -> bool:
+    return not path.startswith(("/", "~", "..", "$")) and path[1:2] != ":"
+
+
+def _relative(match: re.Match[str]) -> str:
+    return "" if match[1] is None else "." + match[1]

@@ -1,0 +1,157 @@
+"""Splits a shell call into the commands that it runs."""
+
+import posixpath
+import re
+from dataclasses import dataclass, field
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from thrice.mining.knowledge import LOOKING
+
+_PARSER = Parser(Language(tree_sitter_bash.language()))
+_CONNECTORS = frozenset(("&&", "||", "|", "|&", ";", "&"))
+_SKIPPED = frozenset(("comment", "function_definition", "test_command", "string", "raw_string", "word"))
+_DISCARDED_OUTPUT = re.compile(r"\d?>&\d|&?\d?>>? ?(?:/dev/|/tmp/|/private/tmp/|\$TMPDIR)|< ?/dev/null")
+_VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
+_SHELLS = ("bash", "sh", "zsh")
+_MAX_DEPTH = 200
+
+
+@dataclass(slots=True, eq=False)
+class Command:
+    """One command, with its words as they were written, quotes and all."""
+
+    words: list[str]
+    environment: list[str] = field(default_factory=list)  # NAME=value
+    setup: str = ""  # such as `source .venv/bin/activate`
+    directory: str = ""  # where an earlier `cd` went
+    fed_by: str = ""  # the pipeline before it
+    feeds: str = ""  # the pipeline after it, unless that only trims the output
+    redirects: list[str] = field(default_factory=list)  # those that matter
+    heredoc: str = ""
+    assigns: str = ""  # the variable that takes its output
+    hides_status: bool = False  # a pipe, `;` or `||` keeps its exit status from the agent
+
+    def line(self) -> str:
+        return " ".join([*self.environment, *self.words])
+
+
+def unquote(word: str) -> str:
+    return word[1:-1] if len(word) > 1 and word[0] in "\"'" and word[-1] == word[0] else word
+
+
+def parse_commands(text: str) -> list[Command]:
+    """The commands in the order in which they run. Plumbing is folded into the command that it serves."""
+    source = text.encode(errors="replace")
+    walk = _Walk(source)
+    walk.visit(_PARSER.parse(source).root_node, 0)
+    return walk.finish()
+
+
+class _Walk:
+    """Flattens the syntax tree, whose nesting of lists, pipes and redirects differs from the shell's."""
+
+    def __init__(self, source: bytes) -> None:
+        self._source = source
+        self._commands: list[Command] = []
+        self._pipeline: list[Command] = []
+        self._connector = ""
+        self._directory = ""
+        self._setup = ""
+        self._exported: list[str] = []
+        self._values: dict[str, str] = {}
+
+    def finish(self) -> list[Command]:
+        self._end_pipeline()
+        return self._commands
+
+    def visit(self, node: Node, depth: int) -> None:
+        kind = node.type
+        if kind == "command":
+            self._command(node)
+        elif kind in _CONNECTORS:
+            self._connector = kind
+        elif kind == "file_redirect" or kind == "herestring_redirect":
+            if self._pipeline and not _DISCARDED_OUTPUT.match(text := self._text(node)):
+                self._pipeline[-1].redirects.append(text)
+        elif kind == "heredoc_body":
+            if self._pipeline:
+                self._pipeline[0].heredoc = self._text(node)
+        elif kind == "variable_assignment":
+            self._assignment(node, depth)
+        elif kind not in _SKIPPED and depth < _MAX_DEPTH:
+            directory = self._directory
+            for child in node.children:
+                self.visit(child, depth + 1)
+            if kind == "subshell":
+                self._directory = directory
+
+    def _text(self, node: Node) -> str:
+        return self._source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def _assignment(self, node: Node, depth: int) -> None:
+        text = self._text(node)
+        name, _, value = text.partition("=")
+        if node.parent and self._text(node.parent).startswith("export "):
+            self._exported.append(text)
+        elif unquote(value).startswith("$(") and (inner := node.child_by_field_name("value")):
+            self._end_pipeline()
+            before = len(self._commands)
+            for child in inner.children:
+                self.visit(child, depth + 1)
+            self._end_pipeline()
+            for command in self._commands[before:]:
+                command.assigns = name
+        elif re.fullmatch(r"[\w./~@:+-]+", unquote(value)):
+            self._values[name] = unquote(value)
+
+    def _command(self, node: Node) -> None:
+        command = Command([], [*self._exported], self._setup, self._directory)
+        for child in node.children:
+            text = self._text(child)
+            if self._values and "$" in text and text[0] != "'":
+                text = _VARIABLE.sub(lambda use: self._values.get(use[1] or use[2], use[0]), text)
+            if not command.words and child.type == "variable_assignment":
+                command.environment.append(text)
+            elif text and not child.type.endswith("_redirect"):
+                command.words.append(text)
+        if self._connector not in ("|", "|&"):
+            self._end_pipeline()
+            if self._connector != "&&":
+                for earlier in self._commands[-20:]:
+                    earlier.hides_status = True
+        self._connector = ""
+        if command.words and not self._changes_state(command.words):
+            self._pipeline.append(command)
+
+    def _changes_state(self, words: list[str]) -> bool:
+        if words[0] in ("cd", "pushd"):
+            target = unquote(words[1]) if len(words) > 1 else "~"
+            start = "" if target.startswith("~") else self._directory
+            self._directory = "" if target == "-" else posixpath.normpath(posixpath.join(start, target))
+        elif words[0] in ("source", ".", "eval") or words[:2] in (["nvm", "use"], ["conda", "activate"]):
+            self._setup = " ".join(words)
+        elif words[0].rpartition("/")[2] in _SHELLS and len(words) == 3 and words[1] in ("-c", "-lc"):
+            for inner in parse_commands(unquote(words[2])):
+                inner.directory = inner.directory or self._directory
+                self._commands.append(inner)
+        else:
+            return False
+        return True
+
+    def _end_pipeline(self) -> None:
+        pipeline, self._pipeline = self._pipeline, []
+        if len(pipeline) < 2:
+            self._commands += pipeline
+            return
+        place = next((place for place, stage in enumerate(pipeline) if stage.words[0] not in LOOKING), 0)
+        main, after = pipeline[place], pipeline[place + 1 :]
+        main.fed_by = " | ".join(stage.line() for stage in pipeline[:place])
+        main.hides_status = bool(after)
+        while after and after[-1].words[0] in LOOKING and after[-1].words[0] not in ("jq", "yq", "xargs"):
+            if after[-1].redirects:
+                break
+            after.pop()
+        main.feeds = " | ".join(" ".join([stage.line(), *stage.redirects]) for stage in after)
+        self._commands.append(main)
