@@ -1,6 +1,6 @@
 import pytest
 
-from tests.lessons.helpers import LOKI_SOLUTION, SECRET, TRAP, activity, write
+from tests.lessons.helpers import LOKI_SOLUTION, SECRET, SETUP_FIX, TRAP, activity, write
 from thrice.app import context as context_module
 from thrice.app.context import LESSONS_HEADING, build_context
 from thrice.app.lessons import add_learning, learn_lessons, search_lessons
@@ -43,6 +43,16 @@ def test_recent_errors_call_up_a_solution_until_they_are_old(project, monkeypatc
     assert "Raise the pool" in context(repo)
     monkeypatch.setenv("THRICE_NOW", "2026-08-01T00:00:00Z")
     assert context(repo) == ""
+
+
+def test_fix_for_one_bug_is_given_only_to_someone_who_meets_that_error(project):
+    source, related = project("shop", PYTHON), project("blog", PYTHON)
+    bug = SETUP_FIX._replace(step="pytest", error="KeyError: 'currency' in totals", edited=("cart.py",))
+    learn_lessons(source.workspace, [activity(source, bug)])
+    assert (context(related), context(related, "run pytest")) == ("", "")
+    assert "cart.py" in context(related, "KeyError for currency")
+    learn_lessons(related.workspace, [activity(related, errors=[bug.error])])
+    assert "cart.py" in context(related)
 
 
 def test_task_ranks_by_tags_and_symptoms_and_gives_three_solutions(repo):

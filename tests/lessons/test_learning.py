@@ -50,6 +50,39 @@ def test_ordinary_red_test_is_no_lesson(repo, error):
     assert learn_lessons(repo.workspace, [activity(repo, fix)]) == (0, 0)
 
 
+@pytest.mark.parametrize(
+    ("failed", "error", "worked"),
+    [
+        ("hub view 7", "Not Found (HTTP 404)", "hub view 8"),
+        ("tool --bogus", "Usage: tool [flags]", "tool version"),
+        ("tool version", "unknown flag: --format", "tool version --json"),
+        ("tool post -m 'one thing'", "Body rejected", "tool post -m 'another thing'"),
+        ("tool sync", "xxxx xx 000", "tool sync --all"),
+    ],
+)
+def test_wrong_value_or_unexplained_change_is_no_lesson(repo, failed, error, worked):
+    fix = TRAP._replace(step="tool", failed=failed, error=error, worked=worked)
+    assert learn_lessons(repo.workspace, [activity(repo, fix)]) == (0, 0)
+
+
+def test_lint_rule_is_one_lesson_wherever_it_is_broken(repo):
+    errors = [f"{path}:4:1: B006 Do not use mutable defaults" for path in ("auth/a.py", "b.py")]
+    fixes = [SETUP_FIX._replace(step="ruff check", error=error, edited=("auth/a.py",)) for error in errors]
+    assert learn_lessons(repo.workspace, [activity(repo, *fixes)]) == (1, 1)
+    assert SolutionStore().ids() == ["debugging/ruff-check-b006-do-not-use-mutable-defaults"]
+
+
+def test_scan_learns_from_a_session_and_compound_run_finds_it_again(repo, monkeypatch, tmp_path):
+    session = (
+        repo.session().say("Run the suite").fail("pytest --fast", "error: unrecognized arguments: --fast")
+    )
+    session.run("pytest", "3 passed").save()
+    repo.thrice("scan")
+    assert "`pytest` worked" in repo.thrice("context").stdout
+    monkeypatch.setenv("THRICE_HOME", str(tmp_path / "another-store"))
+    assert repo.json("compound", "run") == {"learnings": 1, "solutions": 1}
+
+
 def test_solution_has_its_fields_and_invents_no_root_cause(repo):
     unexplained = SETUP_FIX._replace(error="Worker stopped before it answered")
     learn_lessons(repo.workspace, [activity(repo, TRAP, unexplained)])

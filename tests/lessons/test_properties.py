@@ -16,7 +16,6 @@ from thrice.lessons.solution import Solution, parse_solution
 from thrice.lessons.solutions import SolutionStore
 from thrice.lessons.words import CATEGORIES
 from thrice.workspace.redact import Redactor
-from thrice.workspace.yamltext import join_frontmatter
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),
@@ -79,9 +78,9 @@ def test_any_solution_is_refused_or_can_be_reported(text):
 @given(documents("../", "---", ": ", "#", "no", "*x", "🙂").map(Redactor()), st.text())
 def test_any_title_stays_in_its_folder_and_its_frontmatter(title, category):
     store, fields = SolutionStore(), {"title": title, "category": category}
-    assert parse_solution(join_frontmatter(fields, "body\n"), "file").fields["title"] == title
+    assert parse_solution(Solution(fields, "body\n").render(), "file").fields["title"] == title
     before = len(store.ids())
-    store.save(Solution(fields, f"{before}\n"))
+    store.save([Solution(fields, f"{before}\n")])
     assert len(store.ids()) == before + 1
 
 

@@ -51,17 +51,16 @@ def compound(
         notes = _notes(learnings, used, redact)
         changed = [_from_fix(lesson, project) for lesson, project in lessons if lesson.key not in used]
         changed += _grown(stored, notes) + _grouped(notes, now)
-        for solution in changed:
-            store.save(solution)
         if changed:
+            store.save(changed)
             store.used_evidence.write(used.union(*(solution.items("evidence") for solution in changed)))
     return sum(not solution.id for solution in changed)
 
 
 def _from_fix(lesson: Lesson, project: Project) -> Solution:
     fix = lesson.fix
-    fields = _fields(lesson.title, categorise(lesson.description, "debugging"), project.name, fix.ts) | {
-        "tags": list(dict.fromkeys([*sorted(technologies_in(lesson.description)), *keywords(fix.step)])),
+    fields = _fields(lesson.title, lesson.category, project.name, fix.ts) | {
+        "tags": list(dict.fromkeys([*sorted(lesson.technologies), *keywords(fix.step)])),
         "symptoms": [lesson.symptom] if lesson.symptom else [],
         "root_cause": lesson.root_cause,
         "prevention": lesson.prevention,
@@ -69,6 +68,8 @@ def _from_fix(lesson: Lesson, project: Project) -> Solution:
         "repositories": strings(project.path),
         "evidence": [lesson.key],
     }
+    if lesson.is_narrow:
+        fields["narrow"] = True
     context = f"Seen in {one_line(project.name)} on {local_day(fix.ts)}: {lesson.description}"
     return Solution(fields, _body(lesson.cure, context))
 

@@ -8,7 +8,7 @@ from thrice.lessons.entries import KINDS, MISTAKES, PATTERNS, SUCCESSES, Entry, 
 from thrice.lessons.fixes import Lesson, lesson_from
 from thrice.lessons.stack import LANGUAGES, technologies_in
 from thrice.lessons.words import categorise
-from thrice.model.activity import Activity
+from thrice.model.activity import Activity, Fix
 from thrice.text import one_line
 
 MAX_CORRECTION_CHARACTERS = 300
@@ -23,20 +23,24 @@ class Findings:
 
 def extract(activities: Iterable[Activity]) -> Findings:
     findings = Findings()
-    seen: set[tuple[str, str]] = set()
+    fixes: dict[tuple[Project, Fix], Fix] = {}  # one trap may recur in every session
     for activity in sorted(activities, key=lambda activity: (activity.ts, activity.session)):
         project = Project.at(activity.project)
         for ts, said in activity.corrections:
             text = one_line(said, MAX_CORRECTION_CHARACTERS)
             entry = new_entry(text, project, categorise(text), ts, stack=_languages(activity.edited))
             findings.learnings[MISTAKES if _PROHIBITION.match(text) else PATTERNS].append(entry)
-        for lesson in filter(None, map(lesson_from, activity.fixes)):
-            if (lesson.key, activity.project) not in seen:
-                seen.add((lesson.key, activity.project))
-                findings.lessons.setdefault(lesson.key, (lesson, project))
-                category = categorise(lesson.description, "debugging")
-                entry = new_entry(lesson.description, project, category, lesson.fix.ts, fix=lesson.key)
-                findings.learnings[MISTAKES if lesson.fix.is_trap else SUCCESSES].append(entry)
+        for fix in activity.fixes:
+            fixes.setdefault((project, fix._replace(ts="")), fix)
+    lessons = [(lesson, project) for (project, _), fix in fixes.items() if (lesson := lesson_from(fix))]
+    seen: set[tuple[str, Project]] = set()
+    for lesson, project in sorted(lessons, key=lambda found: found[0].distance):
+        if (lesson.key, project) not in seen:
+            seen.add((lesson.key, project))
+            findings.lessons.setdefault(lesson.key, (lesson, project))
+            marks = {"fix": lesson.key, "narrow": lesson.is_narrow}
+            entry = new_entry(lesson.description, project, lesson.category, lesson.fix.ts, **marks)
+            findings.learnings[MISTAKES if lesson.fix.is_trap else SUCCESSES].append(entry)
     return findings
 
 

@@ -57,8 +57,7 @@ def import_solutions(store: SolutionStore, solutions: list[Solution]) -> int:
         stored = store.all()
         known = {*map(_content, stored), *(solution.text("imported") for solution in stored)}
         fresh = {mark: solution for solution in solutions if (mark := _content(solution)) not in known}
-        for mark, solution in fresh.items():
-            store.save(solution._replace(fields=solution.fields | {"imported": mark}))
+        store.save(found._replace(fields=found.fields | {"imported": mark}) for mark, found in fresh.items())
     return len(fresh)
 
 

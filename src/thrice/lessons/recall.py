@@ -19,6 +19,7 @@ from thrice.workspace.paths import Workspace
 TOP_SOLUTIONS = 3
 TOP_LEARNINGS = 5
 _LABELS = {PATTERNS: "Pattern", MISTAKES: "Mistake", SUCCESSES: "Worked"}
+_FAR_BEHIND = 0.4  # of the best score for a task
 _RESTATED = 0.7  # share of a lesson's keywords
 
 
@@ -42,10 +43,11 @@ def recall(workspace: Workspace | None, task: str, rules: list[str]) -> list[Obs
         return 0 if hidden and not situation.owns(subject) else situation.score(subject)
 
     ranked = [(score(Subject.of_solution(solution), mixed=True), solution) for solution in solutions]
-    ranked.sort(
-        key=lambda item: (item[0], item[1].number("confidence"), item[1].text("created")), reverse=True
+    ranked.sort(key=lambda item: (item[0], *_merit(item[1])), reverse=True)
+    floor = _FAR_BEHIND * ranked[0][0] if ranked and task else 0
+    fitting = (
+        solution for found, solution in ranked if found > floor and not _is_ruled(solution.summary, ruled)
     )
-    fitting = (solution for found, solution in ranked if found and not _is_ruled(solution.summary, ruled))
     best = list(islice(fitting, TOP_SOLUTIONS))
     observations = [_solution_observation(solution) for solution in best]
 
@@ -55,9 +57,10 @@ def recall(workspace: Workspace | None, task: str, rules: list[str]) -> list[Obs
         for entry in entries
         if (found := score(Subject.of_learning(entry)))
     ]
+    floor = _FAR_BEHIND * max(item[0] for item in scored) if scored and task else 0
     told = {mark for solution in best for mark in solution.items("evidence")}
-    for *_, kind, entry in sorted(scored, key=lambda item: item[:2], reverse=True):
-        if len(observations) == len(best) + TOP_LEARNINGS:
+    for found, _, kind, entry in sorted(scored, key=lambda item: item[:2], reverse=True):
+        if found <= floor or len(observations) == len(best) + TOP_LEARNINGS:
             break
         if told.isdisjoint(marks := identities(entry)) and not _is_ruled(entry["description"], ruled):
             told.update(marks)
@@ -72,6 +75,10 @@ def _situation(workspace: Workspace | None, task: str) -> Situation:
     recent = Recent(workspace)
     stack = project_stack(workspace.root) | recent.tools()
     return Situation(task, project_of(workspace), stack, recent.errors(now()))
+
+
+def _merit(solution: Solution) -> tuple[float, bool, str]:
+    return solution.number("confidence"), bool(solution.text("root_cause")), solution.text("created")
 
 
 def _is_ruled(text: str, rules: list[set[str]]) -> bool:

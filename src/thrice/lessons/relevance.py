@@ -23,19 +23,22 @@ class Subject(NamedTuple):
     source_stack: list[str]  # the languages of the projects that it came from
     projects: list[str]
     repositories: list[str]
+    is_narrow: bool  # fits only someone who meets the same error
 
     @classmethod
     def of_learning(cls, entry: Entry) -> "Subject":
         text = entry["description"]
         sources = (strings(entry.get("stack")), projects_of(entry), strings(entry.get("repositories")))
-        return cls(text, strings(entry.get("category")), [], technologies_in(text), *sources)
+        narrow = bool(entry.get("narrow"))
+        return cls(text, strings(entry.get("category")), [], technologies_in(text), *sources, narrow)
 
     @classmethod
     def of_solution(cls, solution: Solution) -> "Subject":
         tags = solution.items("tags")
         technologies = technologies_tagged(tags) | technologies_in(solution.title)
         sources = (solution.items("stack"), solution.projects, solution.items("repositories"))
-        return cls(solution.title, tags, solution.items("symptoms"), technologies, *sources)
+        narrow = bool(solution.fields.get("narrow"))
+        return cls(solution.title, tags, solution.items("symptoms"), technologies, *sources, narrow)
 
 
 class Situation:
@@ -60,15 +63,17 @@ class Situation:
         named = subject.technologies & self._task_technologies
         shared = tags | symptoms | text
         familiar = self.owns(subject) or not (subject.technologies and self._stack)
-        foreign = not (familiar or fits(subject.technologies, self._stack))
+        foreign = not familiar and self._stack.isdisjoint(subject.technologies)
         # One word in common is chance, unless it is a subject or nearly the whole task.
         telling = tags or named or len(self._stems) <= _SHORT_TASK or self._is_a_subject(shared)
-        if max(len(shared), len(named)) < (3 if foreign else 1 if telling else 2):
+        if max(len(shared), len(named)) < (3 if foreign else 1 if telling and not subject.is_narrow else 2):
             return 0
         return 3 * len(tags) + 2 * len(symptoms) + len(text) + len(named) + 0.5 * self.owns(subject)
 
     def _for_project(self, subject: Subject) -> float:
         met_lately = self._errors and any(map(self._met_lately, subject.symptoms or [subject.text]))
+        if subject.is_narrow and not met_lately:
+            return 0
         if subject.technologies:
             related = 2.0 * fits(subject.technologies, self._stack)
         else:

@@ -15,7 +15,7 @@ from thrice.workspace.user import user_store
 
 
 def project_of(workspace: Workspace) -> Project:
-    return Project.at(Redactor()(workspace.project.as_posix()))
+    return Project.at(Redactor()(str(workspace.project)))
 
 
 def other_project_shares(path: str) -> bool:

@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import yaml
+
 from thrice.errors import UserError
 from thrice.lessons.entries import strings
 from thrice.lessons.words import GENERAL, known_category
@@ -64,6 +66,12 @@ class Solution(NamedTuple):
             "" if self.items("evidence") or cure == self.text("prevention") else self.text("prevention")
         )
         return " ".join(f"{self.title}{shown}. {prevention and prevention.rstrip('.') + '.'} {cure}".split())
+
+    def render(self) -> str:
+        """With libyaml where it is installed: a first scan writes dozens."""
+        dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+        frontmatter = yaml.dump(self.fields, Dumper=dumper, sort_keys=False, allow_unicode=True, width=10**6)
+        return f"---\n{frontmatter}---\n{self.body}"
 
     def as_json(self) -> dict[str, Any]:
         sections = {"solution": self.section("Solution"), "context": self.section("Context")}

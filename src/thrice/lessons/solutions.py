@@ -1,7 +1,7 @@
 """Solutions on disk: solutions/<category>/<name>.md, which people may edit, add and delete."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -18,9 +18,9 @@ from thrice.lessons.words import CATEGORIES
 from thrice.text import slug
 from thrice.workspace.files import locked, read_text, write_atomic
 from thrice.workspace.user import user_store
-from thrice.workspace.yamltext import join_frontmatter
 
-CACHE_FROM = 20  # solutions
+CACHE_FROM = 25  # solutions
+WRITERS = 16
 
 
 class SolutionStore:
@@ -38,8 +38,9 @@ class SolutionStore:
         """Holds the lock. Afterwards it brings the cache up to date, since readers never write."""
         with locked(self.directory / ".lock"):
             yield
-            self._parsed, self._in_use = self._parsed | self._in_use, {}
-            if len(self.all()) >= CACHE_FROM or self._cache_file.exists():
+            if len(self.ids()) >= CACHE_FROM or self._cache_file.exists():
+                self._parsed, self._in_use = self._parsed | self._in_use, {}
+                self.all()
                 write_cache(self._cache_file, self._in_use)
 
     def path(self, solution_id: str) -> Path:
@@ -59,10 +60,17 @@ class SolutionStore:
         keys = ("title", "category", "tags", "symptoms", "root_cause", "prevention", "source_project")
         return [found for found in self.all() if matches(" ".join([*map(found.text, keys), found.body]))]
 
-    def save(self, solution: Solution) -> None:
-        """The caller holds the lock. A new file's path is made of a known category and a slug."""
-        solution_id = solution.id or self._free_id(solution)
-        write_atomic(self.path(solution_id), join_frontmatter(solution.fields, solution.body))
+    def save(self, solutions: Iterable[Solution]) -> None:
+        """Inside `changing`. A new file's path is made of a known category and a slug."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        texts: dict[Path, str] = {}
+        for solution in solutions:
+            text = texts[self.path(solution.id or self._free_id(solution, texts))] = solution.render()
+            self._in_use[_digest(text)] = [solution.fields, solution.body]
+        # Files that are written together share their wait for the disk.
+        with ThreadPoolExecutor(WRITERS) as pool:
+            list(pool.map(write_atomic, texts, texts.values()))
 
     def count_applied(self, solution_ids: Iterable[str]) -> None:
         """Changes that one line, so that a person's comments and layout stay."""
@@ -87,7 +95,7 @@ class SolutionStore:
 
     def _parse(self, path: Path) -> Solution:
         text = read_solution_text(path)
-        digest = sha256(text.encode()).hexdigest()[:24]
+        digest = _digest(text)
         match self._parsed.get(digest):
             case [dict(fields), str(body)]:
                 solution = Solution(fields, body)
@@ -96,9 +104,14 @@ class SolutionStore:
         self._in_use[digest] = [solution.fields, solution.body]
         return solution
 
-    def _free_id(self, solution: Solution) -> str:
+    def _free_id(self, solution: Solution, taken: Container[Path]) -> str:
         name = slug(solution.title, 56)
         reserved = re.fullmatch(r"|con|prn|aux|nul|com\d|lpt\d", name)  # Windows refuses these names
-        if reserved or self.path(f"{solution.category}/{name}").exists():
+        path = self.path(f"{solution.category}/{name}")
+        if reserved or path in taken or path.exists():
             name = slug(f"{name} {fingerprint(solution.title + solution.body)[:6]}")
         return f"{solution.category}/{name}"
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:24]
