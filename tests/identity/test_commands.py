@@ -83,6 +83,12 @@ def test_context_groups_patterns_above_a_threshold():
     assert "TDD" in thrice("identity", "list", "--all").stdout
 
 
+def test_context_says_why_old_evidence_gives_no_identity():
+    store("Vue", 100, days=200)
+    assert "halves after 180 days" in thrice("identity", "context").stdout
+    assert "Vue (" in thrice("identity", "context", "0.4").stdout
+
+
 def test_update_can_make_frequency_scoring_the_default():
     store("Vue", 20)
     assert report("identity", "update", "--scoring", "frequency")["patterns"][0]["confidence"] == 1

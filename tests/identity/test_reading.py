@@ -46,6 +46,8 @@ def test_labelled_sentences_are_read_with_95_percent_precision(path):
         ("Never drop TypeScript", set()),
         ("I loved Vue. Now I avoid Vue.", {"-Vue"}),
         ("Fix this:\n```\nimport Vue from 'vue'\n```", set()),
+        ("ARGH", set()),
+        ("10:02 |TRCE| started", set()),
         ("DO NOT SHIP FOO YET", set()),
     ],
 )

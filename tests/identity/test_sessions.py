@@ -86,3 +86,30 @@ def test_a_scan_of_all_projects_keeps_each_repositorys_profile(repo, tmp_path):
         workspace=repo.workspace,
     )
     assert (set(findings(profile="work")), set(findings())) == ({"Rust"}, {"Make"})
+
+
+def test_a_scan_learns_from_each_session_once(repo):
+    for _ in range(2):
+        repo.session().say("Never use Redux").edit("src/main.rs").run("cargo build").run(
+            "cargo build -q"
+        ).save()
+    repo.thrice("init")
+    repo.thrice("scan")
+    repo.thrice("scan", "--since", "all")
+    assert {name: one.pattern.frequency for name, one in findings().items()} == {"-Redux": 2, "Rust": 2}
+
+
+@pytest.mark.parametrize(
+    ("history", "last_day", "stack"),
+    [
+        ("go-cli-b", "2026-02-13", {"Go", "go test", "mise"}),
+        ("bun-app", "2026-03-03", {"React", "TypeScript", "Bun"}),
+        ("pnpm-monorepo", "2026-02-23", {"React", "TypeScript", "pnpm"}),
+        ("git-mirror-codex", "2026-06-19", {"Go", "go test"}),
+    ],
+)
+def test_a_real_history_gives_its_stack_and_nothing_else(repo, histories, history, last_day, stack):
+    clock = {"THRICE_NOW": last_day}
+    repo.thrice("init")
+    repo.thrice("scan", "--from", histories(history), "--all-projects", "--since", "all", env=clock)
+    assert {one["label"] for one in repo.json("identity", "context", env=clock)["patterns"]} == stack

@@ -3,7 +3,7 @@ import click
 from thrice.app import identity as app
 from thrice.cli.common import at_terminal, json_option, optional_workspace, print_json, say
 from thrice.errors import UserError
-from thrice.identity.confidence import DEFAULT_THRESHOLD, FLOOR, SCORINGS, level
+from thrice.identity.confidence import DEFAULT_THRESHOLD, FLOOR, SCORINGS, STALE_DAYS, level
 from thrice.identity.findings import LEAST_MEMORIES, Finding, Identity
 from thrice.identity.profiles import current_profile
 from thrice.identity.records import Memory
@@ -59,11 +59,11 @@ def context(threshold: str, scoring: str | None, as_json: bool) -> None:
     elif not found.is_established:
         say(f"No identity yet: it takes {LEAST_MEMORIES} memories, and you have {found.memories}.")
         say(_HOW_TO_ADD)
+    elif text:
+        say(text)
     else:
-        say(
-            text
-            or f"No pattern reaches {max(lowest, FLOOR):.0%} yet. `thrice identity list` shows weaker ones."
-        )
+        say(f"No pattern reaches {max(lowest, FLOOR):.0%}. Confidence halves after {STALE_DAYS} days unseen.")
+        say("`thrice identity list` shows weaker patterns, and when each was last seen.")
 
 
 @identity.command("list")

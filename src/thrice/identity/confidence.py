@@ -25,8 +25,8 @@ DEFAULT_THRESHOLD = 0.5
 FLOOR = 0.3
 FRESH_DAYS = 7
 RECENT_DAYS = 30
+STALE_DAYS = 180
 
-_STALE_DAYS = 180
 _RECENCY_BONUS = 0.05
 _CONSISTENCY_BONUS = 0.03
 _CONSISTENT_WEEKS = 6
@@ -61,7 +61,7 @@ def _bayesian(pattern: Pattern, memories: int, days: float) -> float:
     recency = min(1.0, max(0.0, (RECENT_DAYS - days) / (RECENT_DAYS - FRESH_DAYS)))
     consistency = min(1.0, (pattern.weeks - 1) / (_CONSISTENT_WEEKS - 1))
     confidence = min(_CAP, mean + _RECENCY_BONUS * recency + _CONSISTENCY_BONUS * consistency)
-    return confidence / 2 if days > _STALE_DAYS else confidence
+    return confidence / 2 if days > STALE_DAYS else confidence
 
 
 def _by_share(pattern: Pattern, in_category: int, days: float) -> float:

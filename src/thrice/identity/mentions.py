@@ -9,7 +9,7 @@ from thrice.identity.stance import stances
 from thrice.identity.vocabulary import Vocabulary
 from thrice.identity.words import bare_words, sentences_of, tokens_of
 
-_CAPITALS = re.compile(r"[A-Z](?<![\w./$\[<=-][A-Z])[A-Z]{2,4}(?![\w/=\]>-]|\.\w)")
+_CAPITALS = re.compile(r"[A-Z](?<![\w./$\[<=|-][A-Z])[A-Z]{2,4}(?![\w/=\]>|-]|\.\w)")
 _PURPOSE_REACH = 6
 
 Quoted = tuple[str, Mention]
@@ -59,7 +59,7 @@ def _terms_in(sentence: str, vocabulary: Vocabulary) -> Iterator[Quoted]:
 def _acronyms_in(sentence: str, vocabulary: Vocabulary) -> Iterator[Quoted]:
     for match in _CAPITALS.finditer(sentence):
         start, end = match.span()
-        is_shouted = (sentence[max(0, start - 12) : start] + sentence[end : end + 12]).isupper()
+        is_shouted = sentence[max(0, start - 12) : end + 12].isupper()
         if not is_shouted and vocabulary.is_unknown_acronym(match[0]):
             yield sentence, Mention(match[0], USES)
 
