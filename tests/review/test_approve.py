@@ -300,6 +300,16 @@ def test_approval_in_a_linked_worktree_commits_there(repo, tmp_path):
     assert pending_drafts(repo.workspace) == []
 
 
+def test_approval_works_in_a_worktree_inside_a_bare_repository(repo, tmp_path):
+    repo.git("clone", "-q", "--bare", repo.path, tmp_path / "bare.git")
+    Repo(tmp_path / "bare.git").git("worktree", "add", "-q", "work", "main")
+    work = Repo(tmp_path / "bare.git/work")
+    make_draft(work)
+    approve(work)
+    assert "skills/ship-pots/SKILL.md" in work.git("ls-files")
+    assert work.git("status", "--porcelain") == "" and pending_drafts(work.workspace) == []
+
+
 def test_rule_goes_to_the_rules_file_with_its_provenance(repo):
     make_draft(repo, kind="trap")
     approve(repo)

@@ -4,6 +4,7 @@ import pytest
 
 from tests.review.drafts import RULE, actions, clone, make_draft, make_update, replace_in
 from thrice.errors import UserError
+from thrice.model.signatures import is_same_routine
 from thrice.review.approve import approve_draft, submit_draft
 from thrice.review.drafts import file_digest, find_draft
 from thrice.review.evidence import gather_evidence
@@ -52,6 +53,28 @@ def test_first_decisions_on_two_branches_merge_without_conflict(repo, tmp_path):
     assert other.read("_shared/rules.md").count(RULE[:20]) == 2
     assert validate_workspace(other.workspace) == (2, 0, [], [])
     assert not any(verdict.has_failed for verdict in verify_kept(other.workspace))
+
+
+def test_teammates_decisions_reach_my_candidates_from_another_real_history(repo, tmp_path, histories):
+    def scan(place, history):
+        place.thrice("scan", "--from", histories(history), "--all-projects", "--since", "all")
+        return place.json("candidates", "--all")["candidates"]
+
+    other = clone(repo, tmp_path / "other")
+    theirs, mine = scan(repo, "go-cli-a"), scan(other, "go-cli-b")
+    pairs = [(a, b) for a in theirs for b in mine if is_same_routine(b["signature"], a["signature"])]
+    their_id, my_id = (candidate["cluster_id"] for candidate in pairs[0])
+
+    def my_state_after(*decision):
+        repo.thrice(*decision)
+        other.git("pull", "-q")
+        return next(found["state"] for found in scan(other, "go-cli-b") if found["cluster_id"] == my_id)
+
+    repo.thrice("draft", their_id)
+    assert my_state_after("reject", their_id, "--reason", "too rare") == "rejected"
+    assert my_state_after("reopen", their_id) in ("surfaced", "suppressed", "covered")
+    assert my_state_after("approve", their_id) == "covered"
+    assert other.json("verify")["ok"]
 
 
 def test_one_routine_approved_under_two_names_merges_and_validates(repo, tmp_path):

@@ -16,7 +16,11 @@ _NEXT = {
 
 def report(workspace: Workspace, outcome: Outcome, *, as_json: bool = False, headline: str = "") -> None:
     """Also ranks the candidates again, since a decision frees a place."""
+    _describe(workspace, outcome, as_json, headline)
     triage(workspace)
+
+
+def _describe(workspace: Workspace, outcome: Outcome, as_json: bool, headline: str) -> None:
     decision = outcome.decision
     path = workspace.display(outcome.path) if outcome.path else None
     links = [workspace.display(link) for link in outcome.links]

@@ -43,6 +43,7 @@ def choose_action(draft: Draft, evidence: Evidence) -> str:
     effect = {RULE: "add the rule, and commit", UPDATE: "apply these changes, and commit"}
     offered = [
         ("a", "approve", effect.get(draft.kind, "commit it as a skill, and link it for your agents")),
+        ("u", "personal", "approve it as your own skill, for all repositories" if evidence.projects else ""),
         ("e", "edit", "open it in your editor, then look again"),
         ("r", "reject", "say why; it will not be offered again"),
         ("d", "defer", "leave it for later"),
@@ -59,22 +60,14 @@ def choose_action(draft: Draft, evidence: Evidence) -> str:
     return _select_by_key(printable(draft.name), choices)
 
 
-def choose_place(draft: Draft, evidence: Evidence) -> str:
-    """Where an approved draft goes: "rules", "agents", "skill" or "user". Asks only if there is a choice."""
-    if draft.kind == RULE:
-        places = [
-            Choice(f"{RULES}, which agents get at the start of a session", "rules", shortcut_key="r"),
-            Choice("AGENTS.md", "agents", shortcut_key="a"),
-            Choice("A skill of its own", "skill", shortcut_key="s"),
-        ]
-    elif evidence.projects:
-        places = [
-            Choice("This repository's skills", "skill", shortcut_key="s"),
-            Choice("Your personal skills, for every repository", "user", shortcut_key="u"),
-        ]
-    else:
-        return "skill"
-    return _select_by_key("Add it to", [*places, Choice("Back", BACK, shortcut_key="b")], default=None)
+def choose_rule_form() -> str:
+    forms = [
+        Choice(f"{RULES}, which agents get at the start of a session", "rules", shortcut_key="r"),
+        Choice("AGENTS.md", "agents", shortcut_key="a"),
+        Choice("A skill of its own", "skill", shortcut_key="s"),
+        Choice("Back", BACK, shortcut_key="b"),
+    ]
+    return _select_by_key("Add it to", forms, default=None)
 
 
 def ask_reason() -> str:

@@ -10,7 +10,7 @@ from thrice.cli.screen import show_draft, show_run
 from thrice.errors import UserError
 from thrice.review.approve import approve_draft, submit_draft
 from thrice.review.defers import defer_key
-from thrice.review.drafts import Draft, find_draft, pending_drafts
+from thrice.review.drafts import RULE, Draft, find_draft, pending_drafts
 from thrice.review.evidence import Evidence, gather_evidence
 from thrice.review.reject import defer_draft, reject_draft
 from thrice.review.transaction import Outcome
@@ -72,23 +72,22 @@ class Queue:
         elif action == "defer":
             report_deferral(defer_draft(self.workspace, draft.name))
             return self._note(draft, "deferred", draft.name)
-        elif outcome := self._decide(action, draft, evidence):
+        elif outcome := self._decide(action, draft):
             report(self.workspace, outcome)
             return self._note(draft, outcome.decision.action, outcome.decision.name)
         return False
 
-    def _decide(self, action: str, draft: Draft, evidence: Evidence) -> Outcome | None:
+    def _decide(self, action: str, draft: Draft) -> Outcome | None:
         workspace, name, shown = self.workspace, draft.name, draft.digest
         if action == "submit":
             return submit_draft(workspace, name, shown=shown)
         if action == "reject":
             reason = prompts.ask_reason()
             return reject_draft(workspace, name, reason, shown=shown) if reason else None
-        place = prompts.choose_place(draft, evidence)
-        if place == prompts.BACK:
-            return None
-        form, personal = ("skill", True) if place == "user" else (place, False)
-        return approve_draft(workspace, name, shown=shown, form=form, personal=personal)
+        if action == "personal":
+            return approve_draft(workspace, name, shown=shown, personal=True)
+        form = prompts.choose_rule_form() if draft.kind == RULE else ""
+        return None if form == prompts.BACK else approve_draft(workspace, name, shown=shown, form=form)
 
     def _note(self, draft: Draft, action: str, name: str) -> bool:
         self._handled.add(defer_key(draft.skill))

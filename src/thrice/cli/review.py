@@ -9,11 +9,12 @@ from thrice.cli.decide import recovered
 from thrice.cli.queue import Queue
 from thrice.cli.scan import explain_nothing_found, run_scan, scan_options
 from thrice.errors import UserError
-from thrice.model.candidates import SURFACED
+from thrice.model.candidates import SUPPRESSED, SURFACED
 from thrice.review.drafts import pending_drafts
 from thrice.text import count
 from thrice.workspace.paths import Workspace
 from thrice.workspace.scaffold import initialise
+from thrice.workspace.settings import load_settings
 
 _TWINS = """Without one, use its twins:
   thrice scan, then thrice draft    find what repeats, and draft it
@@ -31,7 +32,7 @@ def review(options: ScanOptions) -> None:
     if not at_terminal():
         raise UserError("The review queue needs a terminal, so nothing was changed.", hint=_TWINS)
     if not workspace.is_initialised:
-        say("thrice keeps a redacted log and its drafts in memory/ and skills/drafts/, hidden from git.")
+        say("thrice keeps a redacted log in memory/ and drafts in skills/drafts/.\nBoth are hidden from git.")
         if not prompts.confirm("Set this repository up?"):
             raise UserError("Nothing was changed.", hint="Run `thrice demo` to try it on a made-up history.")
     open_queue(workspace, options)
@@ -68,14 +69,16 @@ def _summarise(queue: Queue) -> None:
 
 
 def _draft_more(workspace: Workspace, options: ScanOptions) -> bool:
-    surfaced = [found for found in triage(workspace, options.top) if found.state == SURFACED]
-    if not surfaced:
+    # A deferred draft keeps its place among the surfaced, so the next best may still be suppressed.
+    undecided = [found for found in triage(workspace, options.top) if found.state in (SURFACED, SUPPRESSED)]
+    following = undecided[: options.top or load_settings(workspace).top]
+    if not following:
         say("Nothing else repeats often enough yet.")
         return False
-    say(f"{'Next:':11}{', '.join(found.suggested_skill_name for found in surfaced)}")
-    if not prompts.confirm(f"Draft and review the next {len(surfaced)}?"):
+    say(f"{'Next:':11}{', '.join(found.suggested_skill_name for found in following)}")
+    if not prompts.confirm(f"Draft and review the next {len(following)}?"):
         return False
-    if draft_candidates(workspace).written:
+    if draft_candidates(workspace, [found.cluster_id for found in following]).written:
         return True
     say("The queue is full. Approve or reject some of the pending drafts first.")
     return False

@@ -11,7 +11,7 @@ from thrice.cli.list import draft_facts
 from thrice.cli.source_view import command_text, diff_view, hanging, markdown_view, plain_view
 from thrice.review.drafts import Draft, side_files
 from thrice.review.evidence import Evidence, StepCount, update_diff
-from thrice.text import count, one_line, printable
+from thrice.text import count, join_words, one_line, printable
 from thrice.times import age, local_day, seconds
 from thrice.workspace import clock
 from thrice.workspace.files import read_text
@@ -45,7 +45,10 @@ def show_evidence(draft: Draft, evidence: Evidence) -> None:
         rows.append(("When", _timeline(evidence, console.width - _LABELS - 4)))
     if evidence.steps:
         rows.append(("Steps", _step_counts(evidence.steps, len(evidence.times), console.width - _LABELS - 4)))
-    summary = f"{evidence.provenance}; committed with it" if evidence.provenance else "none"
+    if projects := evidence.projects:
+        named = projects if len(projects) <= 3 else [*projects[:2], f"{len(projects) - 2} more"]
+        rows.append(("Also in", Text(one_line(join_words(named), 400))))
+    summary = f"{evidence.provenance}; approval commits it" if evidence.provenance else "none"
     rows.append(("Provenance", Text(summary)))
     notes = [hanging("! ", Text(one_line(note, 400)), "yellow") for note in evidence.notes]
     body = Group(*(hanging(Text(label.ljust(_LABELS), style="bold"), value) for label, value in rows), *notes)

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from thrice.text import printable
 
-_FENCE = re.compile(r"(\s*)(`{3,}|~{3,})(?:sh|bash|text)?\s*")
+_FENCE = re.compile(r"(\s*)(`{3,}|~{3,})(\w{0,12})\s*")
 _HANGING = re.compile(r"\s*(?:(?:[-*]|\d+\.) )?")
 _TABLE_RULE = re.compile(r"[|:\s-]+")
 _DIGEST = re.compile(r"(?<=_sha256: )([0-9a-f]{12})[0-9a-f]{52}$")
@@ -74,7 +74,7 @@ def _classified(lines: list[str]) -> Iterator[tuple[str, str]]:
     previous = ""
     for line in lines:
         found = _FENCE.fullmatch(line)
-        if found and (fence is None or found[2].startswith(fence[2])):
+        if found and (fence is None or (found[2].startswith(fence[2]) and not found[3])):
             fence = None if fence else found
         elif fence:
             yield fence[1][:12], line

@@ -9,8 +9,9 @@ from thrice.review.drafts import RULE, UPDATE, file_digest, files_in, find_draft
 from thrice.review.kept import RULE_RECORDS
 from thrice.review.markers import as_approved, loadable
 from thrice.review.personal import create_personal_workspace
+from thrice.review.record import decision_on
 from thrice.review.rules import RULE_FILES, add_rule
-from thrice.review.transaction import Outcome, Transaction, deciding, decision_on
+from thrice.review.transaction import Outcome, Transaction, deciding
 from thrice.workspace.files import locked, read_text
 from thrice.workspace.paths import DRAFTS, SKILLS, Workspace
 from thrice.workspace.provenance import provenance_files

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from thrice.review.repository import Repository
+from thrice.review.repository import Repository, as_utf8
 from thrice.times import to_stamp
 from thrice.workspace.decisions import Decision, parse_decisions
 from thrice.workspace.paths import DECISIONS
@@ -61,7 +61,7 @@ def is_shallow(repository: Repository) -> bool:
 
 def _patches(repository: Repository, *arguments: str) -> list[tuple[list[str], str]]:
     output = repository.git.run(*_LOG, _FORMAT, *arguments) if repository.head() else ""
-    parts = _HEADER.split(output)[1:]
+    parts = _HEADER.split(as_utf8(output))[1:]
     return [(parts[start : start + 4], parts[start + 4]) for start in range(0, len(parts), 5)]
 
 

@@ -8,9 +8,9 @@ from thrice.model.signatures import is_same_routine
 from thrice.review.checks import draft_problems, provenance_problem
 from thrice.review.drafts import UPDATE, Draft, newest_provenance
 from thrice.review.markers import as_approved
-from thrice.review.story import describe_evidence
+from thrice.review.story import describe_citations
 from thrice.review.validation import step_warnings
-from thrice.text import count, join_words
+from thrice.text import count
 from thrice.times import to_stamp
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import read_decisions, standing
@@ -41,7 +41,8 @@ def gather_evidence(workspace: Workspace, draft: Draft) -> Evidence:
     skill = draft.skill
     provenance = newest_provenance(skill)
     candidate = CandidateStore(workspace).by_id.get(skill.field("cluster_id"))
-    summary = describe_evidence(provenance).removeprefix("from ") if provenance_files(skill.folder) else ""
+    files = provenance_files(skill.folder)
+    summary = f"Cites {describe_citations(provenance)}" if files else ""
     notes = _notes(workspace, draft, candidate)
     why = str(provenance.facts.get("why") or "")
     # An update's candidate describes the whole routine; its provenance says what changed.
@@ -51,14 +52,16 @@ def gather_evidence(workspace: Workspace, draft: Draft) -> Evidence:
             why, times, "event", [], candidate.sample_run if candidate else [], [], summary, notes
         )
     steps = [
-        StepCount(number, step.key if step.command and step.key else step.title, step.seen)
+        StepCount(number, step.title or step.key, step.seen)
         for number, step in enumerate(candidate.plan.steps, 1)
         if step.seen
     ]
     times = sorted(run.ts for run in candidate.runs)
-    return Evidence(
-        candidate.why or why, times, "run", steps, candidate.sample_run, candidate.projects, summary, notes
-    )
+    # A removed worktree shows up as a project inside its repository.
+    projects = [
+        path for path in candidate.projects if not any(path.startswith(f"{p}/") for p in candidate.projects)
+    ]
+    return Evidence(candidate.why or why, times, "run", steps, candidate.sample_run, projects, summary, notes)
 
 
 def update_diff(workspace: Workspace, draft: Draft) -> list[str]:
@@ -81,8 +84,6 @@ def _notes(workspace: Workspace, draft: Draft, candidate: Candidate | None) -> l
             notes.append(f"{candidate.mentioned_in} already mentions this")
         if candidate.covered_by:
             notes.append(f"`{candidate.covered_by}` already covers this")
-        if candidate.projects:
-            notes.append(f"Also seen in {join_words(candidate.projects)}, so it could be a personal skill")
     signature = skill.field("signature").split(",") if skill.field("signature") else []
     related = [
         made for made in standing(read_decisions(workspace)) if is_same_routine(signature, made.signature)

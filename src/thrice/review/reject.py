@@ -9,7 +9,8 @@ from thrice.model.signatures import hash_steps, is_same_routine
 from thrice.review import guards
 from thrice.review.defers import defer_key, set_defer_count
 from thrice.review.drafts import UPDATE, Draft, find_draft
-from thrice.review.transaction import Outcome, Transaction, deciding, decision_on
+from thrice.review.record import decision_on
+from thrice.review.transaction import Outcome, Transaction, deciding
 from thrice.text import slug
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, read_decisions, standing

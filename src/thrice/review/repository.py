@@ -46,7 +46,7 @@ class Repository:
                 "Git does not know who you are, and a decision is signed with your name.",
                 hint="Run `git config --global user.name NAME` and `git config --global user.email ADDRESS`.",
             )
-        return identity.rpartition(" <")[0]
+        return as_utf8(identity.rpartition(" <")[0])
 
     def require_idle(self) -> None:
         for marker, operation in _UNFINISHED.items():
@@ -139,6 +139,11 @@ class Repository:
 
     def _listed(self, *arguments: str) -> list[str]:
         return [entry for entry in self.git.run(*arguments).split("\0") if entry]
+
+
+def as_utf8(output: str) -> str:
+    """Git prints UTF-8, which GitPython decodes by the locale."""
+    return os.fsencode(output).decode(errors="replace")
 
 
 def _literal(paths: tuple[str, ...] | list[str]) -> list[str]:

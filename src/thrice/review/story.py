@@ -112,18 +112,16 @@ def _drafted(repository: Repository, kept: Kept, first: Commit, decided: Entry) 
     text += "".join(read_text(path) for path in side_files(kept.skill) if path.suffix == ".md")
     lost, invented = compare_steps(text, provenance.facts)
     changes = (*(f"- {step}" for step in lost), *(f"+ {command}" for command in invented))
-    return Entry(min(first.ts, decided.ts), "drafted", "", describe_evidence(provenance), first.id, changes)
+    return Entry(min(first.ts, decided.ts), "drafted", "", _origin(provenance), first.id, changes)
 
 
-def describe_evidence(provenance: Provenance) -> str:
-    facts = provenance.facts
-    text = (
-        f"from {count(len(provenance.citations), 'event')}"
-        if provenance.citations
-        else "from its PROVENANCE.md"
-    )
-    if isinstance(facts.get("sessions"), int) and facts["sessions"]:
-        text += f" in {count(facts['sessions'], 'session')}"
-    times = filter(None, (to_stamp(facts.get(key)) for key in ("first_seen", "last_seen")))
+def describe_citations(provenance: Provenance) -> str:
+    sessions = provenance.facts.get("sessions")
+    events = count(len(provenance.citations), "event") if provenance.citations else "its source events"
+    return f"{events} in {count(sessions, 'session')}" if isinstance(sessions, int) and sessions else events
+
+
+def _origin(provenance: Provenance) -> str:
+    times = filter(None, (to_stamp(provenance.facts.get(key)) for key in ("first_seen", "last_seen")))
     days = " to ".join(dict.fromkeys(map(local_day, times)))
-    return f"{text}, {days}" if days else text
+    return ", ".join(filter(None, (f"from {describe_citations(provenance)}", days)))

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,12 +12,10 @@ from thrice.review import journal as journals
 from thrice.review.defers import defer_key
 from thrice.review.drafts import file_digest, files_in
 from thrice.review.lines import Lines
+from thrice.review.record import signed
 from thrice.review.recovery import finish, recover, roll_back
 from thrice.review.repository import Repository
-from thrice.text import slug
-from thrice.times import stamp
-from thrice.workspace import clock
-from thrice.workspace.decisions import Decision, parse_decisions, read_decisions
+from thrice.workspace.decisions import Decision
 from thrice.workspace.files import locked, write_atomic
 from thrice.workspace.paths import DECISIONS, Workspace
 from thrice.workspace.provenance import provenance_files
@@ -40,22 +37,6 @@ def deciding(workspace: Workspace) -> Iterator[None]:
         initialise(workspace)
         recover(workspace)
         yield
-
-
-def decision_on(skill: Skill, action: str, reason: str = "") -> Decision:
-    """A decision that is yet to be dated and signed."""
-    files = provenance_files(skill.folder)
-    return Decision(
-        ts="",
-        action=action,
-        name=slug(skill.name) or "unnamed",
-        who="",
-        reason=reason,
-        cluster_id="".join(skill.field("cluster_id").split()),
-        signature=tuple(filter(None, "".join(skill.field("signature").split()).split(","))),
-        provenance=file_digest(files[-1]) if files else "",
-        kind=skill.field("kind"),
-    )
 
 
 class Transaction:
@@ -83,7 +64,7 @@ class Transaction:
             str((origin or workspace).root),
             self.repository.branch(),
             self.repository.head(),
-            self._signed(decision),
+            signed(self.repository, decision),
         )
 
     def __enter__(self) -> "Transaction":
@@ -227,16 +208,3 @@ class Transaction:
     def _provenance_among(self, paths: list[str]) -> set[Path]:
         folders = {self.workspace.shared(path).parent for path in paths}
         return {file for folder in folders for file in provenance_files(folder)}
-
-    def _signed(self, decision: Decision) -> Decision:
-        """Dated after this person's, and this cluster's, other decisions: their order decides what holds."""
-        now = stamp(clock.now())
-        [signed] = parse_decisions(decision._replace(ts=now, who=self.repository.author()).line())
-        related = [
-            earlier.ts
-            for earlier in read_decisions(self.workspace)
-            if earlier.who == signed.who or earlier.cluster_id == signed.cluster_id
-        ]
-        if related and related[-1] >= now:
-            now = stamp(datetime.fromisoformat(related[-1]) + timedelta(milliseconds=1))
-        return signed._replace(ts=now)
