@@ -1,5 +1,6 @@
 """Crashes, full disks and concurrent writers. The product has no switch for faults: they come from here."""
 
+import asyncio
 import errno
 import json
 import os
@@ -19,6 +20,7 @@ from tests.lessons.helpers import (
     write,
     write_lines,
 )
+from tests.support import THRICE
 from thrice.app.lessons import add_learning, import_lessons, search_lessons
 from thrice.errors import UserError
 from thrice.lessons.solutions import SolutionStore
@@ -164,13 +166,24 @@ def test_concurrent_writes_from_cli_http_and_mcp_during_a_compaction(serve, stor
     def over_http(number):
         return server.curl("/memory/patterns", "-d", json.dumps({"description": f"http {number}"}))[0]
 
+    async def over_mcp():
+        from mcp import Client, StdioServerParameters  # slow to import
+
+        arguments = [*THRICE[1:], "-C", str(tmp_path), "mcp"]
+        async with Client(
+            StdioServerParameters(command=THRICE[0], args=arguments, env=dict(os.environ))
+        ) as mcp:
+            sent = [{"kind": "pattern", "description": f"mcp {number}"} for number in range(50)]
+            return all(
+                [(await mcp.call_tool("add_learning", one)).structured_content["added"] for one in sent]
+            )
+
     with ThreadPoolExecutor(3) as pool:
         command = [sys.executable, "-c", ADDING, "cli", "50"]
         jobs = [
             pool.submit(lambda: subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0),
             pool.submit(lambda: all(over_http(number) == 201 for number in range(50))),
-            # The function behind the MCP tool.
-            pool.submit(lambda: all(add_learning("patterns", f"mcp {number}", "") for number in range(50))),
+            pool.submit(asyncio.run, over_mcp()),
         ]
         while not all(job.done() for job in jobs):
             assert LearningStore().dedupe("patterns") == 0

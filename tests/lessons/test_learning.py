@@ -129,6 +129,13 @@ def test_related_learnings_make_one_solution_that_grows_and_keeps_edits():
     assert (solution.fields["root_cause"], solution.fields["projects"]) == ("", ["shop", "blog"])
 
 
+def test_learnings_added_by_hand_are_grouped_when_a_session_ends(repo):
+    for text in ("Rotate JWT keys", "Check the JWT audience"):
+        add_learning("patterns", text, "shop")
+    assert learn_lessons(repo.workspace, []) == (0, 0)
+    assert learn_lessons(repo.workspace, [activity(repo)]) == (0, 1)
+
+
 def test_cached_solutions_follow_edits_and_survive_a_damaged_cache(repo):
     fixes = [SETUP_FIX._replace(error=f"Cannot find module 'pad-{letter}'") for letter in ascii_lowercase]
     learn_lessons(repo.workspace, [activity(repo, *fixes)])

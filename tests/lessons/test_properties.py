@@ -1,7 +1,7 @@
 import contextlib
 import json
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.lessons.helpers import write
@@ -33,6 +33,7 @@ def documents(*pieces):
 
 
 @given(st.lists(ENTRIES, max_size=4))
+@example([{"description": "a\\uDC9F is no surrogate", "other": "\x1f"}])
 def test_learnings_survive_being_written_and_read(entries):
     page = parse_page(render_page({}, entries, "now").decode())
     assert (page.entries, page.is_current) == (entries, True)

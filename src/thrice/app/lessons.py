@@ -66,8 +66,13 @@ def learn_lessons(workspace: Workspace, activities: list[Activity]) -> Learned:
         sharing = {project.path, *filter(other_project_shares, others)}
         findings = extract(activity for activity in activities if activity.project in sharing)
         _add_continuity(findings, workspace, recent, store)
-        if any(findings.learnings.values()):
-            learned = Learned(store.add(findings.learnings, Origin.SCAN), _compound_stored(store, findings))
+        added = store.add(findings.learnings, Origin.SCAN) if any(findings.learnings.values()) else 0
+        # Learnings that were added by hand or imported are grouped when a session next ends.
+        has_grown = bool(activities or added) and not recent.has_read("learnings", store.revision())
+        made = _compound_stored(store, findings, regroup=has_grown) if findings.lessons or has_grown else 0
+        learned = Learned(added, made)
+        if has_grown:
+            recent.mark_read("learnings", store.revision())
     recent.save()
     return learned
 
@@ -82,7 +87,7 @@ def relearn(workspace: Workspace | None) -> Learned:
     return Learned(learned.learnings, learned.solutions + _compound_stored(store, Findings()))
 
 
-def _compound_stored(store: LearningStore, findings: Findings) -> int:
+def _compound_stored(store: LearningStore, findings: Findings, *, regroup: bool = True) -> int:
     """Makes solutions from the stored learnings, and from the fixes behind them."""
     withheld, redact = Withheld(), Redactor()
     learnings = {kind: store.shelf(kind) for kind in KINDS}
@@ -95,6 +100,7 @@ def _compound_stored(store: LearningStore, findings: Findings) -> int:
             if not withheld.hides(projects_of(entry), strings(entry.get("repositories")))
         ]
         for kind, shelf in learnings.items()
+        if regroup
     }
     return compound(SolutionStore(), lessons, shared, redact, stamp(now()))
 
@@ -166,14 +172,14 @@ def redactor_for(workspace: Workspace | None) -> Redactor:
 def _add_continuity(findings: Findings, workspace: Workspace, recent: Recent, store: LearningStore) -> None:
     texts = [read_text(path) for path in continuity_files(workspace.root)]
     digest = sha256("\0".join([str(store.directory), *texts]).encode()).hexdigest()
-    if not texts or (recent.has_read(digest) and store.directory.exists()):
+    if not texts or (recent.has_read("continuity", digest) and store.directory.exists()):
         return
     redact, project, stack = redactor_for(workspace), project_of(workspace), _languages(workspace)
     # Whole files are redacted, since a private key spans several lines.
     for kind, said in (item for text in texts for item in parse_continuity(redact(text))):
         text = one_line(redact(said), MAX_DESCRIPTION_CHARACTERS)
         findings.learnings[kind].append(new_entry(text, project, categorise(text), stamp(now()), stack=stack))
-    recent.mark_read(digest)
+    recent.mark_read("continuity", digest)
 
 
 def _tools(activities: Iterable[Activity]) -> set[str]:

@@ -4,6 +4,7 @@ The standard library decodes it: at this size, importing msgspec costs more than
 """
 
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from thrice.workspace.files import read_optional
 
 VERSION = "1.0"
 _SHALLOW = 100  # brackets on a line; with more, the nesting limit has to be checked
+_SURROGATE_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*+\\u[dD][89a-fA-F]")
 _decode = json.JSONDecoder(parse_constant=lambda _: None).decode
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -107,7 +109,7 @@ def _values(line: str) -> list[Any]:
 
 
 def _has_surrogates(text: str) -> bool:
-    return "\\ud" in text or "\\uD" in text
+    return "\\u" in text and _SURROGATE_ESCAPE.search(text) is not None
 
 
 def _is_bushy(line: str) -> bool:

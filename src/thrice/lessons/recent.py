@@ -37,11 +37,11 @@ class Recent:
         self._values["errors"] = {one_line(error): times[error] for error in latest}
         self._values["tools"] = sorted(self.tools() | tools)
 
-    def has_read(self, digest: str) -> bool:
-        return self._values.get("continuity") == digest
+    def has_read(self, source: str, digest: str) -> bool:
+        return str(self._values.get(source, "")) == digest
 
-    def mark_read(self, digest: str) -> None:
-        self._values["continuity"] = digest
+    def mark_read(self, source: str, digest: str) -> None:
+        self._values[source] = digest
 
     def save(self) -> None:
         if self._values != self._stored:

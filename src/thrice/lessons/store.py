@@ -41,6 +41,11 @@ class LearningStore:
     def active(self) -> dict[str, list[Entry]]:
         return {kind: self.shelf(kind).active for kind in KINDS}
 
+    def revision(self) -> str:
+        """Changes whenever the learnings do, and is empty while there are none."""
+        stats = (path.stat() for path in sorted(self.directory.glob("*.jsonl")) if path.is_file())
+        return " ".join(f"{stat.st_size}@{stat.st_mtime_ns}" for stat in stats)
+
     def require_enabled(self) -> None:
         if not self.settings.enabled:
             raise UserError(
