@@ -1,8 +1,5 @@
 """Plain search: every word of the query must occur, in any letter case."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 from thrice.errors import UserError
 from thrice.lessons.entries import KINDS, Entry
 from thrice.lessons.shelf import Shelf
@@ -10,30 +7,25 @@ from thrice.lessons.store import LearningStore
 from thrice.text import printable
 
 
-class Hit(NamedTuple):
-    kind: str
-    entry: Entry
-
-
-def matcher(query: str) -> Callable[[str], bool]:
-    words = _words(query)
-    return lambda text: all(map(text.casefold().__contains__, words))
-
-
-def search_learnings(store: LearningStore, query: str) -> list[Hit]:
-    """Newest first. The archive is searched too."""
-    matches, longest = matcher(query), max(_words(query), key=len)
-    hits = [
-        Hit(kind, entry)
-        for kind in KINDS
-        for entry in Shelf(store.directory, kind, longest).everything
-        if matches(f"{entry['description']} {entry.get('category', '')} {entry.get('project', '')}")
-    ]
-    return sorted(hits, key=lambda hit: str(hit.entry.get("timestamp", "")))[::-1]
-
-
-def _words(query: str) -> list[str]:
+def query_words(query: str) -> list[str]:
     words = printable(query).casefold().split()
     if not words:
         raise UserError("There is nothing to search for.", hint="Give at least one word.")
     return words
+
+
+def search_learnings(store: LearningStore, query: str) -> list[tuple[str, Entry]]:
+    """The type and entry of each match, newest first. The archive is searched too."""
+    words = query_words(query)
+    hits = []
+    for kind in KINDS:
+        entries = Shelf(store.directory, kind, max(words, key=len)).everything
+        for word in words:
+            entries = [
+                entry
+                for entry in entries
+                if word in entry["description"].casefold()
+                or word in f"{entry.get('category', '')} {entry.get('project', '')}".casefold()
+            ]
+        hits += [(kind, entry) for entry in entries]
+    return sorted(hits, key=lambda hit: str(hit[1].get("timestamp", "")))[::-1]

@@ -12,7 +12,7 @@ from thrice.lessons.cache import read_cache, write_cache
 from thrice.lessons.entries import fingerprint
 from thrice.lessons.jsonl import warn
 from thrice.lessons.ledger import Ledger
-from thrice.lessons.search import matcher
+from thrice.lessons.search import query_words
 from thrice.lessons.solution import Solution, parse_solution, read_solution_text
 from thrice.lessons.words import CATEGORIES
 from thrice.text import slug
@@ -56,9 +56,10 @@ class SolutionStore:
         return [solution for solution_id in self.ids() if (solution := self._read(solution_id))]
 
     def search(self, query: str) -> list[Solution]:
-        matches = matcher(query)
+        words = query_words(query)
         keys = ("title", "category", "tags", "symptoms", "root_cause", "prevention", "source_project")
-        return [found for found in self.all() if matches(" ".join([*map(found.text, keys), found.body]))]
+        texts = ((found, " ".join([*map(found.text, keys), found.body]).casefold()) for found in self.all())
+        return [found for found, text in texts if all(word in text for word in words)]
 
     def save(self, solutions: Iterable[Solution]) -> None:
         """Inside `changing`. A new file's path is made of a known category and a slug."""
