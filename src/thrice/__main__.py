@@ -1,3 +1,3 @@
-from thrice.cli.main import main
+from thrice.cli.start import start
 
-main()
+start()

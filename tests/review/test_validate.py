@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.review.drafts import clone, make_draft, replace_in
-from tests.support import ROOT
+from tests.support import ROOT, THRICE, run_thrice
 from thrice.review.approve import approve_draft
 from thrice.review.lines import Lines
 from thrice.review.markers import as_approved, as_draft
@@ -135,7 +136,26 @@ def test_quick_commands_import_nothing_heavy(repo, command):
     timings = repo.thrice(command, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     imported = {line.rpartition("|")[2].strip() for line in timings.splitlines()}
     heavy = {"msgspec", "git", "jinja2", "rich", "filelock", "sqlite3", "platformdirs", "markdown_it"}
-    assert "yaml" in imported and not heavy & imported
+    assert "yaml" in imported and not {*heavy, "click"} & imported
+
+
+@pytest.mark.parametrize("arguments", [["list"], ["list", "--json"], ["validate", "--strict", "--github"]])
+def test_quick_start_matches_the_full_program_also_outside_a_repository(repo, tmp_path, arguments):
+    make_draft(repo)
+    for folder in (repo.path, tmp_path):
+        quick = run_thrice(*arguments, cwd=folder, status=None, env={"LC_ALL": "C", "PYTHONUTF8": "0"})
+        full = run_thrice("-C", ".", *arguments, cwd=folder, status=quick.returncode)
+        assert (quick.stdout, quick.stderr) == (full.stdout, full.stderr)
+    assert "not inside a git repository" in quick.stderr
+
+
+@pytest.mark.parametrize("command", ["list", "validate", "log"])
+def test_closed_pipe_ends_a_command_quietly(repo, command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = subprocess.run([*THRICE, command], cwd=repo.path, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (1, b"")
 
 
 def test_script_and_pre_commit_hook_run_the_validator(repo):

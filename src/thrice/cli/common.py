@@ -2,15 +2,20 @@
 
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
-
-import click
+from typing import Any, TypeVar
 
 from thrice.text import printable
 from thrice.workspace.paths import Workspace, find_workspace, open_workspace
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+def json_option(command: _Command) -> _Command:
+    import click  # `list` and `validate` use this module without it
+
+    return click.option("--json", "as_json", is_flag=True, help="Print JSON.")(command)
 
 
 def current_workspace() -> Workspace:
@@ -23,11 +28,11 @@ def optional_workspace() -> Workspace | None:
 
 
 def say(text: str = "") -> None:
-    click.echo(printable(text))
+    print(printable(text), flush=True)
 
 
 def warn(text: str) -> None:
-    click.echo(printable(text), err=True)
+    print(printable(text), file=sys.stderr, flush=True)
 
 
 def print_json(value: Any) -> None:
