@@ -13,6 +13,7 @@ from thrice.model.signatures import hash_steps, is_same_routine
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import SKILLS, Workspace
 from thrice.workspace.skills import SKILL_FILE
+from thrice.workspace.user import user_store
 
 _CLIENT_FOLDERS = (
     ".claude",
@@ -70,6 +71,7 @@ class Coverage:
             Path(os.environ[name]) for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME") if os.environ.get(name)
         ]
         files = [*self._workspace.shared(SKILLS).glob(f"*/{SKILL_FILE}"), *_skill_files(homes)]
+        files += (user_store() / SKILLS).glob(f"*/{SKILL_FILE}")
         return [
             _Document(path.parent.name if path.name == SKILL_FILE else path.stem, _text_of(path))
             for path in files

@@ -9,10 +9,15 @@ from typing import NamedTuple
 import msgspec
 
 from thrice.agents.links import exposures
+from thrice.app.activity import logged_work
+from thrice.app.drift import Drift, find_drift, update_files
+from thrice.app.kept import followed_skills
 from thrice.app.triage import OPEN_STATES, triage
 from thrice.drafting.render import SIDE_FILE, Renderer
 from thrice.errors import UserError
 from thrice.model.candidates import APPROVED, REJECTED, SURFACED, Candidate
+from thrice.review.drafts import UPDATE
+from thrice.review.kept import RULE_RECORDS
 from thrice.text import slug
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.eventlog import log_own_event
@@ -40,7 +45,7 @@ class Drafted(NamedTuple):
 
 
 def draft_candidates(workspace: Workspace, references: Sequence[str] = ()) -> Drafted:
-    """Drafts the named candidates, or else those that have surfaced."""
+    """Drafts the named candidates, or else those that have surfaced and the updates that are due."""
     settings = load_settings(workspace)
     initialise(workspace)
     with locked(workspace.lock_file):
@@ -55,11 +60,13 @@ def draft_candidates(workspace: Workspace, references: Sequence[str] = ()) -> Dr
         pending = drafted_skills(workspace)
         drafted = {draft.field("cluster_id") for draft in pending}
         chosen = list({c.cluster_id: c for c in chosen if c.cluster_id not in drafted}.values())
+        drifts = [] if references else _drift(workspace, settings, {draft.name for draft in pending})
         room = max(settings.max_pending - len(pending), 0)
         written = [_write(workspace, settings, candidate) for candidate in chosen[:room]]
+        written += [_write_update(workspace, settings, drift) for drift in drifts[: room - len(written)]]
         if written:
             triage(workspace, top, store)
-    return Drafted(written, len(chosen[room:]))
+    return Drafted(written, len(chosen) + len(drifts) - len(written))
 
 
 def refresh_draft(workspace: Workspace, reference: str) -> Skill:
@@ -68,15 +75,13 @@ def refresh_draft(workspace: Workspace, reference: str) -> Skill:
     with locked(workspace.lock_file):
         store, drafts = CandidateStore(workspace), drafted_skills(workspace)
         named = next((draft for draft in drafts if draft.name == reference), None)
+        if named and named.field("kind") == UPDATE:
+            return _redraft_update(workspace, settings, named)
         candidate = store.find(named.field("cluster_id") if named else reference)
         draft = named or next((d for d in drafts if d.field("cluster_id") == candidate.cluster_id), None)
-        if draft is None or draft.field("kind") == "update":
+        if draft is None or draft.field("kind") == UPDATE:
             raise UserError(f"{reference} has no draft to refresh.", hint=f"Run `thrice draft {reference}`.")
-        if draft.folder.is_relative_to(workspace.root) and Git(workspace.root).tracked(str(draft.folder)):
-            raise UserError(
-                f"{draft.name} is committed, so its provenance can no longer change.",
-                hint="Approve or reject it; later evidence arrives as an update.",
-            )
+        _require_uncommitted(workspace, draft)
         files = _files(workspace, settings, candidate, draft.name, draft.file.name)
         text = read_text(draft.file)
         if digest(text.encode()) != _written_digest(workspace, candidate):
@@ -87,7 +92,7 @@ def refresh_draft(workspace: Workspace, reference: str) -> Skill:
             files = {PROVENANCE_FILE: files[PROVENANCE_FILE], draft.file.name: redact.without_secrets(edited)}
         else:
             _note_written(workspace, candidate, files[draft.file.name])
-        shutil.copytree(draft.folder, workspace.state / "backups" / f"{draft.name}-{os.urandom(4).hex()}")
+        _back_up(workspace, draft)
         for name, content in files.items():
             write_atomic(draft.folder / name, content)
         return _skill_at(draft.folder)
@@ -108,6 +113,45 @@ def skill_file_name(workspace: Workspace) -> str:
     return HIDDEN_SKILL_FILE if exposures(workspace) else SKILL_FILE
 
 
+def _require_uncommitted(workspace: Workspace, draft: Skill) -> None:
+    if draft.folder.is_relative_to(workspace.root) and Git(workspace.root).tracked(str(draft.folder)):
+        raise UserError(
+            f"{draft.name} is committed, so its provenance can no longer change.",
+            hint="Approve or reject it; later evidence arrives as an update.",
+        )
+
+
+def _back_up(workspace: Workspace, draft: Skill) -> None:
+    shutil.copytree(draft.folder, workspace.state / "backups" / f"{draft.name}-{os.urandom(4).hex()}")
+
+
+def _drift(workspace: Workspace, settings: Settings, pending: set[str]) -> list[Drift]:
+    skills = [
+        found for found in followed_skills(workspace) if found.approved_at and found.skill.name not in pending
+    ]
+    return find_drift(workspace, settings, skills, logged_work(workspace)) if skills else []
+
+
+def _write_update(workspace: Workspace, settings: Settings, drift: Drift) -> Skill:
+    name = drift.followed.skill.name
+    draft = place_draft(workspace, name, update_files(workspace, settings, drift, skill_file_name(workspace)))
+    log_own_event(workspace, "update-drafted", name, {"why": drift.why})
+    return draft
+
+
+def _redraft_update(workspace: Workspace, settings: Settings, draft: Skill) -> Skill:
+    """An update is made from the approved skill as it is now, so the old draft goes to a backup."""
+    _require_uncommitted(workspace, draft)
+    drifts = [
+        drift for drift in _drift(workspace, settings, set()) if drift.followed.skill.name == draft.name
+    ]
+    if not drifts:
+        raise UserError(f"{draft.name} no longer needs an update.", hint="Reject the draft.")
+    _back_up(workspace, draft)
+    shutil.rmtree(draft.folder)
+    return _write_update(workspace, settings, drifts[0])
+
+
 def _undecided(candidate: Candidate) -> Candidate:
     if candidate.state == REJECTED:
         raise UserError(
@@ -122,6 +166,7 @@ def _undecided(candidate: Candidate) -> Candidate:
 
 def _write(workspace: Workspace, settings: Settings, candidate: Candidate) -> Skill:
     taken = {"drafts", *(skill.name for skill in approved_skills(workspace) + drafted_skills(workspace))}
+    taken.update(rule.name for rule in skills_in(workspace.shared(RULE_RECORDS)))
     taken.update(path.name for path in workspace.private(DRAFTS).iterdir())
     base = (
         slug(Redactor(settings.redact)(candidate.suggested_skill_name or candidate.verb), 56)

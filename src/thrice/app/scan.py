@@ -122,7 +122,7 @@ def _learn(workspace: Workspace, activities: list[Activity], intake: Intake) -> 
             from thrice.app.identity import learn_preferences
 
             learn_preferences(workspace, activities)
-    except UserError as error:
-        intake.problems.append(str(error))
+    except (UserError, OSError) as error:
+        intake.problems.append(f"No lessons were drawn: {error}")
         return False
     return True

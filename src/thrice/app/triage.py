@@ -55,7 +55,11 @@ def triage(
 
 def recent_rejections(workspace: Workspace, settings: Settings) -> list[tuple[str, ...]]:
     """The hashed signatures of rejections that still hold."""
-    latest = {decision.cluster_id: decision for decision in standing(read_decisions(workspace))}
+    latest = {
+        decision.cluster_id: decision
+        for decision in standing(read_decisions(workspace))
+        if _settles_routine(decision)
+    }
     return [d.signature for d in latest.values() if d.action == "rejected" and d.ts >= _expiry(settings)]
 
 
@@ -63,7 +67,7 @@ class _Judge:
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
         decisions = read_decisions(workspace)
         self._ever_decided = {decision.cluster_id for decision in decisions}
-        self._decisions = [decision for decision in standing(decisions) if decision.action != "submitted"]
+        self._decisions = [decision for decision in standing(decisions) if _settles_routine(decision)]
         self._drafts = [draft for draft in drafted_skills(workspace) if draft.field("kind") != "update"]
         self._expiry = _expiry(settings)
         self.coverage = Coverage(workspace)
@@ -93,6 +97,11 @@ class _Judge:
         if any(_is_draft_of(draft, signature) for draft in self._drafts):
             return states.DRAFTED, cover  # a teammate submitted it
         return (states.COVERED, cover) if cover else (states.SUPPRESSED, None)
+
+
+def _settles_routine(decision: Decision) -> bool:
+    """Submitting decides nothing, and turning an update down says nothing against its skill."""
+    return decision.action != "submitted" and (decision.kind != "update" or decision.action == "updated")
 
 
 def _concerns(decision: Decision, candidate: Candidate, signature: tuple[str, ...]) -> bool:

@@ -100,7 +100,11 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        status = cli.main(arguments, prog_name="thrice", standalone_mode=False)
+        status = cli.main(
+            [_as_typed(word) for word in (sys.argv[1:] if arguments is None else arguments)],
+            prog_name="thrice",
+            standalone_mode=False,
+        )
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
@@ -121,6 +125,15 @@ def review_skill() -> NoReturn:
 
 def zeref_validate() -> NoReturn:
     main(["validate", *sys.argv[1:]])
+
+
+def _as_typed(argument: str) -> str:
+    """In an ASCII locale, UTF-8 arrives as escaped bytes. A file name needs them; text does not."""
+    if argument.isascii() or os.path.exists(argument):
+        return argument
+    return argument.encode(errors="surrogateescape" if os.name != "nt" else "replace").decode(
+        errors="replace"
+    )
 
 
 def _fail(message: str, hint: str) -> NoReturn:

@@ -156,9 +156,8 @@ def print_candidate(candidate: Candidate) -> None:
     note = f" {candidate.mentioned_in} already mentions it." if candidate.mentioned_in else ""
     say(f"  {candidate.why} Last seen {age(candidate.last_seen, clock.now())}.{note}")
     keys = [step.key for step in candidate.plan.steps if step.key and not step.optional]
-    say(
-        f"  {one_line(candidate.plan.rule or ' → '.join(keys) or candidate.plan.mission or candidate.verb, 150)}\n"
-    )
+    gist = candidate.plan.rule or " → ".join(keys) or candidate.plan.mission or candidate.verb
+    say(f"  {one_line(gist, 200)}\n")
 
 
 def _print_report(report: ScanReport, as_json: bool) -> None:

@@ -66,9 +66,10 @@ class Operations:
         is_repair = len(after_failure) > 0.6 * len(runs) or key.endswith("fix")  # "Watch out" tells of those
         if is_repair or _sessions(uses) < max(3, _VARIANT_SHARE * self._routine.sessions):
             return
-        title = title_of([use.step for use in uses])
         if len(runs & {use.run for use in usual}) < len(runs) / 2:
-            title = f"In place of step {self.numbers[uses[0].step.symbol]}, {in_sentence(title)}"
+            self.steps[self.numbers[uses[0].step.symbol] - 1].note += f"Some runs used only `{key}`. "
+            return
+        title = title_of([use.step for use in uses])
         self._parameters.step = len(self.steps) + 1
         self.steps.append(
             PlanStep(title, template_of(uses, self._parameters), "sh", key, len(runs), optional=True)
@@ -101,9 +102,14 @@ class Operations:
             by_key[use.step.key].append(use)
         total = _sessions([use for uses in by_key.values() for use in uses])
 
-        def preference(key: str) -> tuple[bool, int]:
+        def preference(key: str) -> tuple[bool, bool, int]:
             sessions = _sessions(by_key[key])
-            return key.rpartition(":")[2] in FULLEST and sessions >= _FULLEST_SHARE * total, sessions
+            is_fullest = key.rpartition(":")[2] in FULLEST and sessions >= _FULLEST_SHARE * total
+            return (
+                is_fullest,
+                not key.endswith("fix") or sessions > _sessions(by_key.get(symbol, [])),
+                sessions,
+            )
 
         return [(key, by_key[key]) for key in sorted(by_key, key=preference, reverse=True)]
 

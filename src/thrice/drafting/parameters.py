@@ -1,7 +1,7 @@
 """What varied between runs, under one name wherever it appears."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from thrice.drafting import phrases
@@ -11,6 +11,7 @@ from thrice.mining.roles import Role, key_words, role_of
 from thrice.mining.routines import Occurrence
 from thrice.mining.words import content_stems
 from thrice.model.candidates import Parameter
+from thrice.model.events import OK
 from thrice.text import one_line, slug
 
 _VERSION = re.compile(r"v?\d+\.\d+(?:\.\d+)?(?:[-+][\w.]+)?")
@@ -143,4 +144,24 @@ def _source(variable: _Variable, occurrences: list[Occurrence], step_numbers: di
         and things & set(content_stems(" ".join(key_words(symbol))))
     ]
     is_id = variable.name.endswith("-id") or variable.name in phrases.NUMBER_NAMES.values()
-    return f"step {min(listing)}" if is_id and listing else ""
+    return f"step {min(listing)}" if is_id and listing else _lookup(variable, occurrences) if is_id else ""
+
+
+def _lookup(variable: _Variable, occurrences: list[Occurrence]) -> str:
+    """A short query about the same thing that came first and did not need the value: it finds the value."""
+    sessions: dict[str, set[str]] = defaultdict(set)
+    for run, value in variable.values.items():
+        for step in occurrences[run].episode.steps if run < len(occurrences) else []:
+            is_about_it = step.role is Role.QUERY and variable.name.removesuffix("-id") in step.key.split()
+            is_general = (
+                value not in step.text and len(step.text) <= _MAX_EXAMPLE and not re.search("[/$]", step.text)
+            )
+            if (
+                is_about_it
+                and is_general
+                and step.outcome == OK
+                and re.search(r"(?i)number|\bid\b", step.text)
+            ):
+                sessions[step.text].add(step.event.session)
+    text = max(sessions, key=lambda text: (len(sessions[text]), -len(text)), default="")
+    return f"`{text}`" if len(sessions.get(text, ())) > 1 else ""

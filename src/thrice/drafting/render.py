@@ -107,7 +107,7 @@ class Renderer:
             "parameters": [
                 {
                     "name": item.name,
-                    "source": item.source or "the task",
+                    "source": inert(item.source).replace("|", "\\|") or "the task",
                     "example": inert(code(item.example)).replace("|", "\\|"),
                 }
                 for item in plan.parameters

@@ -107,6 +107,7 @@ def plan_for(repeat: Repeat) -> tuple[str, Plan]:
 
 def _fields(repeat: Repeat) -> dict[str, str]:
     return {
+        "facts": "",
         "verb": repeat.verb,
         "subject": repeat.subject,
         "place": f" in {code(repeat.subject)}" if repeat.subject else "",

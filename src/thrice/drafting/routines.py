@@ -138,7 +138,8 @@ def _title(routine: Routine, steps: list[PlanStep], used: list[tuple[str, int]],
         return known[0] if known else own[0].title.partition(",")[0].replace("`", "")
     main = max(reversed(doing), key=lambda step: risk_of(step.key) == "publishes")
     if "`" not in main.title:
-        return with_fuller_object(main.title, [step.title for step in own])
+        main.title = with_fuller_object(main.title, [step.title for step in own])
+        return main.title
     tasks = [key_words(step.key.rpartition("/")[2].partition(".")[0]) for step in doing[-3:]]
     programs = {words[0] for words in tasks if words}
     listed = join_words(
@@ -178,12 +179,9 @@ def _mission(routine: Routine, steps: list[PlanStep]) -> str:
 
 
 def _when(title: str, triggers: list[str], occasions: list[str]) -> str:
-    said = (
-        [f"when the user says {join_words([f'{chr(34)}{phrase}{chr(34)}' for phrase in triggers], 'or')}"]
-        if triggers
-        else []
-    )
-    return f"Use {join_words(occasions + said or [f'when asked to {in_sentence(title)}'])}."
+    when = join_words(occasions) or f"when asked to {in_sentence(title)}"
+    quoted = [f'"{phrase}"' for phrase in triggers if phrase.lower() != title.lower()]
+    return f"Use {when}, or when the user says {join_words(quoted, 'or')}." if quoted else f"Use {when}."
 
 
 def _why(routine: Routine, stumbles: int) -> str:

@@ -7,7 +7,6 @@ from itertools import takewhile
 from thrice.drafting.cautions import contrast, typical
 from thrice.drafting.evidence import entities_of, excerpt, member_of, members_of, new_candidate
 from thrice.drafting.markdown import code
-from thrice.mining.knowledge import STOP_WORDS
 from thrice.mining.ranking import rule_value
 from thrice.mining.repairs import Repair
 from thrice.mining.steps import Step
@@ -16,6 +15,8 @@ from thrice.mining.words import words_of
 from thrice.model.candidates import RULE, Candidate, Plan, PlanStep, Run
 from thrice.model.events import OK
 from thrice.text import count, join_words, one_line
+
+_ARTICLES = ("a", "an", "the")
 
 
 def describe_trap(trap: Trap, all_steps: Sequence[Step]) -> Candidate:
@@ -26,14 +27,8 @@ def describe_trap(trap: Trap, all_steps: Sequence[Step]) -> Candidate:
     steps = [step for repair in repairs for step in (repair.failed, repair.worked)]
     members = members_of(steps) + [member_of(s.event, _stated_rule(s)) for s in trap.strikes if not s.repair]
     runs = [Run(strike.event.ts, strike.event.session) for strike in trap.strikes]
-    name = " ".join(
-        [
-            word
-            for word in words_of(plan.title)
-            if word not in STOP_WORDS - {"not", "don", "no", "from", "with"}
-        ][:7]
-    )
-    candidate = new_candidate(RULE, name.replace("don ", "dont "), trap.signature, plan, members, runs)
+    name = " ".join([word for word in words_of(plan.title.replace("'", "")) if word not in _ARTICLES][:8])
+    candidate = new_candidate(RULE, name, trap.signature, plan, members, runs)
     occasions = len({strike.occasion for strike in trap.strikes})
     candidate.value = rule_value(occasions)
     if repairs:
@@ -75,10 +70,12 @@ def _found_plan(repairs: list[Repair], all_steps: Sequence[Step]) -> Plan:
     if repair.failed.path != repair.worked.path:
         folder = repair.worked.path or "the repository root"
         title = f"Run {tool} from {folder}"
-        rule = f"Run {code(key)} from {code(folder) if repair.worked.path else folder}. Elsewhere it failed with {error}."
+        place = code(folder) if repair.worked.path else folder
+        rule = f"Run {code(key)} from {place}. Elsewhere it failed with {error}."
     elif removed == (first,) and not added:
         title = f"Run {tool} without {first}"
-        rule = f"Run {code(key)} without {code(first)}: {code(wrong)} fails with {error}, and {code(right)} works."
+        rule = f"Run {code(key)} without {code(first)}: {code(wrong)} fails with {error}"
+        rule += f", and {code(right)} works."
         if fine := _works_with(first, repair, all_steps):
             rule += f" Keep {code(first)} for {join_words([code(form) for form in fine])}, where it works."
     elif blamed:
@@ -92,7 +89,8 @@ def _found_plan(repairs: list[Repair], all_steps: Sequence[Step]) -> Plan:
     elif removed and not added and len(removed) < 3:
         title = f"Run {tool} without {removed[0]}"
     else:
-        title = f"Avoid {tool} error: {' '.join(re.findall('[A-Za-z]{3,}', repair.error.partition(': ')[2] or repair.error)[:4])}"
+        cause = re.findall("[A-Za-z]{3,}", repair.error.partition(": ")[2] or repair.error)
+        title = f"Avoid {tool} error: {' '.join(cause[:4])}"
     steps = [PlanStep("Use the form that works", right, key=repair.worked.key, seen=len(repairs))]
     is_general = "…" not in right and "<" not in right and code(right) in rule
     return Plan(

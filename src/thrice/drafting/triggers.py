@@ -31,7 +31,7 @@ class PromptIndex:
 
 
 def recurring_phrases(
-    prompts: Sequence[Event], topic: set[str], everything: PromptIndex
+    prompts: Sequence[Event], topic: set[str], everything: PromptIndex, usual_from: int = 3
 ) -> list[tuple[str, int]]:
     """Phrases with the number of sessions that used each. `topic` holds the stems of the routine's steps."""
     sessions: dict[tuple[str, ...], set[str]] = defaultdict(set)
@@ -48,9 +48,9 @@ def recurring_phrases(
             continue
         phrase, uses = spellings[stems].most_common(1)[0]
         on_topic = len(topic.intersection(stems))
-        is_usual = len(found) >= max(3, total / 2)
+        is_usual = len(found) >= max(usual_from, total / 2)
         is_apt = len(stems) > 1 and on_topic >= len(stems) / 2 and len(found) >= total / 12
-        if (is_usual or is_apt) and uses >= everything.count(phrase.lower()) / 2:
+        if (is_usual or is_apt) and uses >= everything.count(phrase.lower()) / (4 if is_apt else 2):
             scored.append((len(found) ** 0.5 * (len(stems) + on_topic), phrase, set(stems), len(found)))
     chosen: list[tuple[str, set[str], int]] = []
     for _, phrase, words, seen in sorted(scored, key=lambda item: (-item[0], item[1])):

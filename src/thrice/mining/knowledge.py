@@ -38,12 +38,12 @@ SWITCHES_OF = {key: entries(listed) for key, listed in _DATA["shell"]["switches_
 
 QUERIES = _listed("words", "queries")
 INCIDENTAL_TOOLS = _listed("words", "incidental_tools")
-VERBS = _listed("words", "verbs") | QUERIES
 PUBLISHES = _listed("words", "publishes")
 REMOTE_WRITES = _listed("words", "remote_writes")
 SERVICES = _listed("words", "services")
 DELETES = _listed("words", "deletes")
 IRREVERSIBLE = _listed("words", "irreversible")
+VERBS = _listed("words", "verbs") | QUERIES | PUBLISHES | DELETES | IRREVERSIBLE
 FORCING_FLAGS = _listed("words", "forcing_flags")
 OVERRIDES = _listed("words", "overrides")
 FULLEST = _listed("words", "fullest")

@@ -1,6 +1,6 @@
 """What a skill would save. Routines, requests and rules share one scale; repeats stay below them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from thrice.mining.roles import weight_of
@@ -39,11 +39,15 @@ def repeat_value(sessions: int) -> float:
 
 
 def invoking_skill(routine: Routine) -> str | None:
-    """The skill or command that was invoked before at least two thirds of the runs."""
+    """The skill or command invoked before two thirds of the runs. Rounds in one session share one vote."""
     own = set(routine.own)
-    counts = Counter(name for found in routine.occurrences for name in skills_behind(found, own))
-    name, runs = min(counts.items(), key=lambda item: (-item[1], item[0]), default=(None, 0))
-    return name if runs >= _COVERING_SHARE * len(routine.occurrences) else None
+    rounds = Counter(found.episode.session for found in routine.occurrences)
+    votes: dict[str, float] = defaultdict(float)
+    for found in routine.occurrences:
+        for name in skills_behind(found, own):
+            votes[name] += 1 / rounds[found.episode.session]
+    best = max(sorted(votes), key=votes.__getitem__, default=None)
+    return best if best and votes[best] + 1e-9 >= _COVERING_SHARE * len(rounds) else None
 
 
 def skills_behind(occurrence: Occurrence, symbols: set[str]) -> set[str]:

@@ -50,10 +50,8 @@ def role_of(key: str) -> Role:
             if prefix in listed:
                 return role
     if key.startswith("mcp__"):
-        if (
-            not knowledge.INCIDENTAL_TOOLS.isdisjoint(key_words(key))
-            or ("browser_" in key
-            and "navigate" not in key)
+        if not knowledge.INCIDENTAL_TOOLS.isdisjoint(key_words(key)) or (
+            "browser_" in key and "navigate" not in key
         ):
             return Role.LOOKING
         return Role.SPECIFIC if knowledge.QUERIES.isdisjoint(key_words(key)) else Role.QUERY

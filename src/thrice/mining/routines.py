@@ -66,12 +66,13 @@ def find_routines(episodes: list[Episode], is_rejected: Callable[[list[str]], bo
     miner = SequenceMiner(tracks)
     kept: list[Pattern] = []
     taken: set[str] = set()
+    found: set[str] = set()  # the steps of every routine so far, rejected ones too
     tried: list[set[str]] = []
     routines = []
     for seed in miner.seeds(lambda one, other: min(weight_of(one), weight_of(other)) > 0):
         if _anchors(seed) <= taken or any(set(seed) <= earlier for earlier in tried):
             continue
-        pattern = miner.grow(seed, partial(_is_expected, seed, taken))
+        pattern = miner.grow(seed, partial(_is_expected, seed, found))
         tried.append(set(pattern.required))
         _trim(pattern, miner, seed, taken)
         if miner.sessions_in(pattern.spans) < MIN_SESSIONS or not _is_new(pattern, kept, taken):
@@ -83,6 +84,7 @@ def find_routines(episodes: list[Episode], is_rejected: Callable[[list[str]], bo
             _add_opening(routine)
             routine.symbols = usual_order(routine.symbols, occurrences)
             routines.append(routine)
+            found |= _anchors(symbols)
             if not is_rejected(routine.signature):
                 kept.append(pattern)
                 taken |= _anchors(symbols)
@@ -116,10 +118,9 @@ def _occurrence(episode: Episode, groups: list[list[Step]], span: Span) -> Occur
     return Occurrence(episode, episode.steps[first : last + 1])
 
 
-def _is_expected(seed: tuple[str, str], taken: set[str], symbol: str) -> bool:
+def _is_expected(seed: tuple[str, str], found: set[str], symbol: str) -> bool:
     """Whether a step would be no surprise beside the seed, so that being there often is evidence enough."""
-    is_same_tool = role_of(symbol) is Role.QUERY and any(symbol.split()[0] == one.split()[0] for one in seed)
-    return symbol in taken or is_same_tool or _is_everyday(symbol) or all(map(check_of, (*seed, symbol)))
+    return symbol in found or _is_everyday(symbol) or all(map(check_of, (*seed, symbol)))
 
 
 def _is_everyday(symbol: str) -> bool:

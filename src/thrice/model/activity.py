@@ -26,4 +26,4 @@ class Activity(NamedTuple):
     commands: list[str]  # distinct commands that succeeded and did more than look around
     edited: list[str]  # distinct paths, relative to the repository
     fixes: list[Fix]
-    errors: list[str]  # distinct error lines, fixed or not
+    errors: list[str]  # distinct error lines of the failures that were mended

@@ -120,7 +120,7 @@ def _stage_draft(change: Transaction, draft: Skill) -> Path:
 
 def _skill_to_update(draft: Skill, folder: Path) -> Skill:
     skill = read_skill(folder)
-    redo = f"Delete {DRAFTS}/{draft.name} and run `thrice draft`, which keeps your edits to the skill."
+    redo = f"Run `thrice draft --refresh {draft.name}`, which keeps your edits to the skill."
     if skill is None:
         raise UserError(
             f"{SKILLS}/{draft.name}, which this draft updates, is gone.", hint="Reject the draft."

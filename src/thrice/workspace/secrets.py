@@ -136,7 +136,7 @@ CONTEXTS = (
         "password field",
         ("passw",),
         r"(?im)passw(?:or)?d: +(?P<s>(?!string|str\b|required)[^\s\"']{4,})$",
-        ("password: ", "swordfish", "\nuser: app"),
+        ("password: ", "marlinfin", "\nuser: app"),
     ),
     Rule(
         "secret in a sentence",

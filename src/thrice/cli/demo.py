@@ -1,0 +1,52 @@
+import os
+import shlex
+import tempfile
+from pathlib import Path
+
+import click
+
+from thrice.app.demo import create_demo
+from thrice.app.drafts import draft_candidates
+from thrice.app.scan import ScanOptions
+from thrice.cli.common import at_terminal, say
+from thrice.cli.scan import run_scan
+from thrice.review.drafts import pending_drafts
+from thrice.text import join_words
+from thrice.workspace.files import read_text
+from thrice.workspace.git import require_git
+from thrice.workspace.paths import open_workspace
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
+def demo(folder: Path | None) -> None:
+    """Run the real pipeline on a made-up history, in DIR or a scratch folder. Nothing of yours is read."""
+    require_git()
+    root, history = create_demo(folder or Path(tempfile.mkdtemp(prefix="thrice-demo-")))
+    os.environ["THRICE_HOME"] = str(
+        root / ".git" / "demo-store"
+    )  # made-up lessons stay out of the real store
+    os.chdir(root)
+    workspace, options = open_workspace(root), ScanOptions(sources=(history,))
+    command = shlex.quote(os.environ.get("THRICE_COMMAND", "thrice"))  # scripts/run names itself here
+    here = shlex.quote(str(root))
+    say(f"Made a scratch repository with five made-up agent sessions: {root}\n")
+    if at_terminal():
+        from thrice.cli.review import open_queue
+
+        open_queue(workspace, options)
+        say(f"\nSee the result: git -C {here} log --stat")
+    else:
+        run_scan(workspace, options)
+        draft_candidates(workspace)
+        first, *others = pending_drafts(workspace)
+        say(read_text(first.skill.file))
+        say(f"Also drafted: {join_words([draft.name for draft in others])}. To decide this one:\n")
+        for action in (
+            f"approve {first.name} --digest {first.digest[:12]}",
+            f"edit {first.name}",
+            f'reject {first.name} --reason "not useful"',
+            f"defer {first.name}",
+        ):
+            say(f"  {command} -C {here} {action}")
+    say(f"\nThen, in a repository of your own: {command} review")

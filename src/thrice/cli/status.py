@@ -1,0 +1,70 @@
+import click
+
+from thrice.app.lessons import loki_hint
+from thrice.app.scan import ScanOptions
+from thrice.app.status import Status, status_of
+from thrice.cli.common import current_workspace, json_option, print_json, say
+from thrice.cli.scan import explain_nothing_found, run_scan, scan_options, summary_of
+from thrice.model.candidates import COVERED, RULE, SUPPRESSED, SURFACED
+from thrice.text import count, one_line
+from thrice.workspace.paths import NOTES
+
+_LISTED = 4
+
+
+@click.command()
+@json_option
+@scan_options
+def status(options: ScanOptions, as_json: bool) -> None:
+    """Scan, then say what awaits review, which skills need attention, and what to run next."""
+    workspace = current_workspace()
+    report = run_scan(workspace, options)
+    found = status_of(workspace, report.candidates)
+    rules = [c for c in found.candidates if c.kind == RULE and c.state in (SURFACED, SUPPRESSED)]
+    if as_json:
+        print_json(
+            {
+                "drafts": [draft.as_json(workspace) for draft in found.drafts],
+                "candidates": [summary_of(candidate) for candidate in report.surfaced],
+                "suppressed": len(_names(found, SUPPRESSED)),
+                "covered": len(_names(found, COVERED)),
+                "traps": {"first_strikes": found.first_strikes, "rules": len(rules)},
+                "skills": found.skills,
+                "attention": [item._asdict() for item in found.attention],
+                "next": found.next_command or None,
+            }
+        )
+        return
+    overdue = [draft for draft in found.drafts if draft.is_overdue]
+    _section(
+        "Decide", [f"{d.name}: deferred {d.defer_count} times. Please approve or reject it." for d in overdue]
+    )
+    waiting = [
+        f"{draft.name} ({'update' if draft.kind == 'update' else 'draft'})"
+        for draft in found.drafts
+        if not draft.is_overdue
+    ]
+    _section("To review", waiting + [f"{c.suggested_skill_name}: {c.why}" for c in report.surfaced])
+    for label, state in (("Suppressed", SUPPRESSED), ("Covered", COVERED)):
+        if names := _names(found, state):
+            _section(label, [f"{len(names)}: {', '.join(names)}"])
+    if rules or found.first_strikes:
+        _section("Traps", [f"{count(len(rules), 'rule')} to review; {found.first_strikes} noted in {NOTES}"])
+    _section("Attention", [f"{item.skill}: {item.problem}".removeprefix(": ") for item in found.attention])
+    if found.skills:
+        _section("Skills", [f"{found.skills} approved"])
+    if report.is_off or not (found.candidates or found.drafts or found.skills):
+        explain_nothing_found(report)
+    if hint := loki_hint():
+        say(hint)
+    say(f"\nNext: `{found.next_command}`" if found.next_command else "\nNothing needs you.")
+
+
+def _names(found: Status, state: str) -> list[str]:
+    return [candidate.suggested_skill_name for candidate in found.candidates if candidate.state == state]
+
+
+def _section(label: str, lines: list[str]) -> None:
+    shown = lines if len(lines) <= _LISTED + 1 else [*lines[:_LISTED], f"and {len(lines) - _LISTED} more"]
+    for place, line in enumerate(shown):
+        say(f"{'' if place else label:12}{one_line(line, 120)}")

@@ -1,0 +1,133 @@
+"""Follows an approved skill's routine through later history: was the skill used, and has the work changed?"""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from thrice.mining.episodes import Episode
+from thrice.mining.roles import Role, weight_of
+from thrice.mining.routines import Occurrence
+from thrice.mining.sequences import MIN_SESSIONS
+from thrice.mining.steps import Step
+from thrice.model.events import FAILED, OK
+
+_NEARBY = 3
+_USUAL_SHARE = 2 / 3
+
+RENAMED, ADDED, FAILING = "renamed", "added", "failing"
+
+
+class Change(NamedTuple):
+    kind: str
+    old: str  # the step that was renamed or fails; for a new step, the one that it follows, if any
+    runs: list[Occurrence]  # each holds just the steps that show the change
+
+
+def is_step(step: Step, key: str) -> bool:
+    return key in (step.key, step.symbol, step.key.partition(":")[0])
+
+
+def runs_of(signature: Sequence[str], episodes: Sequence[Episode], missing: int = 0) -> list[Occurrence]:
+    """Episodes that hold the signature's steps, less at most `missing` of them."""
+    runs = []
+    for episode in episodes:
+        places = [
+            place for place, step in enumerate(episode.steps) if any(is_step(step, key) for key in signature)
+        ]
+        held = {key for key in signature if any(is_step(episode.steps[place], key) for place in places)}
+        if places and len(held) >= len(signature) - missing:
+            runs.append(Occurrence(episode, episode.steps[places[0] : places[-1] + 1]))
+    return runs
+
+
+def was_loaded(run: Occurrence, names: Collection[str]) -> bool:
+    """A skill stays in the agent's context, so a load earlier in the session counts."""
+    episode: Episode | None = run.episode
+    while episode:
+        if any(
+            skill.target.rpartition(":")[2] in names and skill.ts <= run.steps[-1].event.ts
+            for skill in episode.skills
+        ):
+            return True
+        episode = episode.previous
+    return False
+
+
+def failed_steps(run: Occurrence, signature: Sequence[str]) -> int:
+    return sum(step.outcome == FAILED and any(is_step(step, key) for key in signature) for step in run.steps)
+
+
+def changes_in(signature: Sequence[str], episodes: Sequence[Episode], since: str) -> list[Change]:
+    """How the routine differs after `since`, in at least three sessions."""
+    runs = runs_of(signature, episodes, missing=1)
+    before = [run for run in runs if run.steps[0].event.ts <= since]
+    recent = [run for run in runs if run.steps[0].event.ts > since]
+    changes: list[Change] = []
+    for key in signature:
+        last_success = max(
+            (s.event.ts for run in runs for s in run.steps if is_step(s, key) and s.outcome == OK), default=""
+        )
+        without = [run for run in recent if run.steps[0].event.ts > last_success]
+        earlier_keys = {step.key for episode in episodes for step in episode.steps if step.event.ts <= since}
+        successors = [
+            found for found in _usual_beside(without, signature) if found[0].steps[0].key not in earlier_keys
+        ]
+        if successors:
+            changes.append(Change(RENAMED, key, successors[0]))
+        elif _sessions(failing := _failures(key, without)) >= MIN_SESSIONS:
+            changes.append(Change(FAILING, key, failing))
+    explained = {change.runs[0].steps[0].key for change in changes}
+    whole = [run for run in recent if all(any(is_step(step, key) for step in run.steps) for key in signature)]
+    for found in _usual_beside(_latest(whole), signature):
+        new = found[0].steps[0]
+        was_usual = (
+            sum(any(step.key == new.key for step in run.episode.steps) for run in before) > len(before) / 4
+        )
+        if new.key not in explained and not was_usual:
+            changes.append(Change(ADDED, _preceding(found[-1], signature), found))
+    return changes
+
+
+def _latest(runs: list[Occurrence]) -> list[Occurrence]:
+    """The runs of the last few sessions: a habit that began lately shows there."""
+    sessions = list(dict.fromkeys(run.episode.session for run in reversed(runs)))[: MIN_SESSIONS + 1]
+    return [run for run in runs if run.episode.session in sessions]
+
+
+def _usual_beside(runs: list[Occurrence], signature: Sequence[str]) -> list[list[Occurrence]]:
+    """For each other step that most of these runs hold or border on, its uses."""
+    uses: dict[str, list[Occurrence]] = defaultdict(list)
+    for run in runs:
+        steps = [step for step in run.episode.steps if weight_of(step.key) or step in run.steps]
+        first, last = steps.index(run.steps[0]), steps.index(run.steps[-1])
+        nearby = {
+            step.key: step
+            for step in steps[max(first - _NEARBY, 0) : last + _NEARBY + 1]
+            if step.outcome == OK
+        }
+        for key, step in nearby.items():
+            if step.role is Role.SPECIFIC and not any(is_step(step, known) for known in signature):
+                uses[key].append(Occurrence(run.episode, [step]))
+    usual = [
+        found
+        for found in uses.values()
+        if _sessions(found) >= MIN_SESSIONS and len(found) >= _USUAL_SHARE * len(runs)
+    ]
+    return sorted(usual, key=len, reverse=True)
+
+
+def _failures(key: str, runs: list[Occurrence]) -> list[Occurrence]:
+    found = [
+        Occurrence(run.episode, [s for s in run.steps if is_step(s, key) and s.outcome == FAILED])
+        for run in runs
+    ]
+    return [run for run in found if run.steps]
+
+
+def _preceding(use: Occurrence, signature: Sequence[str]) -> str:
+    earlier = use.episode.steps[: use.episode.steps.index(use.steps[0])]
+    return next((key for step in reversed(earlier) for key in signature if is_step(step, key)), "")
+
+
+def _sessions(runs: list[Occurrence]) -> int:
+    return len({run.episode.session for run in runs})

@@ -1,0 +1,52 @@
+"""Runs made-up sessions through the real reader, miner and writer, without a repository."""
+
+import tempfile
+from pathlib import Path
+
+from tests.support import Session
+from thrice.drafting.candidates import describe_findings
+from thrice.drafting.render import Renderer
+from thrice.history import claude
+from thrice.history.source import Source
+from thrice.mining.findings import Windows, Work, mine
+from thrice.workspace.settings import Settings
+
+PROJECT = "/work/project"
+
+
+def sessions(number, build):
+    """Calls `build(session, index)` on each of `number` sessions, two hours apart."""
+    made = [Session(PROJECT, hours_ago=2 * (number - index)) for index in range(number)]
+    for index, session in enumerate(made):
+        build(session, index)
+    return made
+
+
+def running(number, *commands):
+    """Sessions that each run the commands, with {n} standing for the session's number."""
+
+    def build(session, index):
+        for command in commands:
+            session.run(command.replace("{n}", str(index + 11)))
+
+    return sessions(number, build)
+
+
+def events_of(made):
+    with tempfile.TemporaryDirectory() as folder:
+        events = [event for session in made for event in claude.read(Source(session.save(folder)))]
+    return sorted(events, key=lambda event: event.ts)
+
+
+def work_of(made):
+    return Work(events_of(made))
+
+
+def candidates_of(made, kind=None):
+    found = describe_findings(mine(events_of(made), Windows()), 30)
+    return sorted((c for c in found if kind in (None, c.kind)), key=lambda candidate: -candidate.value)
+
+
+def text_of(candidate):
+    renderer = Renderer(Path("no-templates"), Settings())
+    return renderer.skill(candidate, candidate.suggested_skill_name, renderer.provenance(candidate))[0]

@@ -1,0 +1,100 @@
+from tests.mined import candidates_of, running, sessions
+
+
+def test_three_sessions_make_a_routine_and_two_do_not():
+    assert [c.steps for c in candidates_of(running(3, "make bake", "make ice"))] == [
+        ["make bake", "make ice"]
+    ]
+    assert candidates_of(running(2, "make bake", "make ice")) == []
+
+
+def test_a_retry_loop_in_one_session_is_one_occurrence():
+    assert candidates_of(running(1, *["make bake", "make ice"] * 9)) == []
+    (found,) = candidates_of(running(3, *["make bake", "make ice"] * 4))
+    assert len(found.runs) == 3
+
+
+def test_filler_never_surfaces():
+    filler = ["ls", "git status", "git diff", "git add .", "git commit -m 'x {n}'", "git push", "mkdir x"]
+    assert candidates_of(running(8, *filler)) == []
+    assert candidates_of(running(8, "go test ./...", *filler[:5])) == []
+
+
+def test_opening_a_pull_request_does():
+    (found,) = candidates_of(running(3, "git push -u origin fix-{n}", "gh pr create --draft --fill"))
+    assert found.steps == ["git push -u origin <branch>", "gh pr create --draft --fill"]
+
+
+def test_gaps_reordering_and_optional_steps_give_one_routine():
+    def build(session, index):
+        first, second = ("make knead", "make prove")[:: -1 if index == 2 else 1]
+        session.run(first).run(f"stray{index} thing").run(second)
+        if index % 2:
+            session.run("make glaze")
+        session.run("make bake")
+
+    (found,) = candidates_of(sessions(8, build))
+    assert [(step.key, step.optional) for step in found.plan.steps] == [
+        ("make knead", False),
+        ("make prove", False),
+        ("make glaze", True),
+        ("make bake", False),
+    ]
+
+
+def test_yes_please_continues_an_episode_and_a_new_request_ends_it():
+    def build(between):
+        return lambda session, _: session.run("make bake").say(between).run("make ice")
+
+    assert len(candidates_of(sessions(3, build("yes please")), "routine")) == 1
+    assert candidates_of(sessions(3, build("why is the oven door open?")), "routine") == []
+
+
+def test_mcp_calls_and_edits_are_steps():
+    def build(session, index):
+        session.call("mcp__tracker__get_ticket", {"id": f"T-{index}"}).edit(f"src/app/f{index}.py")
+        session.run("make bake").call("mcp__tracker__update_ticket", {"id": f"T-{index}", "state": "done"})
+
+    (found,) = candidates_of(sessions(3, build))
+    assert found.steps[-1] == 'mcp__tracker__update_ticket {"id": "<id>", "state": "done"}'
+    assert found.plan.steps[1].title == "Edit the code (usually under `src/app/`)"
+
+
+def test_a_recurring_request_is_a_candidate_with_the_steps_that_followed():
+    asks = ["refresh the fixtures please", "can you refresh fixtures", "Refresh the fixtures"]
+    (found,) = candidates_of(sessions(3, lambda session, i: session.say(asks[i]).run("./bin/reseed")))
+    assert (found.kind, found.suggested_skill_name, found.steps) == (
+        "request",
+        "refresh-fixtures",
+        ["./bin/reseed"],
+    )
+
+
+def test_asking_for_a_commit_is_not():
+    assert (
+        candidates_of(sessions(5, lambda s, i: s.say("commit and push").run("git commit -am x && git push")))
+        == []
+    )
+
+
+def test_more_sessions_more_steps_and_more_stumbling_rank_higher():
+    def value(made):
+        return candidates_of(made, "routine")[0].value
+
+    def stumbling(session, _):
+        session.fail("make bake --hot", "unknown option --hot").run("make bake").run("make ice")
+
+    plain = value(running(3, "make bake", "make ice"))
+    assert value(running(5, "make bake", "make ice")) > plain
+    assert value(running(3, "make bake", "make ice", "make box")) > plain
+    assert value(sessions(3, stumbling)) > plain
+
+
+def test_a_skill_invoked_before_two_thirds_of_the_runs_is_named():
+    def invoked(times):
+        def build(session, index):
+            (session.skill("baker") if index < times else session).run("make bake").run("make ice")
+
+        return candidates_of(sessions(6, build))[0].invoked_by
+
+    assert (invoked(4), invoked(3)) == ("baker", None)
