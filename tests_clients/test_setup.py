@@ -8,9 +8,12 @@ from tests_clients.sandbox import Project
 @pytest.mark.parametrize("scope", ["", "--user"], ids=["project", "user"])
 def test_client_reaches_the_skills_the_hooks_and_the_mcp_server(client, scope):
     project = Project("setup", client)
+    project.write("pause", "#!/bin/sh\nsleep 10\n")
+    project.run("git add -A && git commit -qm 'Add a slow step'")
     project.install(f"--mcp {scope}")
 
-    requests = project.session()
+    # A client may not wait for an MCP server to start, and then offers its tools from a later request.
+    requests = project.session(commands=["./pause"])
 
     assert all(project.offers(skill, requests) for skill in ("review-skill", "done", "thrice-status"))
     assert "thrice_remember" in requests.replace("__", "_") or (

@@ -103,6 +103,21 @@ def test_uninstall_keeps_what_was_added_or_edited_since(repo):
     assert os.listdir(repo.path / ".claude/skills") == ["done"]
 
 
+@pytest.mark.parametrize(
+    ("later", "expected"),
+    [
+        ("# mine\n[ui]\nwide = true\n", {"model", "ui"}),
+        ("# mine\nenabled = false\n", {"model", "mcp_servers"}),
+    ],
+)
+def test_uninstall_leaves_later_toml_in_its_own_table(repo, home, later, expected):
+    config = write(home / ".codex/config.toml", 'model = "a"')
+    repo.thrice("install", "--user", "--mcp", "--agent", "codex")
+    write(config, config.read_text() + later)
+    repo.thrice("uninstall", "--user")
+    assert set(tomllib.loads(config.read_text())) == expected and "\n# mine\n" in config.read_text()
+
+
 def test_removing_one_agent_keeps_the_skills_that_another_shares(repo):
     repo.thrice("install", "--agent", "codex", "--agent", "opencode")
     repo.thrice("uninstall", "--agent", "codex")

@@ -206,7 +206,8 @@ def test_typed_skill_is_a_skill_and_no_request(rollout):
     body = record(
         "response_item", type="message", role="user", content=[{"text": "<skill>\n<name>done</name>"}]
     )
-    (event,) = read(rollout([meta(), *turn("0101", "$done"), body]))
+    start, event = read(rollout([meta(), *turn("0101", "$done"), body]))
+    assert start.target == "handover"
     assert (event.event, event.target, event.payload) == ("skill", "done", {"by_person": True})
 
 

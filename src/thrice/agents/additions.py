@@ -1,6 +1,7 @@
 """The three ways in which `install` changes a file. Each can be repeated, and taken back exactly."""
 
 import json
+import re
 import tomllib
 from hashlib import sha256
 from pathlib import Path
@@ -10,6 +11,8 @@ import msgspec
 
 from thrice.agents.jsontext import JsonText
 from thrice.agents.launch import is_our_hook
+
+_MORE_KEYS = re.compile(r"(?:\s|#.*\n)*+[^\[#]")
 
 
 class Entry(msgspec.Struct, omit_defaults=True):
@@ -73,9 +76,10 @@ def _revise_toml(text: str, table: str, added: Added, notes: list[str]) -> str:
     tomllib.loads(text)
     if table and added.table.strip() == table.strip() and added.table in text:
         return text
-    if added.table in text:
-        text = text.replace(added.table, "", 1)
-    elif added.table.strip().partition("\n")[0] in text:
+    before, found, after = text.partition(added.table) if added.table else (text, "", "")
+    if found and not _MORE_KEYS.match(after):  # without our heading, they would join the table above
+        text = before + "\n" * bool(before and after and not before.endswith("\n")) + after
+    elif added.table and added.table.split()[0] in text:
         notes.append("has a table of ours that was edited, which is left as it is")
     added.table = ""
     block = "\n" * bool(text) + table if table and table not in text else ""

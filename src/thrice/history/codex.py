@@ -28,7 +28,7 @@ _PASSED_OVER = frozenset(
     state token_usage_record tool_search_call tool_search_output web_search_call world_state""".split()  # noqa: SIM905
 )
 _TYPED_SKILL = re.compile(r"<skill>\s*<name>([^<]+)</name>")
-_SKILL_NAME_ALONE = re.compile(r"\s*\$[\w:-]+\s*")  # the skill event says it all
+_SKILL_NAME_ALONE = re.compile(r"\s*\$[\w:-]+\s*")  # starts a task, but is no request in words
 _STATED_FOLDER = re.compile(r"<environment_context>.*?(?:<cwd>|working directory: )([^<\n]+)", re.DOTALL)
 _EDITOR_PREAMBLE = re.compile(
     r"\A\s*# (?:Context from my IDE|Files mentioned).*?## My request.*?:", re.DOTALL
@@ -150,9 +150,9 @@ class _Rollout:
 
     def _read_prompt(self, text: str) -> None:
         self.state["prompts"] = self.state.get("prompts", 0) + 1
-        if self._is_delegated or text.startswith(_HANDOVERS):
+        if self._is_delegated or text.startswith(_HANDOVERS) or _SKILL_NAME_ALONE.fullmatch(text):
             self.transcript.handover(self._message_id(text))
-        elif not _SKILL_NAME_ALONE.fullmatch(text):
+        else:
             self.transcript.prompt(self._message_id(text), _EDITOR_PREAMBLE.sub("", text))
 
     @property
