@@ -64,7 +64,7 @@ class Git:
 
     def file_at(self, revision: str, path: str) -> bytes | None:
         """A committed file's exact bytes, or None when that revision does not have it."""
-        status, content, _ = self._command.execute(  # type: ignore[call-overload]
+        status, content, _ = self._command.execute(
             ["git", "cat-file", "blob", f"{revision}:{path}"],
             with_extended_output=True,
             with_exceptions=False,

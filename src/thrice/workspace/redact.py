@@ -6,15 +6,14 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any
 
+import ahocorasick
+
 from thrice.text import printable
 from thrice.workspace.secrets import CONTEXTS, TOKENS, Rule
 
 REDACTED = "[REDACTED]"
 EMAIL = "[EMAIL]"
 
-_TOKEN_CHARACTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-_RUNS = bytes(ord("a") if byte in _TOKEN_CHARACTERS else ord(" ") for byte in range(256))
-_SHORTEST_TOKEN = b"a" * 11
 # Variables, placeholders and plain switches only say where a secret comes from.
 _NO_SECRET = re.compile(
     r"\$(?:[A-Za-z_]\w*|\{\w+\}|\d)|\$(?:\(|\{\{).*|<[\w -]+>|\{\{.*|%\w+%|\[(?:REDACTED|EMAIL)\].*|\*+|…"
@@ -33,17 +32,21 @@ _SECRET_KEY = re.compile(
 _compiled = cache(re.compile)
 
 
-def _by_cue(rules: Iterable[Rule]) -> dict[str, list[Rule]]:
-    found: dict[str, list[Rule]] = {}
-    for rule in rules:
+_RULES = (*TOKENS, *CONTEXTS)
+
+
+@cache
+def _cue_finder() -> Any:
+    """Finds every cue in one pass. Testing for each in turn would be a third of a first scan."""
+    places: dict[str, tuple[int, ...]] = {}
+    for place, rule in enumerate(_RULES):
         for cue in rule.cues:
-            found.setdefault(cue, []).append(rule)
-    return found
-
-
-_TOKEN_CUES = _by_cue(TOKENS)
-_CONTEXT_CUES = _by_cue(CONTEXTS)
-_ORDER = {rule: place for place, rule in enumerate((*TOKENS, *CONTEXTS))}
+            places[cue] = (*places.get(cue, ()), place)
+    finder = ahocorasick.Automaton()
+    for cue, found in places.items():
+        finder.add_word(cue, found)
+    finder.make_automaton()
+    return finder
 
 
 class Redactor:
@@ -105,11 +108,8 @@ class Redactor:
 
 
 def _rules_for(text: str) -> list[Rule]:
-    lowered = text.lower()
-    rules = [rule for cue, listed in _CONTEXT_CUES.items() if cue in lowered for rule in listed]
-    if _SHORTEST_TOKEN in text.encode(errors="replace").translate(_RUNS):
-        rules += [rule for cue, listed in _TOKEN_CUES.items() if cue in lowered for rule in listed]
-    return sorted(set(rules), key=_ORDER.__getitem__) if rules else rules
+    places = {place for _, found in _cue_finder().iter(text.lower()) for place in found}
+    return [_RULES[place] for place in sorted(places)] if places else []
 
 
 def _blank(match: re.Match[str]) -> str:

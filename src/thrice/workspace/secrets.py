@@ -30,7 +30,15 @@ _SECRET_NAME = (
     r"|(?:api|access|secret|private|signing|encryption|license|master|account|client|auth|app)[_.-]?key"
     r"|(?-i:(?<=[A-Z]_)(?:KEY|PAT|DSN|SALT)))(?:[_-](?:key|base|id|value|hex|b64|prod|live|dev|\d+))?"
 )
-_NAME_CUES = ("secret", "token", "pass", "pwd", "credential", "auth", "key", "_pat", "_dsn", "_salt")
+_NAMES = "secret token password passwd passphrase pwd pass credential credentials auth key _pat _dsn _salt"
+
+
+def _named(*endings: str) -> tuple[str, ...]:
+    """Cues for a secret's name followed by one of `endings`, or by a suffix such as `_id`."""
+    suffixes = ("key", "base", "id", "value", "hex", "b64", "prod", "live", "dev", *"0123456789")
+    after = (*endings, *(joint + suffix for joint in "_-" for suffix in suffixes))
+    return tuple(name + ending for name in _NAMES.split() for ending in after)
+
 
 # Tokens that are known by their form alone.
 TOKENS = (
@@ -115,19 +123,19 @@ CONTEXTS = (
     ),
     Rule(
         "flag",
-        _NAME_CUES,
-        rf"(?i)--(?!no-)[\w-]{{0,30}}?{_SECRET_NAME}(?:=| +)(?![-<>]){_VALUE}",
+        _named("=", " "),
+        rf"--(?i:(?!no-)[\w-]{{0,30}}?{_SECRET_NAME})(?:=| +)(?![-<>]){_VALUE}",
         ("login --password ", "hunter2hunter", " --verbose"),
     ),
     Rule(
         "variable",
-        _NAME_CUES,
+        _named("=", " = "),
         rf"(?i){_SECRET_NAME}(?:=(?![=>])| = (?=\\?[\"']|\S*\d)){_VALUE}",
         ("DB_PASSWORD='", "correct horse", "' make migrate"),
     ),
     Rule(
         "field or header",
-        _NAME_CUES,
+        _named(":", '":', "':", '\\":'),
         rf"(?i)(?!(?-i:PASS):){_SECRET_NAME}\\?[\"']?: *"
         rf"(?=\\?[\"'][^\s,]|(?=[^\s/]{{6}})[^\s/]{{0,200}}\d|[\w-]{{16}}){_VALUE}",
         ('{"client_secret": "', "open sesame", '"}'),
