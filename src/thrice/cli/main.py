@@ -1,5 +1,6 @@
 """The entry point, and the table of commands. A command's module is imported only when it runs."""
 
+import gc
 import io
 import os
 import sys
@@ -99,6 +100,8 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # A scan makes millions of objects and no garbage to speak of; the default would walk them all, often.
+    gc.set_threshold(1_000_000)
     try:
         status = cli.main(
             [_as_typed(word) for word in (sys.argv[1:] if arguments is None else arguments)],

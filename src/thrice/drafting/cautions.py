@@ -46,8 +46,19 @@ def warnings_for(repairs: Sequence[Repair], numbers: dict[str, int]) -> list[str
 
 
 def misuse_sentence(repairs: Sequence[Repair]) -> str:
+    repair = typical(repairs)
+    if flag := blamed_flag(repair):
+        return f"{code(repair.failed.key)} does not take {code(flag)}: it failed with {code(repair.error)}"
     wrong, right = contrast(repairs)
-    return f"{code(wrong)} failed with {code(typical(repairs).error)}; {code(right)} worked"
+    return f"{code(wrong)} failed with {code(repair.error)}; {code(right)} worked"
+
+
+def blamed_flag(repair: Repair) -> str:
+    """The flag that the error names, and that the working form dropped."""
+    removed = repair.change[0]
+    return next(
+        (word for word in removed if word.startswith("-") and word.partition("=")[0] in repair.error), ""
+    )
 
 
 def typical(repairs: Sequence[Repair]) -> Repair:

@@ -7,7 +7,7 @@ from thrice.drafting.operations import Operations, check_verbs, edits_before, us
 from thrice.drafting.titles import in_sentence, with_fuller_object
 from thrice.drafting.triggers import PromptIndex, recurring_phrases
 from thrice.mining.episodes import prompt_text
-from thrice.mining.knowledge import STOP_WORDS, VERBS
+from thrice.mining.knowledge import ORDERS, STOP_WORDS
 from thrice.mining.ranking import invoking_skill, routine_value
 from thrice.mining.repairs import Repair
 from thrice.mining.roles import EDIT_CODE, Role, check_of, key_words, risk_of, role_of
@@ -118,7 +118,7 @@ def _occasions(routine: Routine) -> list[str]:
 
 def _title(routine: Routine, steps: list[PlanStep], used: list[tuple[str, int]], occasions: list[str]) -> str:
     for phrase, sessions in used:
-        is_order = words_of(phrase)[0] in VERBS or routine.is_request or sessions == routine.sessions
+        is_order = words_of(phrase)[0] in ORDERS
         if (
             is_order
             and sessions >= routine.sessions / 2

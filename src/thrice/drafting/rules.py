@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from thrice.drafting.cautions import contrast, typical
+from thrice.drafting.cautions import blamed_flag, contrast, typical
 from thrice.drafting.evidence import entities_of, excerpt, member_of, members_of, new_candidate
 from thrice.drafting.markdown import code
 from thrice.mining.ranking import rule_value
@@ -63,9 +63,7 @@ def _found_plan(repairs: list[Repair], all_steps: Sequence[Step]) -> Plan:
     key, error = _shared_key(repairs), code(repair.error)
     tool = key.removesuffix(" run")
     first = repair.failed.command.words[0] if repair.failed.command else ""
-    blamed = next(
-        (word for word in removed if word.startswith("-") and word.partition("=")[0] in repair.error), ""
-    )
+    blamed = blamed_flag(repair)
     rule = f"Use {code(right)}, not {code(wrong)}, which fails with {error}."
     if repair.failed.path != repair.worked.path:
         folder = repair.worked.path or "the repository root"

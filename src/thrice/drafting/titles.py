@@ -13,7 +13,7 @@ from thrice.mining.words import content_stems
 _NAME = re.compile(r"(?<= )[A-Z][a-z]+(?:[A-Z][a-z]+)?\b")
 _NAME_SHARE = 0.8
 _MAX_TITLE_WORDS = 9
-_WORTH_SAYING = 0.3  # a word belongs in a title when this share of sessions used it
+_WORTH_SAYING = 0.4  # a word belongs in a title when this share of sessions used it
 
 
 def title_of(steps: Sequence[Step]) -> str:

@@ -44,6 +44,7 @@ SERVICES = _listed("words", "services")
 DELETES = _listed("words", "deletes")
 IRREVERSIBLE = _listed("words", "irreversible")
 VERBS = _listed("words", "verbs") | QUERIES | PUBLISHES | DELETES | IRREVERSIBLE
+ORDERS = _listed("words", "orders") | VERBS
 FORCING_FLAGS = _listed("words", "forcing_flags")
 OVERRIDES = _listed("words", "overrides")
 FULLEST = _listed("words", "fullest")

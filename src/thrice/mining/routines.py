@@ -8,9 +8,10 @@ from itertools import groupby
 
 from thrice.mining import knowledge
 from thrice.mining.episodes import Episode
-from thrice.mining.roles import Role, check_of, role_of, weight_of
+from thrice.mining.roles import Role, check_of, key_words, risk_of, role_of, weight_of
 from thrice.mining.sequences import MIN_SESSIONS, Pattern, SequenceMiner, Span, Track
 from thrice.mining.steps import Step
+from thrice.mining.words import stem
 from thrice.model.events import FAILED, Event
 
 MAX_ROUTINES = 25
@@ -72,7 +73,7 @@ def find_routines(episodes: list[Episode], is_rejected: Callable[[list[str]], bo
     for seed in miner.seeds(lambda one, other: min(weight_of(one), weight_of(other)) > 0):
         if _anchors(seed) <= taken or any(set(seed) <= earlier for earlier in tried):
             continue
-        pattern = miner.grow(seed, partial(_is_expected, seed, found))
+        pattern = miner.grow(seed, partial(_is_expected, seed, found), partial(_looks_up, seed))
         tried.append(set(pattern.required))
         _trim(pattern, miner, seed, taken)
         if miner.sessions_in(pattern.spans) < MIN_SESSIONS or not _is_new(pattern, kept, taken):
@@ -123,6 +124,12 @@ def _is_expected(seed: tuple[str, str], found: set[str], symbol: str) -> bool:
     return symbol in found or _is_everyday(symbol) or all(map(check_of, (*seed, symbol)))
 
 
+def _looks_up(seed: tuple[str, str], symbol: str) -> bool:
+    """Whether a step fetches the things that the seed acts on, such as the threads that it resolves."""
+    things = {stem(word) for one in seed if role_of(one) is Role.SPECIFIC for word in key_words(one)[-1:]}
+    return role_of(symbol) is Role.QUERY and stem(key_words(symbol)[-1]) in things
+
+
 def _is_everyday(symbol: str) -> bool:
     return symbol == _COMMIT or role_of(symbol) is Role.FLOW
 
@@ -133,6 +140,14 @@ def _anchors(symbols: Iterable[str]) -> set[str]:
 
 def _trim(pattern: Pattern, miner: SequenceMiner, seed: tuple[str, str], taken: set[str]) -> None:
     """Drops what merely surrounds a routine: another routine, or the commit that follows any work."""
+    # Catching up with a remote happens anywhere, and publishing after some checks is a routine of its own.
+    is_checking = all(map(check_of, _anchors(pattern.required)))
+    pattern.optional = [
+        symbol
+        for symbol in pattern.optional
+        if not (is_checking and risk_of(symbol))
+        and (role_of(symbol) is not Role.FLOW or symbol in knowledge.OPENING or risk_of(symbol))
+    ]
     places: dict[str, list[float]] = {symbol: [] for symbol in pattern.required + pattern.optional}
     own = _anchors(places) - taken
     for span in pattern.spans:
@@ -164,6 +179,9 @@ def _is_substantial(symbols: set[str]) -> bool:
     acts_on_findings = sum(role_of(symbol) is Role.QUERY for symbol in symbols) > 1 and Role.FLOW in roles
     if roles.isdisjoint((Role.SPECIFIC, Role.COMMON)) and not acts_on_findings:
         return False
+    kinds = {check_of(symbol) for symbol in _anchors(symbols)}
+    if Role.COMMON in roles and len(kinds) == 1 and "" not in kinds:
+        return False  # two ways of running the same check
     return sum(map(weight_of, symbols)) >= _ENOUGH_WEIGHT
 
 

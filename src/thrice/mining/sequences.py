@@ -76,11 +76,15 @@ class SequenceMiner:
         ]
         return [pair for _, _, pair in sorted(found)[:MAX_SEEDS]]
 
-    def grow(self, seed: tuple[str, str], is_expected: Callable[[str], bool]) -> Pattern:
-        """`is_expected` says which steps may join without beating chance, as they are common everywhere."""
+    def grow(
+        self, seed: tuple[str, str], is_expected: Callable[[str], bool], is_related: Callable[[str], bool]
+    ) -> Pattern:
+        """Expected steps may join from nearby without beating chance, and related ones from any distance."""
         pattern = Pattern(list(seed), self.spans_of(seed, seed))
         while len(pattern.required) < MAX_STEPS:
-            joining = self._joining(pattern, _REQUIRED_SHARE, is_expected) or self._joining_from_afar(pattern)
+            joining = self._joining(pattern, _REQUIRED_SHARE, is_expected) or self._joining_from_afar(
+                pattern, is_related
+            )
             if not joining:
                 break
             pattern.required.append(joining[0])
@@ -177,7 +181,7 @@ class SequenceMiner:
 
         return sorted((s for s, spans in near.items() if joins(s, spans)), key=lambda s: (-len(near[s]), s))
 
-    def _joining_from_afar(self, pattern: Pattern) -> list[str]:
+    def _joining_from_afar(self, pattern: Pattern, is_related: Callable[[str], bool]) -> list[str]:
         """Steps that any amount of work may part from the rest, but that seldom occur without it."""
         tracks = {span.track for span in pattern.spans}
         shared = Counter(symbol for track in tracks for symbol in set(self.tracks[track].symbols))
@@ -188,7 +192,10 @@ class SequenceMiner:
             if symbol not in pattern.required
             and together >= _INSEPARABLE * len(tracks)
             and together >= len(self._tracks_of[symbol]) / 2
-            and _surprise(together, len(tracks), len(self._tracks_of[symbol]) / len(self.tracks)) >= needed
+            and (
+                is_related(symbol)
+                or _surprise(together, len(tracks), len(self._tracks_of[symbol]) / len(self.tracks)) >= needed
+            )
         )
 
 

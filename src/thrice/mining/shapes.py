@@ -139,10 +139,11 @@ def _searches(steps: Sequence[Step]) -> Iterable[Repeat]:
     edited = [step.path for step in steps if step.event.event == EDIT]
     for (flags, folder), found in _grouped(forms, lambda step: forms[step][:2]).items():
         # Searching the code that is being changed, or in whichever way comes to mind, is looking around.
-        is_explored = sum(path.startswith(folder) for path in edited) > max(len(edited) / 10, 2 * len(found))
         is_deliberate = flags.count(" -") >= 2 and len(found) > per_folder[folder] / 2
         is_folder = is_inside(folder) and "." not in folder.rpartition("/")[2].lstrip(".") and folder != "."
-        if is_deliberate and is_folder and not is_explored and len({forms[step][2] for step in found}) > 1:
+        if not is_deliberate or not is_folder or len({forms[step][2] for step in found}) < 2:
+            continue
+        if sum(path.startswith(folder) for path in edited) <= max(len(edited) / 10, 2 * len(found)):
             yield Repeat(flags.split()[0], folder, [step.event for step in found], SEARCH, found, [flags])
 
 

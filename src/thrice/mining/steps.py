@@ -162,7 +162,8 @@ def _blame(steps: list[Step], doing: list[Step]) -> None:
         named = [
             step
             for step in (*doing, *steps)
-            if step.key and any(re.search(rf"\b{key_words(step.key)[-1]}\b", line) for line in lines)
+            if key_words(step.key)
+            and any(re.search(rf"\b{key_words(step.key)[-1]}\b", line) for line in lines)
         ]
         culprit = named[0] if named else culprit
     for step in steps:

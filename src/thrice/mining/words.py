@@ -4,12 +4,12 @@ import re
 from collections.abc import Set
 from functools import cache
 
-from snowballstemmer.english_stemmer import EnglishStemmer
+import snowballstemmer
 
 from thrice.mining.knowledge import STOP_WORDS
 
 _WORD = re.compile(r"[^\W_]+")
-_STEMMER = EnglishStemmer()
+_STEMMER = snowballstemmer.stemmer("english")  # in C, since PyStemmer is installed
 
 
 def words_of(text: str) -> list[str]:
