@@ -135,7 +135,7 @@ def _title(routine: Routine, steps: list[PlanStep], used: list[tuple[str, int]],
     doing = [step for step in own if role_of(step.key) in (Role.SPECIFIC, Role.COMMON)]
     if not doing:
         known = [phrases.TASKS[step.key] for step in own if step.key in phrases.TASKS]
-        return known[0] if known else own[0].title.partition(",")[0].replace("`", "")
+        return known[0] if known else own[-1].title.partition(",")[0].replace("`", "")
     main = max(reversed(doing), key=lambda step: risk_of(step.key) == "publishes")
     if "`" not in main.title:
         main.title = with_fuller_object(main.title, [step.title for step in own])

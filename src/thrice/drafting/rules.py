@@ -84,7 +84,7 @@ def _found_plan(repairs: list[Repair], all_steps: Sequence[Step]) -> Plan:
         title = f"Use {repair.worked.key} not {repair.failed.key}"
     elif added and not removed:
         title = f"Run {tool} with {' '.join(added[:2]).partition('=')[0]}"
-    elif removed and not added and len(removed) < 3:
+    elif len(removed) == 1 and not added:
         title = f"Run {tool} without {removed[0]}"
     else:
         cause = re.findall("[A-Za-z]{3,}", repair.error.partition(": ")[2] or repair.error)
