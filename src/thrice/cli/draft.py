@@ -2,6 +2,7 @@ import click
 
 from thrice.app.drafts import Drafted, draft_candidates, refresh_draft
 from thrice.cli.common import current_workspace, json_option, print_json, say, warn
+from thrice.review.drafts import find_draft
 from thrice.review.recovery import recover
 from thrice.text import count
 
@@ -22,10 +23,7 @@ def draft(ids: tuple[str, ...], refresh: bool, as_json: bool) -> None:
         else draft_candidates(workspace, ids)
     )
     if as_json:
-        drafts = [
-            {"name": s.name, "path": workspace.display(s.folder), "cluster_id": s.field("cluster_id")}
-            for s in result.written
-        ]
+        drafts = [find_draft(workspace, skill.name).as_json(workspace) for skill in result.written]
         print_json({"drafts": drafts, "held_back": result.held_back})
     else:
         for skill in result.written:

@@ -1,0 +1,29 @@
+"""The public Python names. Everything else in the package may change between releases.
+
+Nothing here decides a draft: that takes a person, through the commands.
+"""
+
+from thrice.app.drafts import Drafted, draft_candidates
+from thrice.app.record import record_event
+from thrice.app.scan import ScanOptions, ScanReport, scan
+from thrice.errors import UserError
+from thrice.model.candidates import Candidate
+from thrice.model.events import Event
+from thrice.review.drafts import Draft, pending_drafts
+from thrice.workspace.paths import Workspace, open_workspace
+
+__all__ = [
+    "Candidate",
+    "Draft",
+    "Drafted",
+    "Event",
+    "ScanOptions",
+    "ScanReport",
+    "UserError",
+    "Workspace",
+    "draft_candidates",
+    "open_workspace",
+    "pending_drafts",
+    "record_event",
+    "scan",
+]

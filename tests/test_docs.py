@@ -1,0 +1,131 @@
+"""The README's commands run, and the manual matches the product."""
+
+import os
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT, THRICE, Repo, run_thrice
+from thrice import __version__, api
+from thrice.workspace.settings import Settings
+
+PAGES = [ROOT / "README.md", ROOT / "AGENTS.md", *sorted(ROOT.glob("docs/*.md"))]
+README_COMMANDS = [
+    shlex.split(line, comments=True)
+    for block in re.findall(r"```sh\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.DOTALL)
+    for line in block.splitlines()
+]
+
+
+@pytest.fixture
+def demo(tmp_path):
+    """The demo's repository, with its history where Claude Code would keep it."""
+    run_thrice("demo", "shop", cwd=tmp_path)
+    (tmp_path / "claude").mkdir()
+    (tmp_path / "shop/.git/demo-history").rename(tmp_path / "claude/projects")
+    os.environ["CLAUDE_CONFIG_DIR"] = str(tmp_path / "claude")
+    return Repo(tmp_path / "shop")
+
+
+@pytest.mark.skipif(not (ROOT / ".venv").exists(), reason="the scripts would have to install .venv")
+def test_the_readmes_scripts_run(tmp_path):
+    demo, test = (command for command in README_COMMANDS if command[0].startswith("scripts/"))
+    options = {
+        "cwd": ROOT,
+        "text": True,
+        "stdin": subprocess.DEVNULL,
+        "env": os.environ | {"TMPDIR": str(tmp_path)},
+    }
+    printed = subprocess.check_output(demo, **options)
+    assert "## Operations" in printed
+    subprocess.run(re.search(r"(?m)^  (.* approve .*)", printed)[1], shell=True, check=True, **options)
+    assert Repo(next(tmp_path.glob("thrice-demo-*"))).git("ls-files", "skills/deploy-to-staging")
+    assert "test_docs.py" in subprocess.check_output([*test, "--collect-only", "-q", __file__], **options)
+
+
+def test_the_readmes_commands_run_in_order(demo):
+    commands = [command[1:] for command in README_COMMANDS if command[0] == "thrice"]
+    assert len(commands) > 10
+    for command in commands:
+        if command == ["review"]:
+            assert "deploy-to-staging" in on_terminal(demo, "to review", *command)
+        else:
+            demo.thrice(*command)
+    assert "deploy-to-staging" in demo.git("log", "-1", "--format=%s")
+
+
+def on_terminal(repo, awaited, *arguments, env=None):
+    pexpect = pytest.importorskip("pexpect")
+    environment = os.environ | {"PROMPT_TOOLKIT_NO_CPR": "1"} | (env or {})
+    child = pexpect.spawn(
+        THRICE[0], [*THRICE[1:], *arguments], cwd=repo.path, env=environment, encoding="utf-8", timeout=60
+    )
+    child.expect_exact(awaited)
+    screen = child.before
+    child.send("\r")
+    child.expect_exact("deciding nothing")
+    child.close(force=True)
+    return screen + child.before
+
+
+def test_the_demo_opens_the_queue_at_a_terminal_and_no_color_turns_colour_off(repo, tmp_path):
+    colour = re.compile(r"\x1b\[(?:\d+;)*(?:3[0-8]|9[0-7])[;m]")
+    assert colour.search(on_terminal(repo, "to review", "demo", str(tmp_path / "a")))
+    assert not colour.search(
+        on_terminal(repo, "to review", "demo", str(tmp_path / "b"), env={"NO_COLOR": "1"})
+    )
+
+
+def test_the_demo_leaves_the_users_store_and_other_folders_alone(repo, home):
+    assert "not an empty folder" in repo.thrice("demo", ".", status=1).stderr
+    repo.thrice("demo", "fresh")
+    assert [path.name for path in home.iterdir()] == [".gitconfig"]
+
+
+def test_version_and_completion(tmp_path):
+    assert run_thrice("--version", cwd=tmp_path).stdout == f"thrice {__version__}\n"
+    asking = {"_THRICE_COMPLETE": "bash_complete", "COMP_WORDS": "thrice scan --al", "COMP_CWORD": "2"}
+    assert run_thrice(cwd=tmp_path, env=asking).stdout == "plain,--all-projects\n"
+
+
+def test_the_command_reference_is_current():
+    script = runpy.run_path(str(ROOT / "scripts/write-reference.py"))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["reference"](), (
+        "run scripts/write-reference.py"
+    )
+
+
+def test_every_setting_and_public_name_is_documented():
+    settings, architecture = (
+        (ROOT / f"docs/{name}.md").read_text(encoding="utf-8") for name in ("settings", "architecture")
+    )
+    assert re.findall(r"(?m)^\| `([a-z_]+)` \|", settings) == list(Settings._fields)
+    assert [name for name in api.__all__ if not re.search(rf"[` ]{name}[`(]", architecture)] == []
+
+
+def test_the_python_example_runs(demo):
+    (example,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(encoding="utf-8"), re.DOTALL
+    )
+    demo.thrice("approve", "deploy-to-staging")
+    for _ in range(3):
+        api.record_event(api.open_workspace(demo.path), {"event": "sync-wiki"})
+    assert "sync-wiki Logged 3 times" in subprocess.check_output(
+        [sys.executable, "-c", example], cwd=demo.path, text=True
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        headings = re.findall(
+            r"(?m)^#+ (.*)", (page.parent / (target or page.name)).read_text(encoding="utf-8")
+        )
+        assert not anchor or anchor in [
+            re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings
+        ], target

@@ -1,0 +1,47 @@
+"""What earlier releases stored must open, whole. These folders are never regenerated."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support import ROOT, Repo
+
+VERSIONS = sorted(path for path in (ROOT / "tests/stored").iterdir() if path.is_dir())
+
+
+@pytest.mark.parametrize("stored", VERSIONS, ids=lambda path: path.name)
+def test_a_stored_workspace_opens(stored, tmp_path, monkeypatch):
+    repo = Repo(shutil.copytree(stored / "private", tmp_path / "shop"))
+    repo.git("init", "-q")
+    subprocess.run(
+        ["git", "fast-import", "--quiet"], input=(stored / "commits").read_bytes(), cwd=repo.path, check=True
+    )
+    repo.git("checkout", "-qf", repo.git("for-each-ref", "--format=%(refname:short)"))
+    shutil.copytree(stored / "state", repo.path / ".git/thrice")
+    monkeypatch.setenv("THRICE_HOME", str(shutil.copytree(stored / "store", tmp_path / "store")))
+    logged = repo.events()
+
+    report = repo.json("scan")
+    assert (report["damaged"], report["problems"]) == ([], [])
+    assert repo.events()[: len(logged)] == logged
+    assert {
+        c["suggested_skill_name"]: c["state"] for c in repo.json("candidates", "--all")["candidates"]
+    } == {
+        "deploy-to-staging": "approved",
+        "lint-and-test-before-commit": "drafted",
+        "run-pytest-with-uv-run": "approved",
+        "sync-wiki-docs": "rejected",
+    }
+    assert [(d["name"], d["defer_count"]) for d in repo.json("list")["drafts"]] == [
+        ("lint-and-test-before-commit", 1)
+    ]
+    repo.thrice("verify")
+    assert "uv run pytest" in repo.thrice("context").stdout
+    assert "Seed the database" in repo.thrice("memory", "search", "database").stdout
+    assert "pytest" in repo.thrice("compound", "search", "pytest").stdout
+    assert "pytest" in repo.thrice("identity", "list").stdout
+    assert repo.json("trap", "the cache goes stale")["strikes"] == 2
+    repo.thrice("approve", "lint-and-test-before-commit")
+    repo.thrice("reopen", "sync-wiki-docs")
+    assert [draft["name"] for draft in repo.json("list")["drafts"]] == ["sync-wiki-docs"]
