@@ -5,13 +5,14 @@ from thrice.mining.findings import Work
 from thrice.model.activity import Activity
 from thrice.workspace.eventlog import open_log
 from thrice.workspace.paths import Workspace
+from thrice.workspace.progress import working
 from thrice.workspace.redact import Redactor
 
 
 def logged_work(workspace: Workspace, since: str = "") -> Work:
     if not workspace.is_initialised:
         return Work([])
-    with open_log(workspace) as log:
+    with open_log(workspace) as log, working("Reading the event log"):
         return Work(log.read("~", since))  # no time sorts after "~", so events with no session stay out
 
 

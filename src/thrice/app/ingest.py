@@ -1,9 +1,9 @@
 """Brings new history into the event log."""
 
 import os
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,10 +11,11 @@ import msgspec
 
 from thrice.errors import UserError
 from thrice.history.files import Cursor, Reading, Scope, default_places, files_in, read_new
-from thrice.model.events import Event
+from thrice.model.events import Event, compacted
 from thrice.workspace.eventlog import EventLog
+from thrice.workspace.progress import working
+from thrice.workspace.workers import in_workers, usable_cores
 
-Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and of how much
 _Job = tuple[str, str, Cursor, Scope]
 
 _PARALLEL_FROM_BYTES = 24 * 2**20
@@ -38,7 +39,10 @@ class Intake:
         self.unnamed_damage += log.damaged_count - len(log.damaged)
 
 
-def ingest(log: EventLog, sources: tuple[Path, ...], scope: Scope, progress: Progress) -> Intake:
+def ingest(
+    log: EventLog, sources: tuple[Path, ...], scope: Scope, meanwhile: Callable[[list[Event]], None]
+) -> Intake:
+    """Where workers do the reading, `meanwhile` gets each file's events, to make use of the wait."""
     for source in sources:
         if not source.exists():
             raise UserError(f"{source} does not exist.", hint="Give `--from` a history file or folder.")
@@ -56,19 +60,25 @@ def ingest(log: EventLog, sources: tuple[Path, ...], scope: Scope, progress: Pro
             intake.files[cursor.reader] += 1
             intake.files_elsewhere += cursor.is_elsewhere
 
+    if not jobs:
+        return intake
+
     waiting: list[Event] = []
     done, total = 0, sum(sizes.values())
-    for reading in _read_all(jobs, total):
-        _report(reading, intake, named=bool(sources))
-        log.index.set_note(prefix + _key(reading.path), msgspec.json.encode(reading.cursor).decode())
-        waiting += reading.events
-        done += sizes[reading.path]
-        if len(waiting) >= _EVENTS_PER_WRITE or done == total:
-            fresh = log.append(waiting)
-            intake.new_events += len(fresh)
-            _note_unlearned(log, fresh)
-            waiting = []
-        progress("Reading history", done, total)
+    workers = min(usable_cores(), _MAX_WORKERS, len(jobs)) if total >= _PARALLEL_FROM_BYTES else 1
+    with _read_all(jobs, workers) as readings, working("Reading history", total) as advance:
+        for reading in readings:
+            _report(reading, intake, named=bool(sources))
+            log.index.set_note(prefix + _key(reading.path), msgspec.json.encode(reading.cursor).decode())
+            waiting += compacted(reading.events)
+            done += sizes[reading.path]
+            if len(waiting) >= _EVENTS_PER_WRITE or done == total:
+                intake.new_events += len(log.append(waiting))
+                _note_unlearned(log, waiting)  # new or not: a scan may have logged them and then crashed
+                waiting = []
+            if workers > 1:
+                meanwhile(reading.events)
+            advance(done)
     return intake
 
 
@@ -77,8 +87,8 @@ def unlearned_sessions(log: EventLog) -> dict[str, str]:
     return dict(msgspec.json.decode(log.index.note("unlearned") or "{}"))
 
 
-def _note_unlearned(log: EventLog, fresh: list[Event]) -> None:
-    sessions = {event.session: event.ts for event in reversed(fresh) if event.session}
+def _note_unlearned(log: EventLog, events: list[Event]) -> None:
+    sessions = {event.session: event.ts for event in reversed(events) if event.session}
     log.index.set_note("unlearned", msgspec.json.encode(sessions | unlearned_sessions(log)).decode())
 
 
@@ -99,18 +109,16 @@ def _report(reading: Reading, intake: Intake, *, named: bool) -> None:
         intake.problems.append(f"{reading.path} is in no format that thrice reads, and gave no events")
 
 
-def _read_all(jobs: list[_Job], total_bytes: int) -> Iterator[Reading]:
-    workers = min(os.cpu_count() or 1, _MAX_WORKERS, len(jobs))
-    if total_bytes < _PARALLEL_FROM_BYTES or workers < 2:
-        yield from (read_new(*job) for job in jobs)
+@contextmanager
+def _read_all(jobs: list[_Job], workers: int) -> Iterator[Iterator[Reading]]:
+    if workers < 2:
+        yield (read_new(*job) for job in jobs)
         return
-    import multiprocessing
-    import signal
-
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    with context.Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        for packed in pool.imap(_read_packed, jobs, chunksize=4):
-            yield msgspec.msgpack.decode(packed, type=Reading)
+    with in_workers(_read_packed, jobs, workers) as results:
+        yield (
+            msgspec.msgpack.decode(packed, type=Reading) if packed else read_new(*job)
+            for job, packed in zip(jobs, results, strict=True)
+        )
 
 
 def _read_packed(job: _Job) -> bytes:

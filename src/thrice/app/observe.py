@@ -1,18 +1,20 @@
 """Mines the log, and brings the candidates and the notes on traps up to date."""
 
 from datetime import timedelta
+from functools import partial
 
 from thrice.app.activity import project_name
 from thrice.app.ingest import unlearned_sessions
+from thrice.app.learning import learning
 from thrice.app.merge import merge_candidates
 from thrice.app.triage import recent_rejections
 from thrice.drafting.candidates import describe_findings
 from thrice.drafting.rules import note_for
 from thrice.mining.activity import digest_sessions
 from thrice.mining.findings import Windows, Work, mine
+from thrice.mining.steps import ParsedAhead
 from thrice.mining.traps import Trap
-from thrice.model.activity import Activity
-from thrice.model.events import event_id
+from thrice.model.events import Event, event_id
 from thrice.model.signatures import hash_steps, is_same_routine
 from thrice.times import local_day, stamp
 from thrice.workspace import clock
@@ -21,38 +23,52 @@ from thrice.workspace.eventlog import EventLog
 from thrice.workspace.files import append_lines, read_optional
 from thrice.workspace.git import is_tracked
 from thrice.workspace.paths import LOCAL_NOTES, NOTES, Workspace
+from thrice.workspace.progress import working
 from thrice.workspace.settings import Settings
 
 
-def observe(
-    workspace: Workspace,
-    log: EventLog,
-    store: CandidateStore,
-    settings: Settings,
-    since: str | None,
-    all_projects: bool,
-) -> list[Activity]:
-    """Returns what happened in the sessions that have grown, for lessons and preferences."""
-    windows = windows_for(settings, since)
-    horizon = min(windows.repeats, windows.routines, windows.traps)
-    events = log.read(windows.repeats, horizon)
-    rejected = recent_rejections(workspace, settings)
-    findings = mine(
-        [event for event in events if all_projects or not event.project],
-        windows,
-        lambda signature: any(is_same_routine(hash_steps(signature), known) for known in rejected),
-    )
-    trap_days = settings.trap_days if since is None else None
-    found = describe_findings(findings, trap_days)
-    for candidate in merge_candidates(found, list(store.by_id.values()), stamp(clock.now())):
-        store.save(candidate)
-    _note_first_strikes(workspace, [trap for trap in findings.traps if not trap.is_rule(trap_days)])
+class Observer:
+    def __init__(
+        self, workspace: Workspace, settings: Settings, since: str | None, all_projects: bool
+    ) -> None:
+        self._workspace, self._settings, self._all_projects = workspace, settings, all_projects
+        self._windows = windows_for(settings, since)
+        self._trap_days = settings.trap_days if since is None else None
+        self._ahead = ParsedAhead()
 
-    grown = unlearned_sessions(log)
-    work = findings.work
-    if grown and min(grown.values()) < horizon:  # windows limit mining, not what is learned
-        work = Work([event for event in log.read("~", min(grown.values())) if event.session in grown])
-    return digest_sessions(work, project_name(workspace), grown)
+    def prepare(self, events: list[Event]) -> None:
+        """Does some of the work on these events early."""
+        self._ahead.add(events)
+
+    def observe(self, log: EventLog, store: CandidateStore) -> list[str]:
+        """Leaves what it finds in `store`, unsaved, and draws lessons. Returns any problems with those."""
+        windows = self._windows
+        horizon = min(windows.repeats, windows.routines, windows.traps)
+        with working("Looking for what repeats"):
+            events = [e for e in log.read(windows.repeats, horizon) if self._all_projects or not e.project]
+            work = to_learn = Work(events, self._ahead)
+            grown = unlearned_sessions(log)
+            if grown and min(grown.values()) < horizon:  # windows limit mining, not what is learned
+                earlier = [event for event in log.read("~", min(grown.values())) if event.session in grown]
+                to_learn = Work(earlier, self._ahead)
+            digest = partial(digest_sessions, to_learn, project_name(self._workspace), grown)
+            grown_events = sum(event.session in grown for event in to_learn.events)
+            with learning(self._workspace, digest, grown_events) as finish_learning:
+                self._find(events, work, store)
+                return finish_learning()
+
+    def _find(self, events: list[Event], work: Work, store: CandidateStore) -> None:
+        rejected = recent_rejections(self._workspace, self._settings)
+        findings = mine(
+            events,
+            self._windows,
+            lambda signature: any(is_same_routine(hash_steps(signature), known) for known in rejected),
+            work,
+        )
+        found = describe_findings(findings, self._trap_days)
+        for candidate in merge_candidates(found, list(store.by_id.values()), stamp(clock.now())):
+            store.by_id[candidate.cluster_id] = candidate
+        _note_first_strikes(self._workspace, [t for t in findings.traps if not t.is_rule(self._trap_days)])
 
 
 def windows_for(settings: Settings, since: str | None) -> Windows:

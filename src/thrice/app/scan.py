@@ -4,14 +4,15 @@ import json
 import re
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from thrice import __version__
-from thrice.app.ingest import Intake, Progress, ingest
-from thrice.app.triage import triage
+from thrice.app.ingest import Intake, ingest
+from thrice.app.learning import learn
 from thrice.errors import UserError
 from thrice.history.files import Scope
-from thrice.model.activity import Activity
 from thrice.model.candidates import SURFACED, Candidate
 from thrice.times import parse_time, stamp
 from thrice.workspace import clock
@@ -24,6 +25,9 @@ from thrice.workspace.projects import remember_worktrees
 from thrice.workspace.redact import Redactor
 from thrice.workspace.scaffold import initialise
 from thrice.workspace.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from thrice.app.observe import Observer
 
 _HOURS = {"h": 1, "d": 24, "w": 168, "m": 720, "y": 8760}
 
@@ -48,35 +52,34 @@ class ScanReport:
         return [candidate for candidate in self.candidates if candidate.state == SURFACED]
 
 
-def scan(
-    workspace: Workspace, options: ScanOptions = ScanOptions(), progress: Progress | None = None
-) -> ScanReport:
+def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanReport:
     """Never runs a git command that writes, and never changes a tracked file."""
     settings, now = load_settings(workspace), clock.now()
     since = parse_since(options.since, now)
     if not settings.pattern_detection:
         return ScanReport(options, Intake([]), is_off=True)
-    progress = progress or (lambda task, done, total: None)
     initialise(workspace)
     with locked(workspace.lock_file):
         store = CandidateStore(workspace)
         worktrees = tuple(remember_worktrees(workspace))
         scope = Scope(str(workspace.common_dir), worktrees, options.all_projects, settings.redact)
         with open_log(workspace, Redactor(settings.redact)) as log:
-            intake = ingest(log, options.sources, scope, progress)
+            observer = cache(partial(_observer, workspace, settings, since, options.all_projects))
+            intake = ingest(log, options.sources, scope, lambda events: observer().prepare(events))
             log.commit()
-            activities: list[Activity] = []
-            if log.index.note("mined") != _inputs(workspace, log, store, settings, options, now):
-                from thrice.app.observe import observe  # slow to import, and most scans find nothing new
-
-                progress("Looking for what repeats", 0, 0)
-                activities = observe(workspace, log, store, settings, since, options.all_projects)
-            if _learn(workspace, activities, intake):
-                log.index.set_note("unlearned", "")
-                log.index.set_note("mined", _inputs(workspace, log, store, settings, options, now))
+            inputs = partial(_inputs, workspace, log, store, settings, options, now)
+            is_stale = log.index.note("mined") != inputs()
+            trouble = observer().observe(log, store) if is_stale else learn(workspace, [])
+            mined = inputs()
             intake.note_log(log)
-        intake.problems += store.problems
+        intake.problems += trouble + store.problems
+        from thrice.app.triage import triage  # not before, so that the workers start sooner
+
         report = ScanReport(options, intake, candidates=triage(workspace, options.top, store))
+        if is_stale and not trouble:
+            with open_log(workspace) as log:  # only now has triage saved what was found
+                log.index.set_note("unlearned", "")
+                log.index.set_note("mined", mined)
         summary = {"version": 1, "ts": stamp(now), "files": intake.files, "problems": intake.problems[:20]}
         write_atomic(workspace.state / "last-scan.json", json.dumps(summary))
     return report
@@ -98,6 +101,12 @@ def parse_since(text: str | None, now: datetime) -> str | None:
     return stamp(moment)
 
 
+def _observer(workspace: Workspace, settings: Settings, since: str | None, all_projects: bool) -> "Observer":
+    from thrice.app.observe import Observer  # slow to import, and most scans find nothing new
+
+    return Observer(workspace, settings, since, all_projects)
+
+
 def _inputs(
     workspace: Workspace,
     log: EventLog,
@@ -110,19 +119,3 @@ def _inputs(
     hour = "" if options.since == "all" else stamp(now)[:13]
     history = (log.index.note("observed"), len(read_decisions(workspace)), sorted(store.by_id))
     return json.dumps([__version__, history, settings, options.since, options.all_projects, hour])
-
-
-def _learn(workspace: Workspace, activities: list[Activity], intake: Intake) -> bool:
-    """Trouble in the user's store is reported, and must not cost this repository its scan."""
-    from thrice.app.lessons import learn_lessons
-
-    try:
-        learn_lessons(workspace, activities)
-        if activities:
-            from thrice.app.identity import learn_preferences
-
-            learn_preferences(workspace, activities)
-    except (UserError, OSError) as error:
-        intake.problems.append(f"No lessons were drawn: {error}")
-        return False
-    return True

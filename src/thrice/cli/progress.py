@@ -2,39 +2,32 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 _QUIET_SECONDS = 0.3
 _REDRAW_SECONDS = 0.1
 _WIDTH = 24
 
 
-@contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """Gives a function that takes the task, the amount done and the total, which is 0 when unknown."""
-    due = time.monotonic() + _QUIET_SECONDS
-    shown = ""
+class ProgressLine:
+    """A listener for `thrice.workspace.progress`."""
 
-    def draw(line: str) -> None:
-        nonlocal shown
-        sys.stderr.write(f"\r{line:{len(shown)}}" + ("" if line else "\r"))
-        sys.stderr.flush()
-        shown = line
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _QUIET_SECONDS
+        self._shown = ""
 
-    def update(task: str, done: int, total: int) -> None:
-        nonlocal due
-        if sys.stderr.isatty() and (not total or time.monotonic() >= due):
-            filled = _WIDTH * done // total if total else 0
-            draw(
-                f"{task} {'█' * filled}{'░' * (_WIDTH - filled)} {100 * done // total}%"
-                if total
-                else f"{task}…"
-            )
-            due = time.monotonic() + _REDRAW_SECONDS
+    def __call__(self, task: str, done: int, total: int) -> None:
+        if not task:
+            if self._shown:
+                self._draw("")
+        elif not total:  # it will not report again, however long it takes
+            self._draw(f"{task}…")
+        elif time.monotonic() >= self._due:
+            share = min(done / total, 1)
+            self._draw(f"{task} {'█' * int(_WIDTH * share):░<{_WIDTH}} {int(100 * share)}%")
+            self._due = time.monotonic() + _REDRAW_SECONDS
 
-    try:
-        yield update
-    finally:
-        if shown:
-            draw("")
+    def _draw(self, line: str) -> None:
+        if sys.stderr.isatty():
+            sys.stderr.write(f"\r{line.ljust(len(self._shown))}" + ("" if line else "\r"))
+            sys.stderr.flush()
+            self._shown = line

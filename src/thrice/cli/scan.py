@@ -9,7 +9,6 @@ import msgspec
 from thrice.app.scan import ScanOptions, ScanReport
 from thrice.app.scan import scan as scan_workspace
 from thrice.cli.common import current_workspace, json_option, print_json, say, warn
-from thrice.cli.progress import progress_bar
 from thrice.model.candidates import COVERED, DRAFTED, SUPPRESSED, SURFACED, Candidate
 from thrice.text import count, join_words, one_line
 from thrice.times import age, local_day
@@ -88,9 +87,8 @@ def candidates(everything: bool, as_json: bool) -> None:
 
 
 def run_scan(workspace: Workspace, options: ScanOptions) -> ScanReport:
-    """Scans with progress at a terminal, and warns of whatever could not be read."""
-    with progress_bar() as progress:
-        report = scan_workspace(workspace, options, progress)
+    """Scans, and warns of whatever could not be read."""
+    report = scan_workspace(workspace, options)
     intake, redact = report.intake, Redactor()
     damaged = len(intake.damaged) + intake.unnamed_damage
     for heading, total, lines in (

@@ -21,7 +21,10 @@ def start(arguments: list[str] | None = None) -> NoReturn:
             sys.exit(_run_quickly(command, flags))
     from thrice.cli.main import main
 
-    main(arguments)
+    try:
+        main(arguments)
+    finally:
+        gc.freeze()  # or Python would search all that is left for garbage, only to exit
 
 
 def zeref_validate() -> NoReturn:

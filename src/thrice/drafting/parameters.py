@@ -122,12 +122,12 @@ def _source(variable: _Variable, occurrences: list[Occurrence], step_numbers: di
     for run, value in variable.values.items():
         if run >= len(occurrences) or not 1 < len(value) < _MAX_EXAMPLE or " " in value:
             continue
-        whole = re.compile(rf"(?<![\w.-]){re.escape(value)}(?![\w-])")
+        whole = rf"(?<![\w.-]){re.escape(value)}(?![\w-])"  # compiled only if it is needed
         for step in occurrences[run].steps:
             number = step_numbers.get(step.symbol, variable.step)
             is_assigned = step.command is not None and value.strip("${}") == step.command.assigns
             if number < variable.step and (
-                is_assigned or (value in step.output and whole.search(step.output))
+                is_assigned or (value in step.output and re.search(whole, step.output))
             ):
                 printed[number] += 1
                 break

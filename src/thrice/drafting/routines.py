@@ -81,8 +81,9 @@ def _contributing(run: Occurrence, routine: Routine, operations: Operations) -> 
 
 def _requests(routine: Routine) -> list[Event]:
     found: list[Event | None] = []
+    symbols = routine.own
     for run in routine.occurrences:
-        own = [step for step in run.steps if step.symbol in routine.own] or run.steps
+        own = [step for step in run.steps if step.symbol in symbols] or run.steps
         found += (
             [run.request] if run.request else [run.episode.prompt_before(step) for step in (own[0], own[-1])]
         )

@@ -133,10 +133,13 @@ def _read_call(block: _Block, transcript: Transcript) -> None:
         arguments = {}
 
     def text(*keys: str) -> str:
-        return next((arguments[key] for key in keys if isinstance(arguments.get(key), str)), "")
+        for key in keys:
+            if isinstance(value := arguments.get(key), str):
+                return value
+        return ""
 
-    if block.name == "Bash" and text("command"):
-        transcript.shell(block.id, text("command"), text("description"))
+    if block.name == "Bash" and (command := text("command")):
+        transcript.shell(block.id, command, text("description"))
     elif block.name in _EDIT_TOOLS and (path := text("file_path", "notebook_path")):
         transcript.edit(block.id, path, text("new_string", "content"), text("old_string"))
     elif block.name in ("Skill", "SlashCommand") and (name := text("skill", "command").split()):

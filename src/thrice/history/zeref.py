@@ -13,7 +13,7 @@ from thrice.workspace.logformat import LineParser
 
 _DECODER: msgspec.json.Decoder[Any] = msgspec.json.Decoder()
 _TIME = re.compile(rb'(?i)"(?:ts|timestamp)"\s*:')
-_EVENT = re.compile(rb'(?i)"event"\s*:\s*"')
+_EVENT = re.compile(rb'"(?i:event)"\s*:\s*"')
 
 
 def default_places() -> Iterable[Path]:
@@ -21,6 +21,8 @@ def default_places() -> Iterable[Path]:
 
 
 def recognises(path: Path, head: bytes) -> bool:
+    if not _EVENT.search(head):
+        return False
     return any(_TIME.search(line) and _EVENT.search(line) for line in head.splitlines()[:10])
 
 

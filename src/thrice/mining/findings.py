@@ -10,7 +10,7 @@ from thrice.mining.repeats import Repeat
 from thrice.mining.requests import find_requests
 from thrice.mining.routines import Routine, find_routines
 from thrice.mining.shapes import logged_repeats, session_repeats
-from thrice.mining.steps import StepReader
+from thrice.mining.steps import ParsedAhead, StepReader
 from thrice.mining.traps import Trap, find_traps
 from thrice.model.events import OWN_AGENT, TRAP, Event
 
@@ -27,9 +27,9 @@ class Windows(NamedTuple):
 class Work:
     """What was done in sessions, read once for every detector."""
 
-    def __init__(self, events: list[Event]) -> None:
+    def __init__(self, events: list[Event], ahead: ParsedAhead | None = None) -> None:
         self.events = [event for event in events if event.session and event.agent != OWN_AGENT]
-        self.reader = StepReader(self.events)
+        self.reader = StepReader(self.events, ahead)
         self.steps = [step for steps in self.reader.by_event.values() for step in steps]
         self.episodes = cut_episodes(self.events, self.reader.by_event)
         self.repairs = find_repairs(self.events, self.reader.by_event)
@@ -44,10 +44,13 @@ class Findings:
 
 
 def mine(
-    events: list[Event], windows: Windows, is_rejected: Callable[[list[str]], bool] = lambda _: False
+    events: list[Event],
+    windows: Windows,
+    is_rejected: Callable[[list[str]], bool] = lambda _: False,
+    work: Work | None = None,
 ) -> Findings:
-    """`events` are in order of time."""
-    work = Work(events)
+    """`events` are in order of time. Pass their `work` if it has been read already."""
+    work = work or Work(events)
     episodes = [episode for episode in work.episodes if episode.steps[-1].event.ts >= windows.routines]
     routines = find_routines(episodes, is_rejected)
     routines += find_requests(episodes, routines)

@@ -4,6 +4,8 @@ import re
 import tomllib
 from pathlib import Path
 
+from thrice.mining.cued import CuedPattern
+
 _DATA = tomllib.loads(Path(__file__).with_name("knowledge.toml").read_text(encoding="utf-8"))
 
 
@@ -13,6 +15,10 @@ def entries(listed: str) -> frozenset[str]:
 
 def _listed(section: str, key: str) -> frozenset[str]:
     return entries(_DATA[section][key])
+
+
+def _cued(key: str) -> CuedPattern:
+    return CuedPattern(_DATA["output"][key], _listed("output", f"{key}_cues"))
 
 
 LOOKING = _listed("commands", "looking")
@@ -56,9 +62,8 @@ STOP_WORDS = _listed("words", "stop")
 
 CHECK_OF_WORD = {word: kind for kind, listed in _DATA["checks"].items() for word in entries(listed)}
 
-FAILURE_CUES = tuple(_listed("output", "failure_cues"))
-FAILURE = re.compile(_DATA["output"]["failure"])
-MISUSE = re.compile(_DATA["output"]["misuse"])
-MISSING = re.compile(_DATA["output"]["missing"])
-BLIP = re.compile(_DATA["output"]["blip"])
+FAILURE = _cued("failure")
+MISUSE = _cued("misuse")
+MISSING = _cued("missing")
+BLIP = _cued("blip")
 RED = re.compile(_DATA["output"]["red"])

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from thrice.mining import knowledge
 from thrice.mining.places import Roots, folder_of, is_inside, relative_path, relative_text
@@ -31,10 +31,10 @@ class Step:
     path: str = ""  # the file edited, or the folder that a command ran in; relative to the repository
     alone: bool = True  # the only step of its call, so the call's description is its own
     symbol: str = ""  # its key, or the key that it is a variant of: `test:ci` is a kind of `test`
+    role: Role = field(init=False)
 
-    @property
-    def role(self) -> Role:
-        return role_of(self.key)
+    def __post_init__(self) -> None:
+        self.role = role_of(self.key)
 
     @property
     def output(self) -> str:
@@ -47,10 +47,31 @@ class Step:
         return f"edit {self.path}" if self.event.event == EDIT else self.key
 
 
+class ParsedAhead:
+    """Shell calls parsed while the rest of a history is still being read. It changes no result."""
+
+    def __init__(self) -> None:
+        self._commands: dict[str, list[Command]] = {}
+
+    def add(self, events: list[Event]) -> None:
+        roots = Roots(events)  # where the whole history suggests another root, `take` parses again
+        for event in events:
+            text = _text_to_parse(event, roots, skip_looking=True) if event.event == SHELL else ""
+            if text and text not in self._commands:
+                self._commands[text] = parse_commands(text)
+
+    def take(self, text: str) -> list[Command]:
+        """Each parse is given out once, since reading a command may change it."""
+        return self._commands.pop(text) if text in self._commands else parse_commands(text)
+
+
 class StepReader:
     """Reads a whole history at once, since the meaning of a command is learned from all the others."""
 
-    def __init__(self, events: list[Event], *, skip_looking: bool = True) -> None:
+    def __init__(
+        self, events: list[Event], ahead: ParsedAhead | None = None, *, skip_looking: bool = True
+    ) -> None:
+        self._ahead = ahead or ParsedAhead()
         self._skip_looking = skip_looking
         self.roots = Roots(events)
         self._parsed: dict[str, list[Command]] = {}
@@ -68,18 +89,9 @@ class StepReader:
                 step.symbol = self.symbols[step.key]
 
     def _parse(self, event: Event) -> list[Command]:
-        text = str(event.payload.get("command", ""))
-        outcome = event.payload.get("outcome")
-        if outcome == REFUSED or (self._skip_looking and outcome == OK and _PLAIN_LOOK.fullmatch(text)):
-            return []
-        root = self.roots.of(event)
-        if event.cwd != root:  # a path from the root would be wrong in the folder where the command ran
-            text = text.replace(f"cd {root}", "cd \x01") if root else text
-            text = relative_text(relative_text(text, event.cwd), root).replace("\x01", root)
-        else:
-            text = relative_text(text, root)
+        text = _text_to_parse(event, self.roots, skip_looking=self._skip_looking)
         if text not in self._parsed:
-            self._parsed[text] = parse_commands(text)
+            self._parsed[text] = self._ahead.take(text)
         return self._parsed[text]
 
     def _recurring_documents(self, events: list[Event]) -> set[str]:
@@ -136,6 +148,20 @@ def is_document(path: str) -> bool:
     return "." not in name.lstrip(".") or name.rpartition(".")[2].lower() in knowledge.DOCUMENT_SUFFIXES
 
 
+def _text_to_parse(event: Event, roots: Roots, *, skip_looking: bool) -> str:
+    """A call's command with relative paths; "" for one that gives no steps."""
+    text = str(event.payload.get("command", ""))
+    outcome = event.payload.get("outcome")
+    if outcome == REFUSED or (skip_looking and outcome == OK and _PLAIN_LOOK.fullmatch(text)):
+        return ""
+    root = roots.of(event)
+    if event.cwd == root:
+        return relative_text(text, root)
+    # A path from the root would be wrong in the folder where the command ran.
+    text = text.replace(f"cd {root}", "cd \x01") if root else text
+    return relative_text(relative_text(text, event.cwd), root).replace("\x01", root)
+
+
 def _symbol(key: str, keys: set[str]) -> str:
     head = key.partition(":")[0]
     return head if head in keys and check_of(head) else key
@@ -146,8 +172,7 @@ def _hides_failure(doing: list[Step]) -> bool:
     if not hidden:
         return False
     output = hidden[0].output
-    lowered = output.lower()
-    if not any(cue in lowered for cue in knowledge.FAILURE_CUES):
+    if not knowledge.FAILURE.is_cued(output):
         return False
     if all(step.role is Role.QUERY for step in hidden):  # the logs that it prints may hold any error
         return len(output) < 600 and bool(knowledge.MISUSE.search(output) or "(HTTP 4" in output)

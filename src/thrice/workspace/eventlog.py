@@ -6,13 +6,23 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from thrice.errors import UserError
-from thrice.model.events import LOG_VERSION, OUTCOME, OWN_AGENT, TRAP, Event, content_hash, event_id
+from thrice.model.events import (
+    LOG_VERSION,
+    OUTCOME,
+    OWN_AGENT,
+    TRAP,
+    Event,
+    compacted,
+    content_hash,
+    event_id,
+)
 from thrice.times import stamp
 from thrice.workspace import clock, logfiles
 from thrice.workspace.files import append_lines, locked
@@ -20,6 +30,7 @@ from thrice.workspace.jsonlines import MAX_LINE_BYTES, split_lines
 from thrice.workspace.logformat import LineParser
 from thrice.workspace.logindex import Block, LogIndex, fingerprint
 from thrice.workspace.paths import Workspace
+from thrice.workspace.progress import working
 from thrice.workspace.redact import Redactor
 
 _BLOCK_LINES = 1000
@@ -35,6 +46,7 @@ class EventLog:
         self.index = index
         self._workspace = workspace
         self._redact = redact
+        self._appended: dict[tuple[Path, int], list[Event]] = {}  # by file and start, to save parsing them
         self._file = logfiles.writable_log(workspace)
         self._files = logfiles.readable_logs(workspace)
         if not all(map(self._is_as_indexed, self._files)):
@@ -67,6 +79,7 @@ class EventLog:
                 self._index_the_rest(self._file)
             else:
                 self.index.add(self._file.name, before, repaired_tail + data, batch)
+                self._appended[self._file, before] = batch
         return fresh
 
     def read(self, since: str = "", work_since: str | None = None) -> list[Event]:
@@ -80,11 +93,13 @@ class EventLog:
             parser = LineParser()
             blocks = self.index.blocks(path.name)
             wanted = [block for block in blocks if block.newest >= since or block.newest_work >= work_since]
-            for data in self._contents(path, wanted):
-                for event in self._parse_block(data, parser):
+            stored = self._contents(path, [b for b in wanted if (path, b.start) not in self._appended])
+            for block in wanted:
+                appended = self._appended.get((path, block.start))
+                for event in appended or self._parse_block(next(stored), parser):
                     if event.ts >= (work_since if event.session or event.event == TRAP else since):
                         events.setdefault(event.id, event)
-        return sorted(fold_outcomes(events), key=lambda event: event.ts)
+        return sorted(fold_outcomes(events), key=attrgetter("ts"))
 
     def commit(self) -> None:
         """Makes what was appended durable. The log comes first: the index must never be ahead of it."""
@@ -128,7 +143,7 @@ class EventLog:
     def _parse_block(self, data: bytes, parser: LineParser) -> list[Event]:
         if data.count(b',"v":1}\n') == data.count(b"\n") and data.endswith(b"\n"):
             try:
-                return _decode_lines(data)
+                return compacted(_decode_lines(data))
             except (ValueError, RecursionError):
                 pass
         events = []
@@ -143,27 +158,33 @@ class EventLog:
     def _index_the_rest(self, path: Path) -> None:
         if not path.exists():
             return
-        start = self._indexed_size(path)
+        first = start = self._indexed_size(path)
         number = self.index.line_count(path.name)
         parser = LineParser()
         with logfiles.open_as_utf8(path) as file:
+            total = file.seek(0, os.SEEK_END) - first
+            if total <= 0:
+                return
             file.seek(start)
             lines = split_lines(file)
-            while batch := list(islice(lines, _BLOCK_LINES)):
-                events = []
-                for number, (line, _) in enumerate(batch, number + 1):  # noqa: B020
-                    events += self._parse_line(line, parser, f"{self._workspace.display(path)}:{number}")
-                size = sum(size for _, size in batch)
-                file.seek(start)
-                self.index.add(path.name, start, file.read(size), events)
-                start += size
+            with working("Indexing the event log", total) as advance:
+                while batch := list(islice(lines, _BLOCK_LINES)):
+                    events = []
+                    for number, (line, _) in enumerate(batch, number + 1):  # noqa: B020
+                        events += self._parse_line(line, parser, path, number)
+                    size = sum(size for _, size in batch)
+                    file.seek(start)
+                    self.index.add(path.name, start, file.read(size), events)
+                    start += size
+                    advance(start - first)
 
-    def _parse_line(self, line: bytes | None, parser: LineParser, place: str) -> list[Event]:
+    def _parse_line(self, line: bytes | None, parser: LineParser, path: Path, number: int) -> list[Event]:
         try:
             if line is None:
                 raise ValueError(f"it is over {MAX_LINE_BYTES >> 20} MB")
             return parser.parse(line) if line.strip() else []
         except ValueError as error:
+            place = f"{self._workspace.display(path)}:{number}"
             self.index.set_note(
                 "damaged", json.dumps([*self.damaged, f"{place}: {error}"][:_MAX_DAMAGE_NAMED])
             )

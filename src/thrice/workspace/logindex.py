@@ -10,6 +10,7 @@ from thrice.model.events import EDIT, OUTCOME, OWN_AGENT, SHELL, TOOL, TRAP, Eve
 
 _SCHEMA = """
 PRAGMA synchronous = OFF;
+PRAGMA cache_size = -32000;  -- KiB: ids arrive in random order, so every page is in use
 PRAGMA journal_mode = TRUNCATE;
 CREATE TABLE IF NOT EXISTS ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS unfinished (id TEXT PRIMARY KEY) WITHOUT ROWID;

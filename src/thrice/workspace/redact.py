@@ -23,6 +23,7 @@ _NO_SECRET = re.compile(
 _EMAIL = re.compile(
     r"(?<![\w.+%-])(?!git@)[\w.+%-]{1,64}+@(?!\dx\.)(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}\b(?!:\S)"
 )
+_DOMAIN = re.compile(r"@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2}")  # far quicker to look for than a whole address
 _HOME = re.compile(r"/(?<![\w.~]/)(?:Users|home)/[\w.@-]+|/(?<![\w.~]/)root(?=/)")
 _WINDOWS_HOME = re.compile(r"(?i)\b[A-Z]:(?:\\{1,2}|/)Users(?:\\{1,2}|/)[\w.@-]+|/mnt/[a-z]/Users/[\w.@-]+")
 _ENCODED_HOME = re.compile(r"/-(?:Users|home)-[\w.]+")  # as agents name their per-project folders
@@ -60,7 +61,8 @@ class Redactor:
         self.remembering = lru_cache(4096)(self.__call__)  # for text that recurs, such as paths
 
     def __call__(self, text: str) -> str:
-        return self.without_homes(self.without_secrets(printable(text)))
+        is_clean = text.replace("\n", "").replace("\t", "").isprintable()  # spares most text three patterns
+        return self.without_homes(self.without_secrets(text if is_clean else printable(text)))
 
     def value(self, value: Any) -> Any:
         """Redacts every string in a JSON value, and whatever is stored under a secret's name."""
@@ -93,7 +95,7 @@ class Redactor:
             text = pattern.sub(_blank, text)
         for rule in _rules_for(text):
             text = _compiled(rule.pattern).sub(_blank, text)
-        return _EMAIL.sub(EMAIL, text) if "@" in text else text
+        return _EMAIL.sub(EMAIL, text) if "@" in text and _DOMAIN.search(text) else text
 
     def without_homes(self, text: str) -> str:
         if self._home in text:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from thrice.errors import UserError
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import SETTINGS, Workspace
-from thrice.workspace.yamltext import split_frontmatter
 
 
 class Settings(NamedTuple):
@@ -37,6 +36,10 @@ _SWITCHES = {"true": True, "yes": True, "on": True, "1": True} | dict.fromkeys(
 
 def load_settings(workspace: Workspace) -> Settings:
     text = read_optional(workspace.shared(SETTINGS))
+    if not text:
+        return Settings()
+    from thrice.workspace.yamltext import split_frontmatter  # slow to import, and most have no settings
+
     values, _ = split_frontmatter(text, SETTINGS)
     if values is None and text.lstrip().startswith("---"):
         raise UserError(f"The frontmatter of {SETTINGS} never ends.", hint="Close it with a line of `---`.")

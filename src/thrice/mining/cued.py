@@ -1,0 +1,22 @@
+"""Patterns that are slow to run and seldom match."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+
+class CuedPattern:
+    """Runs only on text that holds one of `cues`: lower-case words, of which every match contains one."""
+
+    def __init__(self, pattern: str, cues: Iterable[str]) -> None:
+        self.pattern, self.cues = pattern, tuple(sorted(cues))
+
+    def is_cued(self, text: str) -> bool:
+        return any(map(text.lower().__contains__, self.cues))
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return self._compiled.search(text) if self.is_cued(text) else None
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)

@@ -1,0 +1,21 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from thrice.mining import knowledge
+
+ASCII = st.characters(max_codepoint=127)
+
+
+@pytest.mark.parametrize("name", ["FAILURE", "MISUSE", "MISSING", "BLIP"])
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(data=st.data())
+def test_every_match_holds_a_cue(name, data):
+    cued = getattr(knowledge, name)
+    assert cued.search(data.draw(st.from_regex(re.compile(cued.pattern), alphabet=ASCII)))
+
+
+def test_a_lifecycle_failure_needs_no_other_cue():
+    assert knowledge.FAILURE.search(" ELIFECYCLE  Exit 1")

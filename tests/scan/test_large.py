@@ -1,0 +1,73 @@
+"""What only a large history sets off: workers, parsing ahead, learning in the background, and progress."""
+
+import io
+import os
+import shutil
+
+import pytest
+
+from tests.support import Repo
+from thrice.app import ingest, learning
+from thrice.app.scan import ScanOptions, scan
+from thrice.cli import progress
+from thrice.workspace import workers
+from thrice.workspace.progress import listening, working
+from thrice.workspace.user import user_store
+
+
+@pytest.fixture
+def options(repo, tmp_path):
+    for hours in (1, 2, 3):
+        session = repo.session(hours).say("Never bake on a cold tray")
+        session.fail(f"quux{hours} go --now", "unknown flag: --now").run(f"quux{hours} go")
+        session.run("git -C oven fetch").run("make knead").run("make bake").save(tmp_path / "history")
+    return ScanOptions((tmp_path / "history",), all_projects=True)
+
+
+def results(repo, options):
+    assert scan(repo.workspace, options).surfaced
+    files = {path.name: path.read_bytes() for path in repo.path.glob("memory/sync/outbound/patterns/*")}
+    return files, sorted(path.read_text().count("\n") for path in user_store().glob("learnings/*.jsonl"))
+
+
+@pytest.mark.skipif(not workers.CAN_FORK, reason="needs fork")
+@pytest.mark.parametrize("workers_fail", [False, True])
+def test_other_processes_change_no_result(repo, options, tmp_path, monkeypatch, workers_fail):
+    expected = results(Repo(shutil.copytree(repo.path, tmp_path / "first")), options)
+    monkeypatch.setenv("THRICE_HOME", str(tmp_path / "other-store"))
+    monkeypatch.setattr(ingest, "_PARALLEL_FROM_BYTES", 0)
+    monkeypatch.setattr(learning, "_EVENTS_WORTH_A_PROCESS", range(1000))
+    for module in (ingest, learning):
+        monkeypatch.setattr(module, "usable_cores", lambda: 2)
+    for module in (workers, learning):
+        monkeypatch.setattr(module, "is_safe_to_fork", lambda: True)  # the test runner has threads
+    if workers_fail:
+        monkeypatch.setattr(workers, "_attempt", lambda do, job: os._exit(1))
+    assert expected[1]
+    assert results(Repo(shutil.copytree(repo.path, tmp_path / "second")), options) == expected
+
+
+def test_reading_mining_and_indexing_report_progress(repo, options):
+    told = []
+    with listening(lambda *news: told.append(news)):
+        scan(repo.workspace, options)
+        shutil.rmtree(repo.workspace.state / "cache")
+        scan(repo.workspace, options)
+    finished = {task for task, done, total in told if done == total}
+    assert finished >= {"Reading history", "Looking for what repeats", "Indexing the event log"}
+    assert told[-1] == ("", 0, 0)
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_progress_shows_only_at_a_terminal_and_is_wiped(monkeypatch, is_terminal):
+    class Screen(io.StringIO):
+        def isatty(self):
+            return is_terminal
+
+    monkeypatch.setattr("sys.stderr", screen := Screen())
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "_REDRAW_SECONDS", 0)
+    with listening(progress.ProgressLine()), working("Baking", 4) as advance:
+        advance(2)
+    assert ("Baking " + "█" * 12 + "░" * 12 + " 50%" in screen.getvalue()) == is_terminal
+    assert not "".join(screen.getvalue().split("\r")[-2:]).strip()
