@@ -81,3 +81,27 @@ def test_safety_names_each_step_that_publishes_deletes_or_forces():
     assert "Steps 3 (`git push`) and 4 (`zorp ship`) publish" in safety
     assert "Step 2 (`zorp cache purge`) deletes" in safety
     assert "Step 3 (`git push`) cannot be undone" in safety
+
+
+def test_denying_warnings_is_no_risk():
+    (found,) = candidates_of(running(3, "cargo fmt", "cargo clippy -- -D warnings"))
+    assert found.plan.safety == []
+
+
+def test_a_parameter_is_recognised_inside_other_text():
+    commands = ["git tag -a v1.{n}.0 -m 'Release v1.{n}.0'", "gh release create v1.{n}.0"]
+    (found,) = candidates_of(running(3, *commands))
+    assert found.steps == [command.replace("v1.{n}.0", "<version>") for command in commands]
+    assert found.suggested_skill_name == "publish-release"
+
+
+def test_a_server_stays_in_the_background():
+    (found,) = candidates_of(running(3, "nohup zorp serve > /tmp/log 2>&1 &", "zorp seed"))
+    assert found.steps == ["zorp serve &", "zorp seed"]
+
+
+def test_with_no_descriptions_the_persons_verb_names_the_skill():
+    def build(session, index):
+        session.say(f"Deploy {['auth', 'cart', 'mail'][index]}").run("zorp wibble").run("zorp wobble")
+
+    assert candidates_of(sessions(3, build))[0].suggested_skill_name == "deploy-with-zorp"

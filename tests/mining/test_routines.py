@@ -98,3 +98,29 @@ def test_a_skill_invoked_before_two_thirds_of_the_runs_is_named():
         return candidates_of(sessions(6, build))[0].invoked_by
 
     assert (invoked(4), invoked(3)) == ("baker", None)
+
+
+def test_one_command_can_be_two_steps():
+    commands = [
+        "shipit deploy --env staging --build b{n}",
+        "./smoke.sh",
+        "shipit deploy --env prod --build b{n}",
+    ]
+    (found,) = candidates_of(running(3, *commands))
+    assert found.steps == [command.replace("b{n}", "<build>") for command in commands]
+    (found,) = candidates_of(running(3, "cd api && npm test", "cd web && npm test"))
+    assert found.steps == ["(cd api && npm test)", "(cd web && npm test)"]
+
+
+def test_work_sometimes_done_beside_the_checks_is_its_own_routine():
+    def build(session, index):
+        if index % 2:
+            app = ["search", "export", "billing", "search"][index // 2]
+            session.run(f"docker compose exec web python manage.py makemigrations {app}")
+            session.run("docker compose exec web python manage.py migrate")
+        session.run("ruff check .").run("mypy app")
+
+    assert sorted(found.signature for found in candidates_of(sessions(8, build))) == [
+        ["manage.py makemigrations", "manage.py migrate"],
+        ["mypy", "ruff check"],
+    ]

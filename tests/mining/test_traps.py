@@ -68,3 +68,16 @@ def test_a_standing_correction_said_twice_is_a_rule():
 )
 def test_ordinary_sentences_are_no_corrections(text):
     assert corrections_in(text) == []
+
+
+def test_a_mistake_inside_a_long_query_is_quoted_alone():
+    query = (
+        "zorp ask --query '{ shop(region: \"north\") { orders { id total note%s customer { name town } } } }'"
+    )
+
+    def build(session, _):
+        session.fail(query % "(limit: 80)", "error: unknown argument limit").run(query % "")
+
+    assert rules(2, build) == [
+        "Leave `(limit: 80)` out of `zorp ask`: it fails with `error: unknown argument limit`."
+    ]

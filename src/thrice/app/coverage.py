@@ -100,7 +100,9 @@ def _mentions(text: str, candidate: Candidate) -> bool:
 
 def _names_step(text: str, key: str) -> bool:
     words = [
-        word for word in key.split() if word not in ("edit", "run", "GET", "POST", "PUT", "PATCH", "DELETE")
+        word.lstrip("#")
+        for word in key.split()
+        if word not in ("edit", "run", "GET", "POST", "PUT", "PATCH", "DELETE")
     ]
     if not all(word in text for word in words):
         return False

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
 
 from thrice.drafting import phrases
 from thrice.drafting.markdown import code
@@ -15,6 +16,7 @@ from thrice.text import count, join_words, one_line
 
 _MAX_WARNINGS = 4
 _MAX_FORM = 90
+_PIECE = re.compile(r"(?:\w+: )?\"[^\" ]*\"|[\w.-]+|.")
 
 
 def warnings_for(repairs: Sequence[Repair], numbers: dict[str, int]) -> list[str]:
@@ -49,8 +51,33 @@ def misuse_sentence(repairs: Sequence[Repair]) -> str:
     repair = typical(repairs)
     if flag := blamed_flag(repair):
         return f"{code(repair.failed.key)} does not take {code(flag)}: it failed with {code(repair.error)}"
+    if inner := inner_change(repairs):
+        return f"{inner[1]}: it failed with {code(repair.error)}"
     wrong, right = contrast(repairs)
     return f"{code(wrong)} failed with {code(repair.error)}; {code(right)} worked"
+
+
+def inner_change(repairs: Sequence[Repair]) -> tuple[str, str] | None:
+    """For a mistake deep inside a long argument, such as a query: a title, and what to do."""
+    repair = typical(repairs)
+    if len(repair.failed.text) <= _MAX_FORM or repair.failed.key != repair.worked.key:
+        return None
+    before, after = (_PIECE.findall(one_line(step.text, 2000)) for step in (repair.failed, repair.worked))
+    opcodes = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    changes = [
+        ("".join(before[i:j]).strip(), "".join(after[k:m]).strip())
+        for tag, i, j, k, m in opcodes
+        if tag != "equal"
+    ]
+    old, new = next((change for change in changes if any(change)), ("", ""))
+    if not old or len(old + new) > _MAX_FORM or not repair.failed.command:
+        return None
+    tool = " ".join(
+        takewhile(lambda word: re.fullmatch(r"[a-z][\w-]*", word), repair.failed.command.words[:3])
+    )
+    if new:
+        return f"Use {new} in {tool}", f"In {code(tool)}, write {code(new)} and not {code(old)}"
+    return f"Run {tool} without {re.sub('[0-9]', '', old)}", f"Leave {code(old)} out of {code(tool)}"
 
 
 def blamed_flag(repair: Repair) -> str:
@@ -104,7 +131,9 @@ def safety_for(steps: Sequence[PlanStep]) -> list[str]:
         if not step.command:
             continue
         words = set(step.command.split())
-        is_forced = not FORCING_FLAGS.isdisjoint(words) or (step.key == "git push" and "-f" in words)
+        is_forced = (not FORCING_FLAGS.isdisjoint(words) and not check_of(step.key)) or (
+            step.key == "git push" and "-f" in words
+        )
         is_destructive = re.search(
             r"(?i)\b(?:drop|truncate) (?:table|database|schema)|\bdelete from\b|\brm -|down (?:-v|--volumes)",
             step.command,

@@ -91,6 +91,8 @@ def _in_its_setting(line: str, model: Use, uses: Sequence[Use], parameters: Para
         }
         body = _usual(list(bodies.values())) or parameters.placeholder("input", bodies, is_text=True)
         line += f" <<'EOF'\n{body.rstrip()}\nEOF"
+    elif sum(other.in_background for other in commands) > len(commands) / 2:
+        line += " &"
     if setup := _usual([command.setup for command in commands]):
         line = f"{setup} && {line}"
     folders = {use.run: use.step.path for use in uses if use.step.path and is_inside(use.step.path)}
@@ -125,8 +127,13 @@ def _written(slot: Slot, values: list[_Value], key: str, parameters: Parameters)
     constant = _constant(plain)
     if constant is not None and not is_reference and not is_endpoint and not _UNSET.search(constant):
         return next(value.text for value in reversed(values) if unquote(value.text) == constant)
+    if embedded := parameters.embedded_in({value.run: value.text for value in values}):
+        return embedded
     has_parts = is_endpoint or (re.search(r"[:=@\s]", unquote(slot.value)) and name_by_look(texts) != "files")
-    if has_parts and not is_prose and (template := _piecewise(values, parameters)):
+    is_stamped = is_prose and all(
+        re.fullmatch(r"[\w:() ]+ v?\d[\w.-]*", text) and "." in text for text in texts
+    )
+    if has_parts and (is_stamped or not is_prose) and (template := _piecewise(values, parameters)):
         return template
     is_quoted = sum(value.text[0] in "\"'" for value in values) > len(values) / 2
     is_text = is_prose or (is_quoted and any(" " in text for text in texts))
@@ -172,11 +179,19 @@ def _piecewise(values: list[_Value], parameters: Parameters) -> str:
         is_reference = is_number and before.isalpha() and constants[place - 1] == "/" and before.endswith("s")
         if text is None or is_reference or _UNSET.search(text):
             name = name_for_number(before) if is_reference else name_by_look(texts)
-            name = name or (before.removesuffix("s") if constants[place - 1] in ("/", "=") and before else "")
+            name = name or _name_after(before, constants[place - 1] if place else "")
             name = name or ("secret" if text and "REDACTED" in text else "number" if is_number else "value")
             text = parameters.placeholder(name, {value.run: value.text for value in column})
         written.append(text)
     return "".join(written)
+
+
+def _name_after(word: str, separator: str | None) -> str:
+    if separator == ":":
+        return "tag"
+    if separator not in ("/", "="):
+        return ""
+    return word.removesuffix("s") if re.fullmatch(r"[A-Za-z_-]+", word) else "name"
 
 
 def _code(values: list[_Value], parameters: Parameters) -> str:

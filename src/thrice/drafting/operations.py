@@ -8,7 +8,7 @@ from thrice.drafting.generalise import Use, template_of
 from thrice.drafting.parameters import Parameters
 from thrice.drafting.titles import title_of
 from thrice.mining.knowledge import FULLEST, OPENING
-from thrice.mining.roles import EDIT_CODE, Role, check_of, role_of
+from thrice.mining.roles import EDIT_CODE, STAGE_MARK, Role, check_of, role_of
 from thrice.mining.routines import Occurrence, Routine
 from thrice.mining.steps import Step
 from thrice.model.candidates import Parameter, PlanStep
@@ -51,9 +51,10 @@ class Operations:
         staging = self._uses("git add") if key == "git commit" else []
         command = " && ".join(template_of(part, self._parameters) for part in (staging, uses) if part)
         language = "sh" if uses[0].step.command else "text"
-        self.steps.append(
-            PlanStep(title_of([use.step for use in uses]), command, language, key, seen, optional)
-        )
+        title, stage = title_of([use.step for use in uses]), symbol.partition(STAGE_MARK)[2]
+        if stage[:1].isalpha() and stage not in title:
+            title += f" ({stage})"
+        self.steps.append(PlanStep(title, command, language, key, seen, optional))
         if symbol not in self._routine.borrowed:
             for other_key, other_uses in others:
                 self._add_variant(other_key, other_uses, uses)
@@ -114,13 +115,15 @@ class Operations:
         return [(key, by_key[key]) for key in sorted(by_key, key=preference, reverse=True)]
 
     def _uses(self, symbol: str) -> list[Use]:
-        """The forms that succeeded; failing those, the ones whose result is not known."""
+        """The forms that succeeded, or else those whose result is not known. A check's last run counts."""
         for accepted in ((OK,), (OK, ""), (OK, "", FAILED)):
             uses = []
             for number, run in enumerate(self._runs):
                 kept: Counter[str] = Counter()
-                for step in run.of(symbol):
-                    if step.outcome in accepted and kept[step.key] < _USES_PER_RUN:
+                for step in reversed(run.of(symbol)) if check_of(symbol) else run.of(symbol):
+                    if step.outcome in accepted and kept[step.key] < (
+                        1 if check_of(symbol) else _USES_PER_RUN
+                    ):
                         kept[step.key] += 1
                         uses.append(Use(number, step))
             if _sessions(uses) >= 2 or (uses and "" in accepted):

@@ -50,6 +50,15 @@ class Parameters:
         self._variables.append(_Variable(name, values, self.step, is_text, is_json))
         return f"<{name}>"
 
+    def embedded_in(self, values: dict[int, str]) -> str:
+        """The template for values that are always the same text around a known parameter; else ""."""
+        for known in self._variables:
+            runs = [run for run in values if len(known.values.get(run, "")) > 2]
+            frames = {values[run].replace(known.values[run], f"<{known.name}>") for run in runs}
+            if len(runs) == len(values) > 1 and len(frames) == 1 and f"<{known.name}>" in min(frames):
+                return min(frames)
+        return ""
+
     def listed(self, occurrences: list[Occurrence], step_numbers: dict[str, int]) -> list[Parameter]:
         return [
             Parameter(variable.name, _example(variable), _source(variable, occurrences, step_numbers))

@@ -1,5 +1,7 @@
 """Describes a routine or a recurring request as a candidate."""
 
+from collections import Counter
+
 from thrice.drafting import phrases
 from thrice.drafting.cautions import safety_for, warnings_for
 from thrice.drafting.evidence import entities_of, excerpt, member_of, members_of, new_candidate
@@ -7,10 +9,10 @@ from thrice.drafting.operations import Operations, check_verbs, edits_before, us
 from thrice.drafting.titles import in_sentence, with_fuller_object
 from thrice.drafting.triggers import PromptIndex, recurring_phrases
 from thrice.mining.episodes import prompt_text
-from thrice.mining.knowledge import ORDERS, STOP_WORDS
+from thrice.mining.knowledge import ONE_SUBCOMMAND, ORDERS, STOP_WORDS
 from thrice.mining.ranking import invoking_skill, routine_value
 from thrice.mining.repairs import Repair
-from thrice.mining.roles import EDIT_CODE, Role, check_of, key_words, risk_of, role_of
+from thrice.mining.roles import EDIT_CODE, Role, check_of, key_of, key_words, risk_of, role_of, weight_of
 from thrice.mining.routines import Occurrence, Routine
 from thrice.mining.steps import Step
 from thrice.mining.words import content_stems, words_of
@@ -32,6 +34,10 @@ def describe_routine(routine: Routine, all_repairs: list[Repair], prompts: Promp
     requests = _requests(routine)
     topic = _topic(routine, operations.steps)
     phrases_used = recurring_phrases(requests, topic, prompts)
+    if all(map(check_of, routine.own)):  # checks follow any request, so only words about them are triggers
+        phrases_used = [
+            used for used in phrases_used if topic.intersection(content_stems(used[0])) or _is_order(used[0])
+        ]
     triggers = [phrase for phrase, _ in phrases_used]
     occasions = _occasions(routine)
     title = _title(routine, operations.steps, phrases_used, occasions)
@@ -91,7 +97,11 @@ def _requests(routine: Routine) -> list[Event]:
 
 
 def _topic(routine: Routine, steps: list[PlanStep]) -> set[str]:
-    own = [step for step in steps if step.key.partition(":")[0] in routine.own or step.key in routine.own]
+    own = [
+        step
+        for step in steps
+        if step.key.partition(":")[0] in routine.own or step.key in map(key_of, routine.own)
+    ]
     texts = [f"{step.title if step.command else ''} {' '.join(key_words(step.key))}" for step in own]
     return set(content_stems(" ".join(texts))) - set(content_stems("run code get git edit"))
 
@@ -119,7 +129,7 @@ def _occasions(routine: Routine) -> list[str]:
 
 def _title(routine: Routine, steps: list[PlanStep], used: list[tuple[str, int]], occasions: list[str]) -> str:
     for phrase, sessions in used:
-        is_order = words_of(phrase)[0] in ORDERS
+        is_order = _is_order(phrase)
         if (
             is_order
             and sessions >= routine.sessions / 2
@@ -130,9 +140,11 @@ def _title(routine: Routine, steps: list[PlanStep], used: list[tuple[str, int]],
             return phrase[0].upper() + phrase[1:]
     if all(map(check_of, routine.own)):
         checks = check_verbs([symbol for symbol in routine.required if check_of(symbol)])
-        checks += "" if " " in checks else " everything"
-        return checks.capitalize() + (" before commit" if "before you commit" in occasions else " changes")
-    own = [step for step in steps if step.key in routine.own and not check_of(step.key)]
+        is_committed = "before you commit" in occasions
+        if " " not in checks:
+            return f"Run every {checks} step" + " before commit" * is_committed
+        return checks.capitalize() + (" before commit" if is_committed else " changes")
+    own = [step for step in steps if step.key in map(key_of, routine.own) and not check_of(step.key)]
     doing = [step for step in own if role_of(step.key) in (Role.SPECIFIC, Role.COMMON)]
     if not doing:
         known = [phrases.TASKS[step.key] for step in own if step.key in phrases.TASKS]
@@ -141,16 +153,45 @@ def _title(routine: Routine, steps: list[PlanStep], used: list[tuple[str, int]],
     if "`" not in main.title:
         main.title = with_fuller_object(main.title, [step.title for step in own])
         return main.title
-    tasks = [key_words(step.key.rpartition("/")[2].partition(".")[0]) for step in doing[-3:]]
-    programs = {words[0] for words in tasks if words}
-    listed = join_words(
-        list(
-            dict.fromkeys(" ".join(w for w in words[1:] if w != "run") or " ".join(words) for words in tasks)
-        )
+    return _title_from_keys(routine, steps, main)
+
+
+def _title_from_keys(routine: Routine, steps: list[PlanStep], main: PlanStep) -> str:
+    """Where no description says what the steps are for, the verb that the person used may."""
+    program = key_words(main.key.split()[0].rpartition("/")[2].partition(".")[0] or main.key)
+    asked = Counter(
+        verb for verb, _ in {(_first_order(prompt), prompt.session) for prompt in _requests(routine)}
     )
-    return listed.capitalize() + (
-        f" with {min(programs)}" if len(programs) == 1 and min(programs) not in listed else ""
+    verbs = [verb for verb, sessions in sorted(asked.items()) if verb and sessions > routine.sessions / 2]
+    if not verbs:
+        tasks = [
+            _task_word(step.key)
+            for step in steps
+            if step.command and not step.optional and weight_of(step.key) > 0.5
+        ]
+        verbs = list(dict.fromkeys([task for task in tasks if task in ORDERS] or tasks))[-3:]
+    tool = " ".join(program)
+    return join_words(verbs).capitalize() + (
+        "" if tool in verbs or tool in ONE_SUBCOMMAND else f" with {tool}"
     )
+
+
+def _first_order(prompt: Event) -> str:
+    words = [word for word in words_of(prompt_text(prompt)[:80]) if word not in STOP_WORDS]
+    return words[0] if words and words[0] in ORDERS - {"add", "fix", "make", "do", "run", "update"} else ""
+
+
+def _task_word(key: str) -> str:
+    if check_of(key):
+        return phrases.CHECKS[check_of(key)]["verb"]
+    words = key_words(key if " " in key else key.rpartition("/")[2].partition(".")[0] or key)
+    return next(
+        (word for word in words[1:] if word in ORDERS and word != "run"), words[-1] if words else "run"
+    )
+
+
+def _is_order(phrase: str) -> bool:
+    return words_of(phrase)[0] in ORDERS
 
 
 def _name(title: str) -> str:
@@ -160,7 +201,9 @@ def _name(title: str) -> str:
 
 def _mission(routine: Routine, steps: list[PlanStep]) -> str:
     if all(map(check_of, routine.required)):
-        commands = [f"`{step.key}`" for step in steps if not step.optional and step.command]
+        commands = list(
+            dict.fromkeys(f"`{step.key}`" for step in steps if not step.optional and step.command)
+        )
         return (
             f"{check_verbs(routine.required).capitalize()} this project's code, with {join_words(commands)}."
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from thrice.drafting.cautions import blamed_flag, contrast, typical
+from thrice.drafting.cautions import blamed_flag, contrast, inner_change, typical
 from thrice.drafting.evidence import entities_of, excerpt, member_of, members_of, new_candidate
 from thrice.drafting.markdown import code
 from thrice.mining.ranking import rule_value
@@ -80,6 +80,8 @@ def _found_plan(repairs: list[Repair], all_steps: Sequence[Step]) -> Plan:
         title = f"Run {tool} without {blamed}"
         instead = f" Use {code(added[0])} instead." if len(added) == 1 and added[0].startswith("-") else ""
         rule = f"Do not pass {code(blamed)} to {code(key)}: it fails with {error}.{instead}"
+    elif inner := inner_change(repairs):
+        title, rule = inner[0], f"{inner[1]}: it fails with {error}."
     elif repair.worked.key != repair.failed.key:
         title = f"Use {repair.worked.key} not {repair.failed.key}"
     elif added and not removed:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from thrice.drafting import phrases
-from thrice.mining.knowledge import STOP_WORDS, VERBS
+from thrice.mining.knowledge import ORDERS, STOP_WORDS, VERBS
 from thrice.mining.roles import Role, check_of, key_words, role_of
 from thrice.mining.steps import Step
 from thrice.mining.words import content_stems
@@ -110,7 +110,7 @@ def _from_key(key: str) -> str:
     task = key_words(" ".join(word for word in subcommands if word != "run")) or key_words(
         program.rpartition("/")[2].partition(".")[0]
     )
-    verbs = [word for word in task if word in VERBS]
+    verbs = [word for word in task if word in ORDERS]
     if len(verbs) == 1 and len(task) > 1:
         return " ".join(verbs + [word for word in task if word not in verbs]).capitalize()
     return f"{verbs[0].capitalize()} with `{program}`" if verbs and subcommands else f"Run `{key}`"

@@ -11,7 +11,7 @@ from thrice.drafting.parameters import Parameters
 from thrice.drafting.titles import title_of
 from thrice.mining.following import ADDED, FAILING, Change
 from thrice.mining.repairs import error_line
-from thrice.mining.roles import risk_of
+from thrice.mining.roles import key_of, risk_of
 from thrice.model.candidates import Member
 from thrice.text import count
 
@@ -77,7 +77,7 @@ def revise_for_absence(body: str, name: str, renamed_to: str) -> Revision | None
 
 
 def _step_pattern(key: str) -> re.Pattern[str]:
-    words = [re.escape(word) for word in key.split() if not word.isupper()]
+    words = [re.escape(word) for word in key_of(key).split() if not word.isupper()]
     return re.compile(r"(?<![\w-])" + r"(?: [^\s&`]+){0,4}?[ /]".join(words) + r"(?![\w-])")
 
 

@@ -10,6 +10,7 @@ from thrice.mining.repeats import Repeat
 from thrice.mining.requests import find_requests
 from thrice.mining.routines import Routine, find_routines
 from thrice.mining.shapes import logged_repeats, session_repeats
+from thrice.mining.stages import tell_stages_apart
 from thrice.mining.steps import ParsedAhead, StepReader
 from thrice.mining.traps import Trap, find_traps
 from thrice.model.events import OWN_AGENT, TRAP, Event
@@ -32,6 +33,7 @@ class Work:
         self.reader = StepReader(self.events, ahead)
         self.steps = [step for steps in self.reader.by_event.values() for step in steps]
         self.episodes = cut_episodes(self.events, self.reader.by_event)
+        tell_stages_apart(self.episodes)
         self.repairs = find_repairs(self.events, self.reader.by_event)
 
 

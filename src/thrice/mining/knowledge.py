@@ -33,6 +33,7 @@ ONE_SUBCOMMAND = _listed("commands", "one_subcommand")
 TWO_SUBCOMMANDS = _listed("commands", "two_subcommands")
 
 WRAPPERS = _listed("shell", "wrappers")
+CONTAINERS = _listed("shell", "containers")
 INCIDENTAL_WRAPPERS = _listed("shell", "incidental_wrappers")
 INTERPRETERS = _listed("shell", "interpreters")
 DISPATCHERS = _listed("shell", "dispatchers")

@@ -7,6 +7,7 @@ from functools import cache
 from thrice.mining import knowledge
 
 EDIT_CODE = "edit"
+STAGE_MARK = " #"  # in a symbol, what comes between a key and the word that tells its stages apart
 
 
 class Role(Enum):
@@ -24,17 +25,21 @@ class Role(Enum):
 _WEIGHTS = {Role.FLOW: 0.25, Role.QUERY: 0.5, Role.DOCUMENT: 0.5, Role.COMMON: 0.6, Role.SPECIFIC: 1.0}
 
 
+def key_of(symbol: str) -> str:
+    return symbol.partition(STAGE_MARK)[0]
+
+
 @cache
 def key_words(key: str) -> list[str]:
     """The words of a key, with task names such as `db:reset` and `browser_click` taken apart."""
     if key.startswith("mcp__"):
         key = key.rpartition("__")[2]
-    return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key).lower())
+    return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key_of(key)).lower())
 
 
 @cache
 def role_of(key: str) -> Role:
-    parts = key.split()
+    parts = key_of(key).split()
     if not parts:
         return Role.LOOKING
     if parts[0] == EDIT_CODE:
@@ -72,8 +77,8 @@ def check_of(key: str) -> str:
         return ""
     if key.split()[0] in ("docker", "podman", *knowledge.HTTP_CLIENTS, *knowledge.SERVICES):
         return ""
-    names = [re.sub(r".*/|\.\w+$", "", part) for part in reversed(key.split())]
-    pieces = [piece for name in names for piece in (name, *name.split(":"), *re.split(r"[:_-]", name))]
+    names = [re.sub(r".*/|\.\w+$", "", part) for part in reversed(key_of(key).split())]
+    pieces = [piece for name in names for piece in (name.lower(), *name.split(":"), *key_words(name))]
     kinds = [knowledge.CHECK_OF_WORD[piece] for piece in pieces if piece in knowledge.CHECK_OF_WORD]
     if kinds[:1] == ["check"] and key == "cargo check":
         return "typecheck"

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from thrice.mining import knowledge
 from thrice.mining.episodes import Episode
-from thrice.mining.roles import Role, check_of, key_words, risk_of, role_of, weight_of
+from thrice.mining.roles import STAGE_MARK, Role, check_of, key_words, risk_of, role_of, weight_of
 from thrice.mining.sequences import MIN_SESSIONS, Pattern, SequenceMiner, Span, Track
 from thrice.mining.steps import Step
 from thrice.mining.words import stem
@@ -99,6 +99,8 @@ def usual_order(symbols: list[str], occurrences: list[Occurrence]) -> list[str]:
     before: Counter[tuple[str, str]] = Counter()
     for occurrence in occurrences:
         worked = [step.symbol for step in occurrence.steps if step.outcome != FAILED]
+        if all(map(check_of, symbols)):  # checks are run piecemeal while working, and in order at the end
+            worked = list(dict.fromkeys(reversed(worked)))[::-1]
         order = [
             s for s in dict.fromkeys(worked + [step.symbol for step in occurrence.steps]) if s in symbols
         ]
@@ -140,12 +142,12 @@ def _anchors(symbols: Iterable[str]) -> set[str]:
 
 def _trim(pattern: Pattern, miner: SequenceMiner, seed: tuple[str, str], taken: set[str]) -> None:
     """Drops what merely surrounds a routine: another routine, or the commit that follows any work."""
-    # Catching up with a remote happens anywhere, and publishing after some checks is a routine of its own.
+    # Catching up with a remote happens anywhere. What is sometimes done beside checks is its own routine.
     is_checking = all(map(check_of, _anchors(pattern.required)))
     pattern.optional = [
         symbol
         for symbol in pattern.optional
-        if not (is_checking and risk_of(symbol))
+        if not (is_checking and not check_of(symbol))
         and (role_of(symbol) is not Role.FLOW or symbol in knowledge.OPENING or risk_of(symbol))
     ]
     places: dict[str, list[float]] = {symbol: [] for symbol in pattern.required + pattern.optional}
@@ -180,7 +182,8 @@ def _is_substantial(symbols: set[str]) -> bool:
     if roles.isdisjoint((Role.SPECIFIC, Role.COMMON)) and not acts_on_findings:
         return False
     kinds = {check_of(symbol) for symbol in _anchors(symbols)}
-    if Role.COMMON in roles and len(kinds) == 1 and "" not in kinds:
+    is_staged = all(STAGE_MARK in symbol for symbol in _anchors(symbols))
+    if Role.COMMON in roles and len(kinds) == 1 and "" not in kinds and not is_staged:
         return False  # two ways of running the same check
     return sum(map(weight_of, symbols)) >= _ENOUGH_WEIGHT
 

@@ -31,6 +31,7 @@ class Command:
     redirects: list[str] = field(default_factory=list)  # those that matter
     heredoc: str = ""
     assigns: str = ""  # the variable that takes its output
+    in_background: bool = False
     hides_status: bool = False  # a pipe, `;` or `||` keeps its exit status from the agent
 
     def line(self) -> str:
@@ -72,6 +73,8 @@ class _Walk:
             self._command(node)
         elif kind in _CONNECTORS:
             self._connector = kind
+            if kind == "&" and self._pipeline:
+                self._pipeline[0].in_background = True
         elif kind == "file_redirect" or kind == "herestring_redirect":
             if self._pipeline and not _DISCARDED_OUTPUT.match(text := self._text(node)):
                 self._pipeline[-1].redirects.append(text)
@@ -149,7 +152,7 @@ class _Walk:
         main, after = pipeline[place], pipeline[place + 1 :]
         main.fed_by = " | ".join(stage.line() for stage in pipeline[:place])
         main.hides_status = bool(after)
-        while after and after[-1].words[0] in LOOKING and after[-1].words[0] not in ("jq", "yq", "xargs"):
+        while after and after[-1].words[0] in LOOKING and after[-1].words[0] not in ("jq", "yq"):
             if after[-1].redirects:
                 break
             after.pop()

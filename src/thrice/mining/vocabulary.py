@@ -11,12 +11,13 @@ from thrice.mining import knowledge
 from thrice.mining.endpoints import endpoint_of
 from thrice.mining.shell import Command, unquote
 
-_BARE_WORD = re.compile(r"[a-z][a-zA-Z0-9]*(?:[:_-][a-zA-Z0-9]+)*")
+_BARE_WORD = re.compile(r":?[a-z][a-zA-Z0-9]*(?:[:_-][a-zA-Z0-9]+)*")
 _PROGRAM = re.compile(r"[\w.~/][\w.~/@+-]*")
 _INSTALLED = re.compile(r"(?:^/|^~/|node_modules/|venv/|vendor/)(?:.*/)?\.?s?bin/")
 _SCRATCH = ("/tmp/", "/private/", "/var/folders/")
 _WRAPPER_STARTS = frozenset(wrapper.split()[0] for wrapper in knowledge.WRAPPERS)
 _KNOWN_PAIRS = {key for key in knowledge.LOOKING | knowledge.FILLER | knowledge.FLOW if " " in key}
+_MOSTLY = 0.75
 _MAX_SUBCOMMANDS = 3
 _MAX_WORDS_READ = 12
 
@@ -111,6 +112,8 @@ class Vocabulary:
                 after = start + 1 + (has_mode and " ".join(words[start + 1 : start + 3]) not in self._pairs)
             elif word in knowledge.WRAPPERS and words[start + 1] != "-v":
                 after = start + 1
+            elif container := _container_at(words, start):
+                after = container + 1
             elif word in _WRAPPER_STARTS:
                 verb = _skip_options(words, start + 1)
                 if verb >= len(words) or f"{word} {words[verb]}" not in knowledge.WRAPPERS:
@@ -147,22 +150,45 @@ class Vocabulary:
             return False
         last = subcommands[-1] if subcommands else ""
         if last in knowledge.VERBS and last not in knowledge.DISPATCHERS:
-            return False  # what follows a verb is its object
-        if word in knowledge.VERBS or word in knowledge.CHECK_OF_WORD or last in ("run", "run-script"):
+            # What follows a verb is its object, unless the verb was a noun, as in `release create`.
+            return word in knowledge.QUERIES | knowledge.DELETES or (
+                program in knowledge.SERVICES and word in knowledge.VERBS
+            )
+        if last in ("run", "run-script") or (
+            _is_task(word) and (not subcommands or program in knowledge.SERVICES)
+        ):
             return True
         if prefix not in self._takes_subcommand:
             self._takes_subcommand[prefix] = _is_closed(self._slots[prefix], first=not subcommands)
         return self._takes_subcommand[prefix]
 
 
+def _is_task(word: str) -> bool:
+    return word in knowledge.VERBS or word in knowledge.CHECK_OF_WORD
+
+
 def _is_closed(sessions_of: dict[str, set[str]], *, first: bool) -> bool:
     """Subcommands recur, and one session uses several. Arguments change from one session to the next."""
-    if any(word in knowledge.VERBS for word in sessions_of) and first:
+    tasks = sum(map(_is_task, sessions_of))
+    if tasks and (first or tasks >= _MOSTLY * len(sessions_of)):
         return True
     recurring = sorted((found for found in sessions_of.values() if len(found) > 1), key=len, reverse=True)
     if len(sessions_of) > 1 and sum(map(len, recurring)) < sum(map(len, sessions_of.values())) / 2:
         return False
     return first or any(len(one & other) > len(other) / 2 for one, other in combinations(recurring[:8], 2))
+
+
+def _container_at(words: Sequence[str], start: int) -> int:
+    """The place of the container's name in a command that runs another inside one; else 0."""
+    if not words[start].startswith(("docker", "podman")):
+        return 0
+    wrapper, place = words[start], start
+    for _ in range(2):
+        place = _skip_options(words, place + 1)
+        wrapper += " " + "".join(words[place : place + 1])
+        if wrapper in knowledge.CONTAINERS:
+            return _skip_options(words, place + 1)
+    return 0
 
 
 def _skip_options(words: Sequence[str], place: int) -> int:
