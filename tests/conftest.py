@@ -37,7 +37,8 @@ def home(tmp_path_factory):
         TZ="UTC",
         THRICE_NOW=NOW,
     )
-    time.tzset()
+    if hasattr(time, "tzset"):
+        time.tzset()
     yield folder
     os.environ.clear()
     os.environ.update(outside)

@@ -141,6 +141,38 @@ CONTEXTS = (
         ('{"client_secret": "', "open sesame", '"}'),
     ),
     Rule(
+        "quoted header",
+        _named(":"),
+        rf"(?i)[\"'][\w-]{{0,40}}?{_SECRET_NAME}: *(?P<s>[^\s\"'\\]{{4,}})(?=\\?[\"'])",
+        ("curl -H 'Private-Token: ", "marlinfin", "' https://host"),
+    ),
+    Rule(
+        "line of a settings file",
+        _named(": ", " = "),
+        rf"(?im)^[ \t+-]{{0,40}}+(?!(?-i:PASS):)[\w.-]{{0,40}}?{_SECRET_NAME}(?::| =) +"
+        r"(?!string$|boolean$|required$)(?P<s>[\w+=!@#-]{6,})$",
+        ("[default]\napi_key = ", "marlinfin", "\nregion = north"),
+    ),
+    Rule(
+        "XML element",
+        _named(">"),
+        rf"(?i)<[\w:-]{{0,40}}?{_SECRET_NAME}>(?P<s>[^<\n]{{1,500}})</",
+        ("<password>", "marlinfin", "</password>"),
+    ),
+    Rule(
+        "SQL password",
+        ("password '", "identified by"),
+        r"(?i)(?:password|identified by) '(?P<s>[^'\n]+)'",
+        ("create user app with password '", "marlinfin", "';"),
+    ),
+    Rule(
+        "value given to a secret store",
+        ("secret set ", "--from-literal", "htpasswd "),
+        rf"(?:secret set [^\n|;&]{{0,200}}?(?:--body|-b)[ =]"
+        rf"|--from-literal[ =][\w.-]+=|htpasswd -\w*b\w* \S+ \S+ ){_VALUE}",
+        ("gh secret set DEPLOY --body ", "marlinfin", " --env prod"),
+    ),
+    Rule(
         "password field",
         ("passw",),
         r"(?im)passw(?:or)?d: +(?P<s>(?!string|str\b|required)[^\s\"']{4,})$",
