@@ -87,3 +87,10 @@ def test_any_text_parses_into_commands_with_words(text):
 
 def test_deep_nesting_is_survived():
     assert parse_commands("make a; " + "( " * 3000 + "x" + " )" * 3000)[0].words == ["make", "a"]
+
+
+def test_the_step_that_holds_a_refused_flag_is_blamed():
+    made = sessions(
+        1, lambda session, _: session.fail("zorp pack --fast && zorp ship", "unknown flag: --fast")
+    )
+    assert [step.outcome for step in work_of(made).steps] == ["failed", ""]

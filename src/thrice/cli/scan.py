@@ -120,7 +120,7 @@ def explain_nothing_found(report: ScanReport) -> None:
             say(f"All agent history found is from other projects. To use it: `{again} --all-projects`.")
         else:
             places = join_words(
-                [Redactor().without_homes(str(place)) for place in report.intake.places], "or"
+                [Redactor().without_homes(str(place)) for place in sorted(report.intake.places)], "or"
             )
             say(f"No agent history was found in {places}.")
             say("Work here with an agent first, or point to a history with `thrice review --from PATH`.")

@@ -48,8 +48,9 @@ def status(options: ScanOptions, as_json: bool) -> None:
     for label, state in (("Suppressed", SUPPRESSED), ("Covered", COVERED)):
         if names := _names(found, state):
             _section(label, [f"{len(names)}: {', '.join(names)}"])
-    if rules or found.first_strikes:
-        _section("Traps", [f"{count(len(rules), 'rule')} to review; {found.first_strikes} noted in {NOTES}"])
+    traps = [f"{count(len(rules), 'rule')} to review"] * bool(rules)
+    traps += [f"{found.first_strikes} noted in {NOTES}"] * bool(found.first_strikes)
+    _section("Traps", ["; ".join(traps)] * bool(traps))
     _section("Attention", [f"{item.skill}: {item.problem}".removeprefix(": ") for item in found.attention])
     if found.skills:
         _section("Skills", [f"{found.skills} approved"])

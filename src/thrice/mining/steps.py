@@ -17,6 +17,7 @@ _PLAIN_LOOK = re.compile(
     r"(?:ls|cat|head|tail|wc|nl|find|sed -n|git (?:diff|log|status|show))\b"
     r"(?:[^;&|\n]|2>&1|\| ?(?:head|tail|sed|grep|wc|sort)\b)*+"
 )
+_QUOTED_FLAG = re.compile(r"(?:flag|option|argument):? ['`\"]?(--?[\w-]+)")
 _ASKS_FOR_HELP = frozenset(("--help", "--version", "-h"))
 _MIN_SESSIONS_FOR_DOCUMENT = 3
 
@@ -184,7 +185,9 @@ def _blame(steps: list[Step], doing: list[Step]) -> None:
     culprit = (doing or steps)[-1] if steps else None
     if culprit and len(steps) > 1:
         lines = [line.lower() for line in culprit.output.splitlines() if is_error_line(line)]
-        named = [
+        quoted = {word for line in lines for word in _QUOTED_FLAG.findall(line)}
+        named = [step for step in steps if not quoted.isdisjoint(step.text.lower().replace("=", " ").split())]
+        named += [
             step
             for step in (*doing, *steps)
             if key_words(step.key)
