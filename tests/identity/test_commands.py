@@ -178,3 +178,14 @@ def test_switching_mends_a_damaged_choice_of_profile():
     assert "profile switch" in thrice("identity", "list", status=1).stderr
     thrice("profile", "switch", "work")
     assert report("profile", "list")["current"] == "work"
+
+
+def test_remember_says_when_it_read_no_preference():
+    assert "no pattern" in thrice("remember", "Redis timed out again").stdout
+    assert "no pattern" not in thrice("remember", "We use Redis").stdout
+
+
+def test_a_lesser_priority_is_not_given_to_agents_as_avoided():
+    store("Performance over readability", 20)
+    text = thrice("identity", "context").stdout
+    assert "Performance" in text and "Readability" not in text

@@ -61,21 +61,21 @@ def execute(path, script):
     ids=str,
 )
 def test_an_import_killed_midway_loses_and_doubles_nothing(tmp_path, step):
-    store("Vue before")
+    store("Vue first")
     source = tmp_path / "notes.jsonl"
     source.write_text('{"content": "Vue"}\n' * 3 + '{"content": "Django", "profile": "work"}\n')
     die_at(*step, "remember", "--import", source)
     assert len(contents()) in (1, 4)
     identity.import_memories(None, read_entries(source), ())
-    assert (contents(), contents("work")) == (["Vue"] * 3 + ["Vue before"], ["Django"])
+    assert (contents(), contents("work")) == (["Vue"] * 3 + ["Vue first"], ["Django"])
     assert findings()["Vue"].pattern.frequency == identity.read_identity("default").memories == 4
 
 
 def test_an_import_on_a_full_disk_changes_nothing_and_can_be_run_again(tmp_path):
     resource = pytest.importorskip("resource")
-    store("Vue before")
+    store("Vue first")
     source = tmp_path / "notes.txt"
-    source.write_text("".join(f"Vue note {number}\n" for number in range(2000)))
+    source.write_text("".join(f"Vue page {number}\n" for number in range(2000)))
     room = profile_file("default").stat().st_size + 20_000
     result = subprocess.run(
         [*THRICE, "remember", "--import", source],
@@ -85,7 +85,7 @@ def test_an_import_on_a_full_disk_changes_nothing_and_can_be_run_again(tmp_path)
         text=True,
     )
     assert result.returncode == 1 and "free space" in result.stderr
-    assert contents() == ["Vue before"]
+    assert contents() == ["Vue first"]
     thrice("remember", "--import", source)
     assert findings()["Vue"].pattern.frequency == 2001
 

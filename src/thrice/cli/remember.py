@@ -39,6 +39,8 @@ def remember(text: tuple[str, ...], tags: tuple[str, ...], source: str | None, a
     say(f"Remembered as #{result.memory.id} in profile {result.profile}.")
     for pattern, stance, confidence in result.patterns:
         say(f"  {stance} {pattern}: {confidence:.0%}")
+    if not result.patterns:
+        say('  It shows no pattern. For a preference, write "I prefer X", "We use X" or "Avoid X".')
 
 
 def _import(source: str, tags: tuple[str, ...], as_json: bool) -> None:

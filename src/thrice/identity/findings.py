@@ -10,6 +10,7 @@ from thrice.identity.trends import History, current_weight, find_shift
 
 LEAST_MEMORIES = 20
 _DOMAIN_WORDS_SHOWN = 4
+_PRIORITIES = "priority"  # a group in the vocabulary
 
 Key = tuple[str, str]  # a pattern's name and stance
 
@@ -30,6 +31,11 @@ class Finding(NamedTuple):
     share: float  # of its group's evidence, with recent evidence weighing more
     trend: str
     overruled: bool  # by the opposite stance on the same term
+
+    @property
+    def is_advice(self) -> bool:
+        """A priority that comes second is still wanted: no agent should hear "avoids readability"."""
+        return not self.overruled and not (self.pattern.is_avoided and self.pattern.group == _PRIORITIES)
 
     def as_json(self) -> dict[str, Any]:
         pattern = self.pattern
@@ -66,7 +72,7 @@ class Identity(NamedTuple):
         """What may be told to an agent."""
         lowest = max(FLOOR, threshold) - 1e-9  # 0.75 * 1.2 falls just short of 0.9
         findings = self.findings if self.is_established else []
-        return [finding for finding in findings if finding.confidence >= lowest and not finding.overruled]
+        return [finding for finding in findings if finding.confidence >= lowest and finding.is_advice]
 
 
 def weigh(evidence: Evidence, now: datetime, scoring: str) -> list[Finding]:

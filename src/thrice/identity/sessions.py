@@ -26,8 +26,9 @@ _RUNNERS = word_set(
 def observe(activity: Activity, vocabulary: Vocabulary) -> list[tuple[Memory, Mention]]:
     """Use outranks talk, but speaking against a tool outranks an agent's use of it."""
     found: dict[str, tuple[str, str, str, Mention]] = {}
-    for ts, prompt in activity.prompts:
-        for sentence, mention in quoted_mentions(prompt[:_PROMPT_CHARACTERS], vocabulary):
+    openings = [prompt[:_PROMPT_CHARACTERS] for _, prompt in activity.prompts]
+    for (ts, _), quoted in zip(activity.prompts, quoted_mentions(openings, vocabulary), strict=True):
+        for sentence, mention in quoted:
             found[mention.name] = (PROMPT, ts, sentence, mention)
     for name, proof in _used(activity, vocabulary).items():
         mention = found[name][3] if name in found else Mention(name, USES)

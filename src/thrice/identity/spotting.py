@@ -1,8 +1,8 @@
 """Finds the terms in a sentence, without taking "let's go ahead" for Go."""
 
-from typing import NamedTuple
+from itertools import compress, count
 
-from thrice.identity.records import TERMINOLOGY, Term
+from thrice.identity.records import LANGUAGES, TERMINOLOGY, Term
 from thrice.identity.vocabulary import Spelling, Vocabulary
 from thrice.identity.words import word_set
 
@@ -14,13 +14,13 @@ _PREFERRING = word_set(
 )
 _CHOOSING = _PREFERRING | word_set(
     """use uses used using chose choose chosen picked adopt adopted avoid avoiding learning love hate
-    dropped ditched"""
+    dislike dropped ditched"""
 )
 _LEADING = word_set("in with on to from over of for like write writing is not no than")
 _OPENING = _CHOOSING | _LEADING
 _CLOSING = word_set(
     """, ; : ) / — for over and or instead rather because but when as since again anymore now here
-    everywhere whenever only too please"""
+    everywhere whenever not only too please"""
 ) | {""}
 _PREDICATES = word_set("is was has isn't gives makes handles works remains feels")
 # Nouns that a technology's name qualifies: "a Go service".
@@ -43,21 +43,23 @@ _FIELDS = word_set("business customers domain industry platform product sector")
 _SAYS_VERB = word_set("let lets please i we you they should will can must could would just to")
 
 
-class Spot(NamedTuple):
-    start: int
-    end: int
-    term: Term
-    spelling: Spelling
+class Spot:
+    """Where a term stands among a sentence's words. Slots, since a tuple's names are slower to read."""
+
+    __slots__ = ("end", "spelling", "start", "term")
+
+    def __init__(self, start: int, end: int, term: Term, spelling: Spelling) -> None:
+        self.start, self.end, self.term, self.spelling = start, end, term, spelling
 
 
 def find_terms(tokens: list[str], words: list[str], vocabulary: Vocabulary) -> list[Spot]:
     """`words` is `tokens` in lower case."""
     spots = _spelled(words, vocabulary)
-    return [
-        spot
-        for place, spot in enumerate(spots)
-        if not spot.spelling.doubt or _is_meant(spot, spots[max(0, place - 1) : place + 2], tokens, words)
-    ]
+    meant = []
+    for place, spot in enumerate(spots):
+        if not spot.spelling.doubt or _is_meant(spot, spots[place and place - 1 : place + 2], tokens, words):
+            meant.append(spot)
+    return meant
 
 
 def word_at(words: list[str], place: int) -> str:
@@ -68,10 +70,10 @@ def _spelled(words: list[str], vocabulary: Vocabulary) -> list[Spot]:
     spellings = vocabulary.spellings
     spots = []
     end = 0
-    for start, word in enumerate(words):
-        if word not in spellings or start < end:
+    for start in compress(count(), map(spellings.__contains__, words)):  # skips other words at C's speed
+        if start < end:
             continue
-        for spelling in spellings[word]:
+        for spelling in spellings[words[start]]:
             size = len(spelling.words)
             if size == 1 or words[start : start + size] == spelling.words:
                 end = start + size
@@ -85,7 +87,7 @@ def _is_meant(spot: Spot, near: list[Spot], tokens: list[str], words: list[str])
     """Whether the sentence shows that an ordinary word names the technology."""
     before, after = word_at(words, spot.start - 1), word_at(words, spot.end)
     doubt, written = spot.spelling.doubt, spot.spelling.written
-    has_capitals = not written.islower() and tokens[spot.start].startswith(written.split()[0])
+    has_capitals = not written.islower() and tokens[spot.start].startswith(written.partition(" ")[0])
     is_first = before in ("", ":", "—")
     is_name = has_capitals and (not is_first or written[1:2].isupper()) and not _in_title(spot, near, tokens)
     if doubt == 1 and (is_name or (has_capitals and is_first and not _follows_a_verb(after))):
@@ -101,18 +103,25 @@ def _is_meant(spot: Spot, near: list[Spot], tokens: list[str], words: list[str])
     if doubt == 3:
         verb = word_at(words, spot.start - 2) if before == "for" else before
         if written.islower():
-            return verb in _PREFERRING and (after in _CLOSING or after in _LINKS)
+            is_placed = after in _LINKS and (after not in ("in", "on", "with") or before == "for")
+            return verb in _PREFERRING and (after in _CLOSING or is_placed)
         return is_name and (before in _CHOOSING or (before == "in" and _is_technical(near, words)))
     if before in _CHOOSING and (is_name or after in _CLOSING):
         return True
+    is_listed = before == "and" and after in _CLOSING and near[0].end == spot.start - 1
+    if is_listed and word_at(words, near[0].start - 1) in _CHOOSING:
+        return True  # "we use react and express"
     if after in _QUALIFIED:
         return is_name or doubt == 1 or (before not in _SAYS_VERB and after not in ("build", "code"))
     if is_name:
         return written.isupper() or after in _PREDICATES or _is_technical(near, words)
     if is_first and (after in _PREDICATES or (after == "for" and word_at(words, spot.end + 1) in _TECHNICAL)):
         return _is_technical(near, words)
-    is_placed = before in _LEADING and after in _CLOSING and (doubt == 1 or before in ("in", "with"))
-    return is_placed and _is_technical(near, words)
+    # Code is written "in go", but what happens "in spring" is only dated.
+    is_means = before == "with" or (before == "in" and spot.term.category == LANGUAGES)
+    return (
+        before in _LEADING and after in _CLOSING and (doubt == 1 or is_means) and _is_technical(near, words)
+    )
 
 
 def _follows_a_verb(word: str) -> bool:

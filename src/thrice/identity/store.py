@@ -8,8 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from thrice.identity.database import fact, set_fact, transaction
-from thrice.identity.mentions import read_mentions
+from thrice.identity.mentions import mentions_in_each
 from thrice.identity.records import STATED, Memory, Mention, weight_of
+from thrice.identity.rereading import stated_mentions
 from thrice.identity.tags import parse_tags
 from thrice.identity.totals import (
     MENTION_COLUMNS,
@@ -70,9 +71,9 @@ class Store:
         scanned = self.db.execute(
             f"{_MENTIONS} WHERE memory_id IN (SELECT id FROM memories WHERE source != ?)", (STATED,)
         )
-        kept = [MentionRow(*row) for row in scanned if self.vocabulary.term(row[0])]
-        stated = select_memories(self.db, "WHERE source = ?", STATED)
-        replace_mentions(self.db, self.vocabulary, kept + self._read(stated))
+        kept = [row for row in scanned if self.vocabulary.term(row[0])]
+        stated = stated_mentions(self.db, self.vocabulary)
+        replace_mentions(self.db, self.vocabulary, kept + stated)
         set_fact(self.db, "memories", self.db.execute("SELECT COUNT(*) FROM memories").fetchone()[0])
         set_fact(self.db, "vocabulary", self.vocabulary.fingerprint)
 
@@ -93,7 +94,7 @@ class Store:
         self.forget([one._replace(key=None) if one.source == STATED else one for one in everything])
 
     def _mentions_of(self, memory: Memory) -> list[MentionRow]:
-        return [MentionRow(*row) for row in self.db.execute(f"{_MENTIONS} WHERE memory_id = ?", (memory.id,))]
+        return self.db.execute(f"{_MENTIONS} WHERE memory_id = ?", (memory.id,)).fetchall()
 
     def _insert(self, memory: Memory) -> Memory:
         tags = json.dumps(memory.tags, ensure_ascii=False) if memory.tags else None
@@ -104,7 +105,8 @@ class Store:
         return Memory(*memory[:-1], cursor.lastrowid)
 
     def _read(self, memories: list[Memory]) -> list[MentionRow]:
-        return [row for one in memories for row in _rows(one, read_mentions(one.content, self.vocabulary))]
+        found = mentions_in_each([memory.content for memory in memories], self.vocabulary)
+        return [row for read in zip(memories, found, strict=True) for row in _rows(*read)]
 
     def _count(self, change: int) -> None:
         set_fact(self.db, "memories", int(fact(self.db, "memories", "0")) + change)
@@ -155,6 +157,6 @@ def patterns_shown_by(db: sqlite3.Connection, memory: Memory) -> list[tuple[str,
 def _rows(memory: Memory, mentions: list[Mention]) -> list[MentionRow]:
     weight = weight_of(memory.source, memory.tags)
     return [
-        MentionRow(name, stance, memory.created_at, memory.id or 0, weight, "\n".join(details))
+        (name, stance, memory.created_at, memory.id or 0, weight, "\n".join(details))
         for name, stance, details in mentions
     ]

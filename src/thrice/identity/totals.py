@@ -3,7 +3,6 @@
 import sqlite3
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from thrice.identity.confidence import BAYESIAN, confidences
 from thrice.identity.database import fact
@@ -15,14 +14,8 @@ from thrice.identity.vocabulary import Vocabulary
 MENTION_COLUMNS = "pattern, stance, ts, memory_id, weight, details"
 _LEAST_ACRONYM_MENTIONS = 3
 
-
-class MentionRow(NamedTuple):
-    pattern: str
-    stance: str
-    ts: str
-    memory_id: int
-    weight: float
-    details: str  # one on each line
+# Plain tuples, as SQLite and workers give them. Details are one on each line.
+MentionRow = tuple[str, str, str, int, float, str]
 
 
 def change_mentions(
@@ -35,10 +28,11 @@ def change_mentions(
 def replace_mentions(db: sqlite3.Connection, vocabulary: Vocabulary, rows: list[MentionRow]) -> None:
     """Writes only what differs, then sums every pattern up again, as its term may have changed group."""
     stored = set(db.execute(f"SELECT {MENTION_COLUMNS} FROM mentions"))
-    added = [row for row in rows if row not in stored]
-    _write(db, added, [MentionRow(*row) for row in stored.difference(rows)])
+    wanted = set(rows)
+    _write(db, list(wanted - stored), list(stored - wanted))
     before = db.execute("SELECT pattern, stance FROM learned_patterns").fetchall()
-    for name, stance in sorted({*before, *(row[:2] for row in rows)}):
+    mentioned = db.execute("SELECT DISTINCT pattern, stance FROM mentions").fetchall()
+    for name, stance in sorted({*before, *mentioned}):
         _sum_up(db, vocabulary, name, stance)
 
 
@@ -91,9 +85,9 @@ def _write(db: sqlite3.Connection, added: list[MentionRow], removed: list[Mentio
 
 
 def _add_to_totals(db: sqlite3.Connection, rows: list[MentionRow], sign: int) -> set[Key]:
-    days = Counter((row.pattern, row.stance, row.ts[:10], row.weight) for row in rows)
+    days = Counter((name, stance, ts[:10], weight) for name, stance, ts, _, weight, _ in rows)
     details = Counter(
-        (row.pattern, row.stance, detail) for row in rows if row.details for detail in row.details.split("\n")
+        (name, stance, detail) for name, stance, *_, lines in rows if lines for detail in lines.split("\n")
     )
     db.executemany(
         "INSERT INTO daily_totals (pattern, stance, day, mentions, weight) VALUES (?, ?, ?, ?, ?)"

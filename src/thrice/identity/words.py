@@ -10,6 +10,7 @@ _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 # URLs, packages and paths, but not "React/Vue".
 _PATH = re.compile(r"(?<!\S)(?:[`\"'(]?[~.@]*/|[`\"'(]?@|[^\s/]++/(?=/|\S*\.[a-z]|[a-z][^\s/]*+/))\S++")
 _BARE = bytes(byte if byte > 127 or bytes([byte]).isalnum() else ord(" ") for byte in range(256)).lower()
+_CAPITALS_AS_A = bytes.maketrans(bytes(range(ord("A"), ord("Z") + 1)), b"A" * 26)
 
 
 def sentences_of(text: str) -> list[str]:
@@ -27,6 +28,8 @@ def tokens_of(sentence: str) -> list[str]:
     sentence = sentence.replace("’", "'")
     if "-" in sentence or "'" in sentence:
         sentence = _SUFFIX.sub("", sentence).replace(" - ", " — ").replace("->", "→")
+    if " + " in sentence:
+        sentence = sentence.replace(" + ", " & ")
     return _TOKEN.findall(sentence)
 
 
@@ -35,6 +38,15 @@ def bare_words(text: str) -> list[bytes]:
     if not text.isascii():
         text = _NOT_WORD.sub(" ", text.lower())
     return text.encode(errors="replace").translate(_BARE).split()
+
+
+def has_capital_run(text: str) -> bool:
+    """Whether three capitals stand together: quicker to rule out than to search for."""
+    return b"AAA" in text.encode(errors="replace").translate(_CAPITALS_AS_A)
+
+
+def word_pairs(text: str) -> frozenset[tuple[str, ...]]:
+    return frozenset(tuple(pair.split()) for pair in text.split(","))
 
 
 def word_set(text: str) -> frozenset[str]:
