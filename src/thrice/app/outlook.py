@@ -10,6 +10,7 @@ from thrice.model.events import OWN_AGENT
 from thrice.workspace import clock
 from thrice.workspace.eventlog import open_log
 from thrice.workspace.paths import Workspace
+from thrice.workspace.progress import working
 from thrice.workspace.settings import load_settings
 
 
@@ -30,7 +31,8 @@ def outlook(workspace: Workspace, options: ScanOptions) -> Outlook:
         total, first, last, sessions = log.index.extent()
     observed = [event for event in recent if event.agent != OWN_AGENT]
     here = [event for event in observed if options.all_projects or not event.project]
-    twice = seen_twice(Work(here).episodes, [event for event in here if not event.session])
+    with working("Looking for what nearly repeats"):
+        twice = seen_twice(Work(here).episodes, [event for event in here if not event.session])
     return Outlook(
         total, sessions, first, last, max(total - len(observed), 0), len(observed) - len(here), twice
     )

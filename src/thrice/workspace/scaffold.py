@@ -7,6 +7,7 @@ from thrice.gitdir import read_pointer
 from thrice.workspace import paths
 from thrice.workspace.files import append_lines, locked, read_optional, write_atomic
 from thrice.workspace.git import require_git
+from thrice.workspace.logfiles import restore_logs
 from thrice.workspace.paths import Workspace
 
 WORKSPACE_VERSION = 1
@@ -36,6 +37,9 @@ def initialise(workspace: Workspace) -> list[Path]:
                     f"A file is in the way of the folder {workspace.display(folder)}.",
                     hint="Rename that file.",
                 ) from None
+        restore_logs(workspace)
+        if not workspace.private(paths.LOG).exists():
+            workspace.private(paths.LOG).touch()
         write_atomic(workspace.state / "version", f"{WORKSPACE_VERSION}\n")
     return created
 
