@@ -16,6 +16,7 @@ from thrice.text import count, join_words, one_line
 
 _MAX_WARNINGS = 4
 _MAX_FORM = 90
+_MAX_COMPARED = 3
 _PIECE = re.compile(r"(?:\w+: )?\"[^\" ]*\"|[\w.-]+|.")
 
 
@@ -58,8 +59,15 @@ def misuse_sentence(repairs: Sequence[Repair]) -> str:
 
 
 def inner_change(repairs: Sequence[Repair]) -> tuple[str, str] | None:
-    """For a mistake deep inside a long argument, such as a query: a title, and what to do."""
-    repair = typical(repairs)
+    """For a mistake deep inside a long argument, such as a query: a title, and the least that cured it."""
+    return min(
+        filter(None, map(_inner_change, repairs[-_MAX_COMPARED:])),
+        key=lambda found: len(found[1]),
+        default=None,
+    )
+
+
+def _inner_change(repair: Repair) -> tuple[str, str] | None:
     if len(repair.failed.text) <= _MAX_FORM or repair.failed.key != repair.worked.key:
         return None
     before, after = (_PIECE.findall(one_line(step.text, 2000)) for step in (repair.failed, repair.worked))

@@ -145,14 +145,15 @@ def _source(variable: _Variable, occurrences: list[Occurrence], step_numbers: di
         return f"step {number}"
     # Only the ends of long output are kept, so an id may not be seen where it was listed.
     things = set(content_stems(variable.name.removesuffix("-id")))
+    is_serial = all(re.fullmatch(r"\d{6,}", value) for value in variable.values.values())
     listing = [
         number
         for symbol, number in step_numbers.items()
         if number < variable.step
         and role_of(symbol) is Role.QUERY
-        and things & set(content_stems(" ".join(key_words(symbol))))
+        and (is_serial or things & set(content_stems(" ".join(key_words(symbol)))))
     ]
-    is_id = variable.name.endswith("-id") or variable.name in phrases.NUMBER_NAMES.values()
+    is_id = is_serial or variable.name.endswith("-id") or variable.name in phrases.NUMBER_NAMES.values()
     return f"step {min(listing)}" if is_id and listing else _lookup(variable, occurrences) if is_id else ""
 
 
