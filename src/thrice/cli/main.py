@@ -121,8 +121,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     except UserError as error:
         _fail(error.message, error.hint)
     except OSError as error:
-        place = f" ({error.filename})" if error.filename else ""
-        _fail(f"{error.strerror or error}{place}.", "Check free space and permissions, then run this again.")
+        _fail(_cause_of(error), "Check free space and permissions, then run this again.")
     sys.exit(status if isinstance(status, int) else 0)
 
 
@@ -141,6 +140,12 @@ def _as_typed(argument: str) -> str:
     return argument.encode(errors="surrogateescape" if os.name != "nt" else "replace").decode(
         errors="replace"
     )
+
+
+def _cause_of(error: OSError) -> str:
+    if error.args and isinstance(error.args[0], list):  # copying a folder lists every file that failed
+        return f"{error.args[0][0][-1]}."
+    return f"{error.strerror or error}{f' ({error.filename})' if error.filename else ''}."
 
 
 def _fail(message: str, hint: str) -> NoReturn:

@@ -48,13 +48,13 @@ class Git:
         """Runs git, waiting briefly for another process's index lock."""
         status, output, errors = self.attempt(*arguments)
         for pause in _LOCK_RETRY_SECONDS:
-            if status == 0 or "index.lock" not in errors:
+            if status == 0 or not _is_locked(errors):
                 break
             time.sleep(pause)
             status, output, errors = self.attempt(*arguments)
         if status == 0:
             return output
-        if "index.lock" in errors:
+        if _is_locked(errors):
             raise GitError(
                 "Another git process holds this repository's index.lock.",
                 hint="Let it finish and try again. If none is running, delete that file yourself.",
@@ -75,6 +75,15 @@ class Git:
 
     def tracked(self, *paths: str) -> list[str]:
         return [path for path in self.run("ls-files", "-z", "--", *paths).split("\0") if path]
+
+
+def _is_locked(errors: str) -> bool:
+    """A full disk names the lock too, as "sha1 file … write error", but waiting will not help with that."""
+    return (
+        "index.lock" in errors
+        and "sha1 file" not in errors
+        and "space" not in errors.rpartition("index.lock")[2]
+    )
 
 
 def is_tracked(workspace: Workspace, path: str) -> bool:
