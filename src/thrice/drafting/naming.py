@@ -97,7 +97,8 @@ def is_an_order(phrase: str) -> bool:
 
 def name_from(title: str) -> str:
     kept = {"and", "to", "with", "up", "on", "in", "out"}
-    return " ".join(word for word in words_of(title) if word in kept or word not in STOP_WORDS)
+    words = [word for word in words_of(title) if word in kept or word not in STOP_WORDS or len(word) == 1]
+    return " ".join(word for word in words if word not in ("a", "s"))
 
 
 def mission_of(routine: Routine, steps: list[PlanStep]) -> str:

@@ -166,6 +166,7 @@ def _command(repeat: Repeat, steps: list[Step]) -> tuple[str, Plan]:
         folder = form[1] if form else repeat.subject or "the repository"
         name, plan = _advised("search", {"folder": folder}, parameters.listed([], {}))
         step.title = f"Search {code(folder)}"
+        step.note = "" if plan.parameters else "To look for something else, change only the pattern."
         plan.steps.insert(0, step)
         return (
             name if form else f"{repeat.verb} in {repeat.subject}" if repeat.subject else repeat.verb
