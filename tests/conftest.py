@@ -65,7 +65,7 @@ def histories(shared, tmp_path_factory):
     def unpacked(name):
         if not (folder / name).exists():
             with tarfile.open(shared / "histories" / f"{name}.tar.xz") as archive:
-                archive.extractall(folder)
+                archive.extractall(folder, **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
         return folder / name
 
     return unpacked

@@ -45,7 +45,7 @@ def test_import_as_people_save_it(tmp_path, store, encoding):
         ('{"patterns": 3}', "does not hold lists"),
         ('{"patterns": [{"text": "a"}]}', "Entry 1 of patterns has no description"),
         ("[]", "does not hold lists"),
-        ("[" * 5000, "nests more than"),
+        ("[" * 5000 + "]" * 5000, "nests more than"),
         ('{"version": "2.0", "patterns": []}', "newer format"),
     ],
     ids=lambda value: value[:20],

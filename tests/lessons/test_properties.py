@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import json
 
 from hypothesis import example, given
@@ -88,3 +89,15 @@ def test_any_title_stays_in_its_folder_and_its_frontmatter(title, category):
 @given(st.lists(st.text("abcé", min_size=1), min_size=1))
 def test_fingerprint_ignores_case_and_spacing(words):
     assert fingerprint(" ".join(words)) == fingerprint(" \t".join(words).upper() + ".\n")
+
+
+def test_solutions_with_one_title_never_share_a_file():
+    by_short_hash = {}
+    for number in itertools.count():
+        body = f"{number}\n"
+        twin = by_short_hash.setdefault(fingerprint("same" + body)[:6], body)
+        if twin != body:
+            break
+    store = SolutionStore()
+    store.save([Solution({"title": "same"}, text) for text in ("first\n", twin, body)])
+    assert len(store.ids()) == 3

@@ -94,3 +94,8 @@ def test_the_step_that_holds_a_refused_flag_is_blamed():
         1, lambda session, _: session.fail("zorp pack --fast && zorp ship", "unknown flag: --fast")
     )
     assert [step.outcome for step in work_of(made).steps] == ["failed", ""]
+
+
+def test_high_code_points_after_a_brace_do_not_crash_the_parser():
+    words = ["{" + chr(point) + "}" for point in range(0x10000, 0x110000, 0x1000)]
+    assert parse_commands("zorp " + " ".join(words))[0].words == ["zorp", *words]

@@ -106,11 +106,11 @@ class SolutionStore:
         return solution
 
     def _free_id(self, solution: Solution, taken: Container[Path]) -> str:
-        name = slug(solution.title, 56)
+        name = slug(solution.title, 51)
         reserved = re.fullmatch(r"|con|prn|aux|nul|com\d|lpt\d", name)  # Windows refuses these names
         path = self.path(f"{solution.category}/{name}")
         if reserved or path in taken or path.exists():
-            name = slug(f"{name} {fingerprint(solution.title + solution.body)[:6]}")
+            name = slug(f"{name} {fingerprint(solution.title + solution.body)[:12]}")
         return f"{solution.category}/{name}"
 
 

@@ -16,6 +16,9 @@ _DISCARDED_OUTPUT = re.compile(r"\d?>&\d|&?\d?>>? ?(?:/dev/|/tmp/|/private/tmp/|
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
 _SHELLS = ("bash", "sh", "zsh")
 _MAX_DEPTH = 200
+# The parser's scanner crashes on some high code points. It sees a letter for each such byte, and the
+# words are then cut from the original.
+_TO_ASCII = bytes(range(128)) + b"x" * 128
 
 
 @dataclass(slots=True, eq=False)
@@ -46,7 +49,7 @@ def parse_commands(text: str) -> list[Command]:
     """The commands in the order in which they run. Plumbing is folded into the command that it serves."""
     source = text.encode(errors="replace")
     walk = _Walk(source)
-    walk.visit(_PARSER.parse(source).root_node, 0)
+    walk.visit(_PARSER.parse(source.translate(_TO_ASCII)).root_node, 0)
     return walk.finish()
 
 
