@@ -22,7 +22,7 @@ from thrice.mining.words import jaccard
 
 _CONSTANT_SHARE = 0.85
 _MAX_USES = 60
-_SEPARATORS = re.compile(r"([/:=,@?&\s\"'(){};]+)")
+_SEPARATORS = re.compile(r"([/:=,@?&\\\s\"'(){};]+)")
 _UNSET = re.compile(r"\$\{?([a-z_]\w*)\}?|\[(?:REDACTED|EMAIL)\]")
 _IDENTIFIER = re.compile(
     r"(?:(\w+)\s*\(\s*)?\b(number|\w*[iI]d)(\s*(?::|==)\s*\\?\"?)((?=\D{0,40}\d)[\w=-]{2,})"
