@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import subprocess
+import time
 from pathlib import Path
 
 from tests.support import SHARED
@@ -89,6 +90,8 @@ class Project:
             self.write(command.split()[0], "#!/bin/sh\necho finished\n")
         self.run("git add -A && git commit -qm 'Add the tools'")
         for _ in range(3):
+            # The mock makes call ids from the current second, and calls with one id count once.
+            time.sleep(1)
             self.session(prompt, routine)
 
     def draft(self):
