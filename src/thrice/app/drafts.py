@@ -35,6 +35,7 @@ from thrice.workspace.skills import (
     approved_skills,
     digest,
     drafted_skills,
+    read_skill,
     skills_in,
 )
 
@@ -175,8 +176,9 @@ def _write(workspace: Workspace, settings: Settings, candidate: Candidate) -> Sk
     name = next(
         name for name in (base, *(f"{base}-{n}" for n in range(2, len(taken) + 3))) if name not in taken
     )
-    files = _files(workspace, settings, candidate, name, skill_file_name(workspace))
-    _note_written(workspace, candidate, files[skill_file_name(workspace)])
+    file = skill_file_name(workspace)
+    files = _files(workspace, settings, candidate, name, file)
+    _note_written(workspace, candidate, files[file])
     draft = place_draft(workspace, name, files)
     facts = {"cluster_id": candidate.cluster_id, "provenance_sha256": draft.field("provenance_sha256")}
     log_own_event(workspace, "skill-drafted", name, facts)
@@ -199,7 +201,9 @@ def redacted(candidate: Candidate, redact: Redactor) -> Candidate:
 
 
 def _skill_at(folder: Path) -> Skill:
-    return next(skill for skill in skills_in(folder.parent) if skill.folder == folder)
+    skill = read_skill(folder)
+    assert skill is not None  # it has just been written
+    return skill
 
 
 def _note_written(workspace: Workspace, candidate: Candidate, text: str) -> None:

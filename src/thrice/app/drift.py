@@ -1,10 +1,10 @@
 """Notices when an approved skill no longer matches the work, and prepares the update."""
 
-from datetime import timedelta
 from typing import NamedTuple
 
 from thrice.app.absences import absences
 from thrice.app.kept import Followed
+from thrice.app.triage import rejection_expiry
 from thrice.drafting.render import Renderer
 from thrice.drafting.updates import Revision, revise_for_absence, revise_for_change
 from thrice.mining.findings import Work
@@ -14,8 +14,6 @@ from thrice.model.events import event_id
 from thrice.model.signatures import hash_steps
 from thrice.review.drafts import UPDATE, file_digest, newest_provenance
 from thrice.review.reject import backup_of
-from thrice.times import stamp
-from thrice.workspace import clock
 from thrice.workspace.paths import TEMPLATES, Workspace
 from thrice.workspace.provenance import provenance_files
 from thrice.workspace.settings import Settings
@@ -121,7 +119,7 @@ def update_files(workspace: Workspace, settings: Settings, drift: Drift, skill_f
 
 
 def _was_rejected(workspace: Workspace, settings: Settings, drift: Drift) -> bool:
-    expiry = stamp(clock.now() - timedelta(days=settings.rejection_days))
+    expiry = rejection_expiry(settings)
     for decision in reversed(drift.followed.decisions):
         if decision.action != "rejected" or decision.kind != UPDATE or decision.ts < expiry:
             return False

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from thrice.agents.links import link_problems
-from thrice.app.kept import followed_skills
+from thrice.app.kept import Followed, followed_skills
 from thrice.model.candidates import SURFACED, Candidate
 from thrice.review.drafts import UPDATE, Draft, pending_drafts
 from thrice.workspace import clock
@@ -40,18 +40,19 @@ def status_of(workspace: Workspace, candidates: list[Candidate]) -> Status:
     skills = followed_skills(workspace)
     attention = [Attention("", problem, "thrice doctor") for problem in link_problems(workspace)[:1]]
     if any(followed.approved_at for followed in skills):
-        attention = (
-            _skills_needing_attention(workspace, {d.name for d in drafts if d.kind == UPDATE}) + attention
-        )
+        being_updated = {draft.name for draft in drafts if draft.kind == UPDATE}
+        attention = _skills_needing_attention(workspace, skills, being_updated) + attention
     return Status(drafts, candidates, notes.count(" trap="), len(skills), attention)
 
 
-def _skills_needing_attention(workspace: Workspace, being_updated: set[str]) -> list[Attention]:
+def _skills_needing_attention(
+    workspace: Workspace, skills: list[Followed], being_updated: set[str]
+) -> list[Attention]:
     from thrice.app.activity import logged_work  # mining is slow to import, and needless without skills
     from thrice.app.drift import find_drift
     from thrice.app.usage import usage_of
 
-    settings, skills, work = load_settings(workspace), followed_skills(workspace), logged_work(workspace)
+    settings, work = load_settings(workspace), logged_work(workspace)
     attention = [
         Attention(drift.followed.skill.name, drift.why, "thrice review")
         for drift in find_drift(workspace, settings, skills, work)

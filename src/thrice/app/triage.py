@@ -60,7 +60,8 @@ def recent_rejections(workspace: Workspace, settings: Settings) -> list[tuple[st
         for decision in standing(read_decisions(workspace))
         if _settles_routine(decision)
     }
-    return [d.signature for d in latest.values() if d.action == "rejected" and d.ts >= _expiry(settings)]
+    expiry = rejection_expiry(settings)
+    return [d.signature for d in latest.values() if d.action == "rejected" and d.ts >= expiry]
 
 
 class _Judge:
@@ -69,7 +70,7 @@ class _Judge:
         self._ever_decided = {decision.cluster_id for decision in decisions}
         self._decisions = [decision for decision in standing(decisions) if _settles_routine(decision)]
         self._drafts = [draft for draft in drafted_skills(workspace) if draft.field("kind") != "update"]
-        self._expiry = _expiry(settings)
+        self._expiry = rejection_expiry(settings)
         self.coverage = Coverage(workspace)
 
     def state_of(self, candidate: Candidate) -> tuple[str, str | None]:
@@ -112,7 +113,8 @@ def _is_draft_of(draft: Skill, signature: tuple[str, ...]) -> bool:
     return is_same_routine(signature, draft.field("signature").split(","))
 
 
-def _expiry(settings: Settings) -> str:
+def rejection_expiry(settings: Settings) -> str:
+    """Rejections made before this time no longer hold."""
     return stamp(clock.now() - timedelta(days=settings.rejection_days))
 
 

@@ -129,10 +129,6 @@ def review_skill() -> NoReturn:
     main(["review", *sys.argv[1:]])
 
 
-def zeref_validate() -> NoReturn:
-    main(["validate", *sys.argv[1:]])
-
-
 def _as_typed(argument: str) -> str:
     """In an ASCII locale, UTF-8 arrives as escaped bytes. A file name needs them; text does not."""
     if argument.isascii() or os.path.exists(argument):

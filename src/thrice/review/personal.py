@@ -6,18 +6,12 @@ from thrice.workspace.files import write_atomic
 from thrice.workspace.git import Git
 from thrice.workspace.paths import Workspace, find_workspace, open_workspace
 from thrice.workspace.scaffold import hide_from_git
-from thrice.workspace.skills import Skill, approved_skills
 from thrice.workspace.user import user_store
 
 
 def personal_workspace() -> Workspace | None:
     workspace = find_workspace(user_store())
     return workspace if workspace and (workspace.state / PERSONAL_MARK).exists() else None
-
-
-def personal_skills() -> list[Skill]:
-    workspace = personal_workspace()
-    return approved_skills(workspace) if workspace else []
 
 
 def require_personal_workspace() -> Workspace:

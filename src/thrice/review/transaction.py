@@ -56,7 +56,6 @@ class Transaction:
         self._commits = commits
         self._paths: list[str] = []
         self._links: list[Path] = []
-        self._provenance: dict[Path, str] = {}
         self.require_committed(workspace.shared(DECISIONS))
         self.journal = journals.Journal(
             journals.JOURNAL_VERSION,
