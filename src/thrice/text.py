@@ -4,9 +4,10 @@ import re
 
 _ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 # Control and bidirectional-override characters: either can make a terminal show what a file does not hold.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
+_WIDE_CONTROLS = (*range(0x80, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A), 0xFFFE, 0xFFFF)
+UNSAFE_CHARACTERS = "".join(map(chr, (*_ASCII_CONTROLS, *_WIDE_CONTROLS)))
+_UNSAFE = re.compile(f"[{UNSAFE_CHARACTERS}]")
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 MAX_NAME_LENGTH = 64
 
@@ -15,7 +16,7 @@ def printable(text: str) -> str:
     """Text that is safe to store and to show: no escapes, control characters or lone surrogates."""
     if text.isascii() and len(text.encode().translate(None, _ASCII_CONTROLS)) == len(text):
         return text
-    return _SURROGATE.sub("\ufffd", _UNSAFE.sub("", _ANSI.sub("", text)))
+    return re.sub("[\ud800-\udfff]", "\ufffd", _UNSAFE.sub("", _ANSI.sub("", text)))
 
 
 def one_line(text: str, limit: int = 200) -> str:

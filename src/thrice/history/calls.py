@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from thrice.history.excerpts import rough_output
-from thrice.model.events import EDIT, FAILED, PROMPT, SHELL, SKILL, TOOL, Event, event_id
+from thrice.model.events import EDIT, FAILED, PROMPT, SHELL, SKILL, TOOL, Event, call_event_id, event_id
 from thrice.workspace.eventlog import late_outcome
 
 SMALL_EDIT_LINES = 5
@@ -95,13 +95,16 @@ class Transcript:
         if call is None:
             result = {"outcome": outcome, "output": rough_output("", output, failed=outcome == FAILED)}
             self.events.append(
-                late_outcome(event_id(self.agent, call_id), self.ts, self.agent, result, self.session)
+                late_outcome(call_event_id(self.agent, call_id), self.ts, self.agent, result, self.session)
             )
             return
         call.payload["outcome"] = outcome
         if output and self.keeps_output(call_id, outcome):
             command = call.payload.get("command", "")
             call.payload["output"] = rough_output(command, output, failed=outcome == FAILED)
+
+    def has_call(self, call_id: str) -> bool:
+        return call_id in self._calls
 
     def keeps_output(self, call_id: str, outcome: str) -> bool:
         """False where `result` would drop the output, so that a reader need not decode it."""
@@ -117,7 +120,7 @@ class Transcript:
             content = event_id(self.session, self.ts, kind, target, payload)
             call_id = f"{content}#{self._unnamed[content]}"
             self._unnamed[content] += 1
-        identity = event_id(self.agent, call_id)
+        identity = call_event_id(self.agent, call_id)
         event = Event(
             self.ts, self.agent, kind, target, payload, "", identity, self.session, self.subagent, self.cwd
         )

@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 
 from thrice.history.calls import Transcript
+from thrice.history.fields import text_at
 from thrice.history.source import Source
 from thrice.model.events import FAILED, OK, REFUSED, Event
 from thrice.times import to_stamp
@@ -24,6 +25,8 @@ _PASSED_OVER = frozenset(
     last-prompt mode permission-mode pr-link queue-operation summary system tag tools-used""".split()  # noqa: SIM905
 )
 _MARKS = re.compile(rb'"(?:sessionId|parentUuid|leafUuid|isSnapshotUpdate|isSidechain)"')
+_PARENT = re.compile(rb'{"parentUuid":("[\w-]+")')
+_AFTER_COPY = b',"sourceToolAssistantUUID":'
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _REFUSALS = (
     "The user doesn't want to",
@@ -47,7 +50,7 @@ class _Block(msgspec.Struct, gc=False):
     text: msgspec.Raw = _NOTHING  # Raw fields are decoded only when needed: most of a file is never used
     id: str = ""
     name: str = ""
-    input: msgspec.Raw = _NOTHING
+    input: Any = None
     tool_use_id: str = ""
     content: msgspec.Raw = _NOTHING
     is_error: bool | None = None
@@ -98,18 +101,29 @@ def recognises(path: Path, head: bytes) -> bool:
 def read(source: Source) -> Iterable[Event]:
     transcript = Transcript("claude", cwd=source.state.get("cwd", ""))
     parent = source.path.parent.parent.name if source.path.parent.name == "subagents" else ""
-    for record in source.records(_DECODER):
-        role, message = record.type, record.message
-        subagent = (record.agent_id or "sidechain") if record.is_sidechain or parent else ""
+    for record in source.records(_DECODER, abridge=_without_second_copy):
+        role = record.type
         if role == "progress":
-            if not isinstance(record.data, _Progress) or not isinstance(record.data.message, _Nested):
+            data = record.data
+            if type(data) is not _Progress or type(data.message) is not _Nested:
                 continue
-            role, message = record.data.message.type, record.data.message.message
-            subagent = record.data.agent_id or "sidechain"
+            role, message, subagent = data.message.type, data.message.message, data.agent_id or "sidechain"
+        else:
+            message = record.message
+            subagent = (record.agent_id or "sidechain") if record.is_sidechain or parent else ""
         if role != "user" and role != "assistant":
             if role not in _PASSED_OVER:
                 source.unknown[role or "(no type)"] += 1
             continue
+        # Most records hold one block that starts no event, and so their time and place do not matter.
+        if type(message) is _Message and type(message.content) is list and len(message.content) == 1:
+            block = message.content[0]
+            if role == "assistant":
+                if block.type != "tool_use" and transcript.ts:
+                    continue
+            elif block.type == "tool_result" and transcript.has_call(block.tool_use_id):
+                _read_result(block, transcript, denied=bool(record.tool_denial_kind))
+                continue
         ts = to_stamp(record.timestamp) or transcript.ts
         if not isinstance(message, _Message) or not ts:
             source.damaged.append(f"{source.line}: it has no {'message' if ts else 'time'}")
@@ -127,25 +141,29 @@ def read(source: Source) -> Iterable[Event]:
     return transcript.events
 
 
+def _without_second_copy(line: bytes) -> bytes:
+    """Cuts out `toolUseResult`, a second copy of a result that is over a third of a typical history.
+
+    The field after it repeats the record's parent, which shows that no other record is glued on.
+    """
+    end = line.rfind(_AFTER_COPY, -1000)
+    if end > 0 and (parent := _PARENT.match(line)) and line.startswith(parent[1], end + len(_AFTER_COPY)):
+        start = line.find(b',"toolUseResult":', 0, end)
+        if start > 0 and b'"toolDenialKind"' not in line[end - 200 : end]:
+            return line[:start] + line[end:]
+    return line
+
+
 def _read_call(block: _Block, transcript: Transcript) -> None:
-    arguments = msgspec.json.decode(block.input)
-    if not isinstance(arguments, dict):
-        arguments = {}
-
-    def text(*keys: str) -> str:
-        for key in keys:
-            if isinstance(value := arguments.get(key), str):
-                return value
-        return ""
-
-    if block.name == "Bash" and (command := text("command")):
-        transcript.shell(block.id, command, text("description"))
-    elif block.name in _EDIT_TOOLS and (path := text("file_path", "notebook_path")):
-        transcript.edit(block.id, path, text("new_string", "content"), text("old_string"))
-    elif block.name in ("Skill", "SlashCommand") and (name := text("skill", "command").split()):
+    tool, given = block.name, block.input if isinstance(block.input, dict) else {}
+    if tool == "Bash" and (command := text_at(given, "command")):
+        transcript.shell(block.id, command, text_at(given, "description"))
+    elif tool in _EDIT_TOOLS and (path := text_at(given, "file_path", "notebook_path")):
+        transcript.edit(block.id, path, text_at(given, "new_string", "content"), text_at(given, "old_string"))
+    elif tool in ("Skill", "SlashCommand") and (name := text_at(given, "skill", "command").split()):
         transcript.skill(block.id, name[0])
     else:
-        transcript.tool(block.id, block.name, arguments)
+        transcript.tool(block.id, tool, given)
 
 
 def _read_user(record: _Record, message: _Message, transcript: Transcript, state: dict[str, Any]) -> None:

@@ -1,7 +1,7 @@
 """One history file, as a reader sees it: what is new in it, and a place to say what was wrong."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeVar
@@ -9,10 +9,11 @@ from typing import IO, Any, Protocol, TypeVar
 import msgspec
 
 from thrice.model.events import Event
-from thrice.workspace.jsonlines import MAX_LINE_BYTES, salvage, split_lines
+from thrice.workspace.jsonlines import MAX_LINE_BYTES, salvage, skip_excess
 from thrice.workspace.logfiles import open_as_utf8
 
 Record = TypeVar("Record")
+_LONG_LINE_BYTES = 4096
 
 
 @dataclass
@@ -32,32 +33,51 @@ class Source:
         self.state.clear()
 
     def records(
-        self, decoder: "msgspec.json.Decoder[Record]", file: IO[bytes] | None = None
+        self,
+        decoder: "msgspec.json.Decoder[Record]",
+        file: IO[bytes] | None = None,
+        abridge: Callable[[bytes], bytes] | None = None,
     ) -> Iterator[Record]:
         """The JSON lines from `offset` on. Half a last line is left for the next scan.
 
-        Pass `file` to read a stream that is already open, such as a decompressed one.
+        Pass `file` to read a stream that is already open, such as a decompressed one. `abridge` may cut
+        what the decoder would skip out of a long line; if the rest is not valid, the whole line is read.
         """
         decode = decoder.decode
         with file or open_as_utf8(self.path) as stream:
             if self.offset:
                 stream.seek(self.offset)
-            for line, size in split_lines(stream):
+            while line := stream.readline(MAX_LINE_BYTES):
+                size = len(line)
                 try:
-                    if line is None:
-                        raise ValueError(f"it is over {MAX_LINE_BYTES >> 20} MB")
-                    try:
-                        found = [decode(line)]
-                    except (ValueError, RecursionError):
-                        found = [decode(msgspec.json.encode(value)) for value in salvage(line)]
-                except ValueError as error:
-                    if line is not None and not line.endswith(b"\n"):
-                        return
-                    self.damaged.append(f"{self.line + 1}: {error}")
-                    found = []
-                self.offset += size
-                self.line += 1
-                yield from found
+                    if size < _LONG_LINE_BYTES:
+                        record = decode(line)
+                    elif size < MAX_LINE_BYTES:
+                        record = decode(abridge(line) if abridge else line)
+                    else:
+                        raise ValueError
+                except (ValueError, RecursionError):
+                    yield from self._salvaged(line, stream, decode)
+                    if not line.endswith(b"\n") and size < MAX_LINE_BYTES:
+                        return  # what the agent appends now would be the middle of a line
+                else:
+                    self.offset += size
+                    self.line += 1
+                    yield record
+
+    def _salvaged(self, line: bytes, stream: IO[bytes], decode: Callable[[bytes], Record]) -> list[Record]:
+        found, excess = [], skip_excess(line, stream)
+        try:
+            if excess is not None:
+                raise ValueError(f"it is over {MAX_LINE_BYTES >> 20} MB")
+            found = [decode(msgspec.json.encode(value)) for value in salvage(line)]
+        except ValueError as error:
+            if excess is None and not line.endswith(b"\n"):
+                return []
+            self.damaged.append(f"{self.line + 1}: {error}")
+        self.offset += len(line) + (excess or 0)
+        self.line += 1
+        return found
 
 
 class Reader(Protocol):

@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
+from ahocorasick_rs import BytesAhoCorasick, Implementation
+
 
 class CuedPattern:
     """Runs only on text that holds one of `cues`: lower-case words, of which every match contains one."""
 
     def __init__(self, pattern: str, cues: Iterable[str]) -> None:
         self.pattern, self.cues = pattern, tuple(sorted(cues))
+        self._finder = BytesAhoCorasick(map(str.encode, self.cues), implementation=Implementation.DFA)
 
     def is_cued(self, text: str) -> bool:
-        return any(map(text.lower().__contains__, self.cues))
+        return bool(self._finder.find_matches_as_indexes(text.encode(errors="replace").lower()))
 
     def search(self, text: str) -> re.Match[str] | None:
         return self._compiled.search(text) if self.is_cued(text) else None

@@ -54,6 +54,11 @@ def event_id(*parts: object) -> str:
     return sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:16]
 
 
+def call_event_id(agent: str, call_id: str) -> str:
+    """The same as `event_id(agent, call_id)`, in half the time."""
+    return sha256(f"{agent}\0{call_id}".encode(errors="replace")).hexdigest()[:16]
+
+
 _canonical = msgspec.json.Encoder(order="sorted").encode
 
 
@@ -61,6 +66,8 @@ def content_hash(event: Event) -> str:
     """The hash that provenance cites. It leaves out a call's result, which may arrive later."""
     payload = event.payload
     if "outcome" in payload and event.session:
-        payload = {key: value for key, value in payload.items() if key not in ("outcome", "output")}
+        payload = payload.copy()
+        del payload["outcome"]
+        payload.pop("output", None)
     content = (event.id, event.ts, event.agent, event.event, event.target, payload)
     return "sha256:" + sha256(_canonical(content)).hexdigest()[:32]

@@ -50,14 +50,19 @@ def salvage(data: bytes) -> list[Any]:
 def split_lines(file: IO[bytes]) -> Iterator[tuple[bytes | None, int]]:
     """Each line with its length in bytes. A line over the limit is given as None, and never held whole."""
     while line := file.readline(MAX_LINE_BYTES):
-        size = len(line)
-        if size < MAX_LINE_BYTES or line.endswith(b"\n"):
-            yield line, size
-            continue
-        while line and not line.endswith(b"\n"):
-            line = file.readline(2**20)
-            size += len(line)
-        yield None, size
+        excess = skip_excess(line, file)
+        yield (line, len(line)) if excess is None else (None, len(line) + excess)
+
+
+def skip_excess(line: bytes, file: IO[bytes]) -> int | None:
+    """Passes over the rest of a line that was cut at the limit, and counts it. None if it was not cut."""
+    if len(line) < MAX_LINE_BYTES or line.endswith(b"\n"):
+        return None
+    excess = 0
+    while line and not line.endswith(b"\n"):
+        line = file.readline(2**20)
+        excess += len(line)
+    return excess
 
 
 def _check_nesting(value: Any) -> None:

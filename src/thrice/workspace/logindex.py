@@ -1,7 +1,7 @@
 """A cache beside the event log, so that a scan's cost follows what is new. Deleting it changes no result."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +19,7 @@ CREATE TABLE IF NOT EXISTS blocks
 CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value);
 """
-_BATCH = 900  # older SQLite takes at most 999 variables
+_BATCH = 100
 
 
 class Block(NamedTuple):
@@ -86,7 +86,8 @@ class LogIndex:
         self._db.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", block)
         sessions = [(session,) for session in {event.session for event in events} if session]
         self._db.executemany("INSERT OR IGNORE INTO sessions VALUES (?)", sessions)
-        self._db.executemany("INSERT OR IGNORE INTO ids VALUES (?)", [(event.id,) for event in events])
+        for batch in _batches(sorted(event.id for event in events)):
+            self._db.execute(f"INSERT OR IGNORE INTO ids VALUES {','.join(['(?)'] * _BATCH)}", batch)
         calls = [(e.id,) for e in events if e.event in (SHELL, EDIT, TOOL) and "outcome" not in e.payload]
         self._db.executemany("INSERT OR IGNORE INTO unfinished VALUES (?)", calls)
         ended = [(event.target,) for event in events if event.event == OUTCOME]
@@ -126,8 +127,14 @@ class LogIndex:
 
     def _among(self, table: str, ids: list[str]) -> set[str]:
         found: set[str] = set()
-        for start in range(0, len(ids), _BATCH):
-            batch = ids[start : start + _BATCH]
-            query = f"SELECT id FROM {table} WHERE id IN ({','.join('?' * len(batch))})"
+        query = f"SELECT id FROM {table} WHERE id IN ({','.join('?' * _BATCH)})"
+        for batch in _batches(sorted(ids)):
             found.update(row[0] for row in self._db.execute(query, batch))
         return found
+
+
+def _batches(ids: list[str]) -> Iterator[list[str]]:
+    """The last is filled up with repeats, so that one prepared statement serves for all."""
+    for start in range(0, len(ids), _BATCH):
+        batch = ids[start : start + _BATCH]
+        yield batch + batch[-1:] * (_BATCH - len(batch))

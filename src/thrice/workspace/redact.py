@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from typing import Any
 
-import ahocorasick
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
-from thrice.text import printable
+from thrice.text import UNSAFE_CHARACTERS, printable
 from thrice.workspace.secrets import CONTEXTS, TOKENS, Rule
 
 REDACTED = "[REDACTED]"
@@ -32,22 +32,30 @@ _SECRET_KEY = re.compile(
 )
 _compiled = cache(re.compile)
 
-
+# What a text can need: a rule, by its place here, or one of the three steps after them.
 _RULES = (*TOKENS, *CONTEXTS)
+_UNPRINTABLE, _ADDRESS, _FOLDER = range(len(_RULES), len(_RULES) + 3)
+_SURROGATES = [bytes((0xED, second)) for second in range(0xA0, 0xC0)]
+
+
+def _folded(text: str) -> bytes:
+    return text.encode(errors="surrogatepass").lower()
 
 
 @cache
-def _cue_finder() -> Any:
-    """Finds every cue in one pass. Testing for each in turn would be a third of a first scan."""
-    places: dict[str, tuple[int, ...]] = {}
-    for place, rule in enumerate(_RULES):
-        for cue in rule.cues:
-            places[cue] = (*places.get(cue, ()), place)
-    finder = ahocorasick.Automaton()
-    for cue, found in places.items():
-        finder.add_word(cue, found)
-    finder.make_automaton()
-    return finder
+def _need_finder(home: str) -> Callable[[str], set[int]]:
+    """Finds every cue in one pass. Most text has none, and so is spared every pattern."""
+    cues = [(_folded(cue), place) for place, rule in enumerate(_RULES) for cue in rule.cues]
+    cues += [(cue, _UNPRINTABLE) for cue in (*map(_folded, UNSAFE_CHARACTERS), *_SURROGATES)]
+    cues += [(_folded(cue), _FOLDER) for cue in (home, "users", "/home/", "/root/", "-home-")]
+    patterns, needs = zip(*cues, (b"@", _ADDRESS), strict=True)
+    find = BytesAhoCorasick(patterns, implementation=Implementation.DFA).find_matches_as_indexes
+
+    def needs_of(text: str) -> set[int]:
+        found = find(_folded(text), True)  # overlapping
+        return {needs[match[0]] for match in found} if found else set()
+
+    return needs_of
 
 
 class Redactor:
@@ -58,11 +66,18 @@ class Redactor:
         home = os.path.expanduser("~").rstrip("/\\")
         self._home = home if len(home) > 1 else "\0"
         self._home_pattern = re.compile(rf"(?<![\w.~]){re.escape(self._home)}(?![\w.-])")
+        self._needs_of = _need_finder(self._home)
         self.remembering = lru_cache(4096)(self.__call__)  # for text that recurs, such as paths
 
     def __call__(self, text: str) -> str:
-        is_clean = text.replace("\n", "").replace("\t", "").isprintable()  # spares most text three patterns
-        return self.without_homes(self.without_secrets(text if is_clean else printable(text)))
+        needs = self._needs_of(text)
+        if not needs and not self._extra:
+            return text
+        if _UNPRINTABLE in needs:
+            text = printable(text)
+            needs = self._needs_of(text)
+        text = self._without_secrets(text, needs)
+        return self.without_homes(text) if _FOLDER in needs else text
 
     def value(self, value: Any) -> Any:
         """Redacts every string in a JSON value, and whatever is stored under a secret's name."""
@@ -79,7 +94,7 @@ class Redactor:
 
     def secrets_in(self, text: str) -> list[tuple[int, str]]:
         """The line and kind of each secret in the text, without its value."""
-        patterns = [(rule.name, _compiled(rule.pattern)) for rule in _rules_for(text)]
+        patterns = [(rule.name, _compiled(rule.pattern)) for rule in _rules_among(self._needs_of(text))]
         patterns += [("match for the `redact` setting", pattern) for pattern in self._extra]
         return sorted(
             {
@@ -91,11 +106,7 @@ class Redactor:
         )
 
     def without_secrets(self, text: str) -> str:
-        for pattern in self._extra:
-            text = pattern.sub(_blank, text)
-        for rule in _rules_for(text):
-            text = _compiled(rule.pattern).sub(_blank, text)
-        return _EMAIL.sub(EMAIL, text) if "@" in text and _DOMAIN.search(text) else text
+        return self._without_secrets(text, self._needs_of(text))
 
     def without_homes(self, text: str) -> str:
         if self._home in text:
@@ -108,10 +119,16 @@ class Redactor:
                 text = _ENCODED_HOME.sub("/-~", text)
         return text
 
+    def _without_secrets(self, text: str, needs: set[int]) -> str:
+        for pattern in self._extra:
+            text = pattern.sub(_blank, text)
+        for rule in _rules_among(needs):
+            text = _compiled(rule.pattern).sub(_blank, text)
+        return _EMAIL.sub(EMAIL, text) if _ADDRESS in needs and _DOMAIN.search(text) else text
 
-def _rules_for(text: str) -> list[Rule]:
-    places = {place for _, found in _cue_finder().iter(text.lower()) for place in found}
-    return [_RULES[place] for place in sorted(places)] if places else []
+
+def _rules_among(needs: set[int]) -> list[Rule]:
+    return [_RULES[need] for need in sorted(needs) if need < _UNPRINTABLE]
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -16,7 +16,9 @@ class Rule(NamedTuple):
 
 def _token(name: str, prefixes: str, rest: str, sample: str = "Ab3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6") -> Rule:
     starts = prefixes.split()
-    pattern = rf"(?<![A-Za-z0-9])(?:{'|'.join(start.replace('.', '[.]') for start in starts)}){rest}"
+    # Looking behind only after the prefix lets the search jump from one prefix to the next.
+    openings = (f"{start}(?<![A-Za-z0-9]{start})".replace(".", "[.]") for start in starts)
+    pattern = f"(?:{'|'.join(openings)}){rest}"
     return Rule(
         name, tuple(start.lower() for start in starts), pattern, ("use ", starts[0] + sample, " here")
     )
@@ -136,7 +138,7 @@ CONTEXTS = (
     Rule(
         "field or header",
         _named(":", '":', "':", '\\":'),
-        rf"(?i)(?!(?-i:PASS):){_SECRET_NAME}\\?[\"']?: *"
+        rf"(?i)(?=[\w.-]{{3,40}}+[\\\"':])(?!(?-i:PASS):){_SECRET_NAME}\\?[\"']?: *"
         rf"(?=\\?[\"'][^\s,]|(?=[^\s/]{{6}})[^\s/]{{0,200}}\d|[\w-]{{16}}){_VALUE}",
         ('{"client_secret": "', "open sesame", '"}'),
     ),

@@ -22,11 +22,14 @@ def user_config_file() -> Path:
 
 def user_config(section: str, path: Path | None = None) -> dict[str, Any]:
     """One section of config.yaml, with its keys in lower case. `section.key: value` is read too."""
+    path = path or user_config_file()
+    text = read_optional(path)
+    if not text:
+        return {}
     from thrice.workspace.yamltext import load_mapping  # slow to import, and most people have no config.yaml
 
-    path = path or user_config_file()
     found: dict[str, Any] = {}
-    for name, value in load_mapping(read_optional(path), str(path)).items():
+    for name, value in load_mapping(text, str(path)).items():
         if name.lower() == section and isinstance(value, dict):
             found |= {str(key).lower(): item for key, item in value.items()}
         elif name.lower().startswith(section + "."):
