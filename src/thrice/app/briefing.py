@@ -16,12 +16,12 @@ BRIEFING_VERSION = 1
 _MAX_CHARACTERS = 10_000  # Claude Code's limit on what a hook may add
 
 
-def refresh_briefing(workspace: Workspace) -> None:
+def refresh_briefing(workspace: Workspace, store: CandidateStore | None = None) -> None:
     if not workspace.is_initialised:
         return
     with locked(workspace.state / "briefing.lock"):
         _count_deliveries(workspace)
-        notice, context = _review_notice(workspace), build_context(workspace)
+        notice, context = _review_notice(workspace, store or CandidateStore(workspace)), build_context(workspace)
         text = shorten("\n\n".join(filter(None, (notice, context.text.strip()))), _MAX_CHARACTERS)
         path = workspace.state / hook.BRIEFING
         if not text:
@@ -33,9 +33,9 @@ def refresh_briefing(workspace: Workspace) -> None:
         write_atomic(path, f"{json.dumps(contents)}\n{json.dumps(output | shown)}\n")
 
 
-def _review_notice(workspace: Workspace) -> str:
+def _review_notice(workspace: Workspace, store: CandidateStore) -> str:
     drafts = len(drafted_skills(workspace))
-    candidates = sum(candidate.state == SURFACED for candidate in CandidateStore(workspace).by_id.values())
+    candidates = sum(candidate.state == SURFACED for candidate in store.by_id.values())
     waiting = [count(n, noun) for n, noun in ((drafts, "skill draft"), (candidates, "skill candidate")) if n]
     if not waiting:
         return ""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import starmap
 from pathlib import Path
 
 import msgspec
@@ -114,11 +115,18 @@ def _read_all(jobs: list[_Job], workers: int) -> Iterator[Iterator[Reading]]:
     if workers < 2:
         yield (read_new(*job) for job in jobs)
         return
-    with in_workers(_read_packed, jobs, workers) as results:
-        yield (
-            msgspec.msgpack.decode(packed, type=Reading) if packed else read_new(*job)
-            for job, packed in zip(jobs, results, strict=True)
-        )
+    early: dict[int, Reading] = {}
+
+    def read_early(place: int) -> None:
+        early[place] = read_new(*jobs[place])
+
+    def reading_at(place: int, packed: bytes) -> Reading:
+        if place in early:
+            return early.pop(place)
+        return msgspec.msgpack.decode(packed, type=Reading) if packed else read_new(*jobs[place])
+
+    with in_workers(_read_packed, jobs, workers, read_early) as results:
+        yield starmap(reading_at, enumerate(results))
 
 
 def _read_packed(job: _Job) -> bytes:

@@ -49,7 +49,7 @@ def triage(
             candidate.mentioned_in = judge.coverage.mention_of(candidate)
             store.save(candidate)
         _log_suppressed(workspace, suppressed)
-        refresh_briefing(workspace)
+        refresh_briefing(workspace, store)
     return ranked
 
 

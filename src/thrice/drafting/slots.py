@@ -1,7 +1,6 @@
 """Takes a command apart into slots, so that its occurrences can be laid side by side."""
 
 import re
-from collections import Counter
 from typing import NamedTuple
 
 from thrice.mining import knowledge
@@ -32,12 +31,12 @@ def slots_of(step: Step) -> list[Slot]:
     for redirect in command.redirects:
         operator = redirect[: len(redirect) - len(redirect.lstrip("0123456789<>& "))]
         slots.append(Slot(operator.strip(), operator, redirect[len(operator) :]))
-    seen: Counter[str] = Counter()
-    numbered = []
-    for slot in slots:
-        numbered.append(slot._replace(name=slot.name + "'" * seen[slot.name]))
-        seen[slot.name] += 1
-    return numbered
+    seen: dict[str, int] = {}
+    for place, slot in enumerate(slots):
+        earlier = seen[slot.name] = seen.get(slot.name, -1) + 1
+        if earlier:
+            slots[place] = slot._replace(name=slot.name + "'" * earlier)
+    return slots
 
 
 def _lasting_wrappers(words: list[str]) -> list[str]:

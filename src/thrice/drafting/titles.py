@@ -41,7 +41,7 @@ def described(steps: Sequence[Step]) -> str:
     # A name, such as a reviewer's, belongs only if nearly every occasion had it.
     names = {word for _, text in descriptions for name in _NAME.findall(text) for word in content_stems(name)}
     recurring -= {word for word in names if len(sessions[word]) < _NAME_SHARE * total}
-    titles = sorted({title for _, text in descriptions if (title := _recurring_part(text, recurring))})
+    titles = sorted({_recurring_part(text, recurring) for text in {text for _, text in descriptions}} - {""})
 
     def agreement(title: str) -> float:
         return sum(len(sessions[word]) / total - _WORTH_SAYING for word in set(content_stems(title)))

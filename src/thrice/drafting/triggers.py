@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from thrice.mining.episodes import prompt_text
 from thrice.mining.knowledge import STOP_WORDS
@@ -35,18 +36,17 @@ def recurring_phrases(
 ) -> list[tuple[str, int]]:
     """Phrases with the number of sessions that used each. `topic` holds the stems of the routine's steps."""
     sessions: dict[tuple[str, ...], set[str]] = defaultdict(set)
-    spellings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    spellings: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for prompt in {prompt.id: prompt for prompt in prompts}.values():
-        for phrase in dict.fromkeys(_phrases(prompt_text(prompt))):
-            stems = tuple(content_stems(phrase))
+        for phrase, stems in _stemmed_phrases(prompt_text(prompt)[:_OPENING_CHARACTERS]):
             sessions[stems].add(prompt.session)
-            spellings[stems][phrase] += 1
+            spellings[stems].append(phrase)
     total = len({prompt.session for prompt in prompts})
     scored = []
     for stems, found in sessions.items():
         if len(found) < 2 or not stems:
             continue
-        phrase, uses = spellings[stems].most_common(1)[0]
+        phrase, uses = Counter(spellings[stems]).most_common(1)[0]
         on_topic = len(topic.intersection(stems))
         is_usual = len(found) >= max(usual_from, total / 2)
         is_apt = len(stems) > 1 and on_topic >= len(stems) / 2 and len(found) >= total / 12
@@ -59,8 +59,13 @@ def recurring_phrases(
     return [(phrase, seen) for phrase, _, seen in chosen[:_MAX_TRIGGERS]]
 
 
+@lru_cache(1024)  # one request stands behind several routines, and some are typed again and again
+def _stemmed_phrases(text: str) -> list[tuple[str, tuple[str, ...]]]:
+    return [(phrase, tuple(content_stems(phrase))) for phrase in dict.fromkeys(_phrases(text))]
+
+
 def _phrases(text: str) -> Iterable[str]:
-    for clause in _CLAUSE_END.split(text[:_OPENING_CHARACTERS]):
+    for clause in _CLAUSE_END.split(text):
         words = [word.strip('@`"') for word in clause.split()]
         is_plain = [STOP_WORDS.issuperset(word.lower().split("'")) for word in words]
         for start in (place for place, plain in enumerate(is_plain) if not plain):

@@ -14,11 +14,11 @@ from thrice.history.excerpts import make_storable
 from thrice.history.readers import READERS
 from thrice.history.source import Source
 from thrice.model.events import Event, content_hash
-from thrice.workspace.files import declared_encoding
+from thrice.workspace.files import declared_encoding, read_part
 from thrice.workspace.projects import place_of
 from thrice.workspace.redact import Redactor
 
-_HEAD_BYTES = 2**16
+_HEAD_BYTES = (2**12, 2**16)  # the first is nearly always enough
 _SKIPPED_FOLDERS = (".git", "node_modules", "tool-results")
 
 
@@ -124,14 +124,14 @@ def _redacted_place(cwd: str, scope: Scope) -> tuple[str, str, str]:
 
 
 def _recognise(path: Path) -> str:
-    with open(path, "rb") as file:
-        head = file.read(_HEAD_BYTES)
-    if encoding := declared_encoding(head):
-        head = head.decode(encoding, errors="replace").encode()
-    return next((name for name, reader in READERS.items() if reader.recognises(path, head)), "")
+    for size in _HEAD_BYTES:
+        head = read_part(path, 0, size)
+        if encoding := declared_encoding(head):
+            head = head.decode(encoding, errors="replace").encode()
+        if found := next((name for name, reader in READERS.items() if reader.recognises(path, head)), ""):
+            return found
+    return ""
 
 
 def _anchor(path: Path, offset: int) -> str:
-    with open(path, "rb") as file:
-        file.seek(max(offset - 256, 0))
-        return sha256(file.read(min(offset, 256))).hexdigest()[:16]
+    return sha256(read_part(path, max(offset - 256, 0), min(offset, 256))).hexdigest()[:16]

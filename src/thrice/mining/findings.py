@@ -13,7 +13,7 @@ from thrice.mining.shapes import logged_repeats, session_repeats
 from thrice.mining.stages import tell_stages_apart
 from thrice.mining.steps import ParsedAhead, StepReader
 from thrice.mining.traps import Trap, find_traps
-from thrice.model.events import OWN_AGENT, TRAP, Event
+from thrice.model.events import OWN_AGENT, PROMPT, TRAP, Event
 
 
 class Windows(NamedTuple):
@@ -31,7 +31,7 @@ class Work:
     def __init__(self, events: list[Event], ahead: ParsedAhead | None = None) -> None:
         self.events = [event for event in events if event.session and event.agent != OWN_AGENT]
         self.reader = StepReader(self.events, ahead)
-        self.steps = [step for steps in self.reader.by_event.values() for step in steps]
+        self.steps = self.reader.steps
         self.episodes = cut_episodes(self.events, self.reader.by_event)
         tell_stages_apart(self.episodes)
         self.repairs = find_repairs(self.events, self.reader.by_event)
@@ -66,7 +66,7 @@ def mine(
     )
 
     traps = find_traps(
-        (event for event in events if event.ts >= windows.traps and event.agent != OWN_AGENT),
+        (e for e in events if e.event in (PROMPT, TRAP) and e.ts >= windows.traps and e.agent != OWN_AGENT),
         (repair for repair in work.repairs if repair.failed.event.ts >= windows.traps),
     )
     return Findings(work, routines, repeats, traps)

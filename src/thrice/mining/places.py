@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import Counter
+from functools import lru_cache
 
 from thrice.model.events import Event
 
@@ -11,7 +12,7 @@ _WORKTREE = re.compile(r"^(?:.*/)?[^/]*worktrees?/[^/]+/?")
 
 class Roots:
     def __init__(self, events: list[Event]) -> None:
-        self._uses = Counter(event.cwd for event in events if not event.root)
+        self._uses = Counter([event.cwd for event in events if not event.root])
         self._guesses: dict[str, str] = {}
 
     def of(self, event: Event) -> str:
@@ -38,15 +39,17 @@ class Roots:
 def relative_text(text: str, root: str) -> str:
     if len(root) < 2 or root not in text:
         return text
-    return re.sub(re.escape(root) + r"(?:[/\\](?=[\w.*\[])|(/?)(?![\w.-]))", _relative, text)
+    return _uses_of(root).sub(_relative, text)
 
 
+@lru_cache(4096)
 def relative_path(path: str, root: str) -> str:
     if root and path.startswith(root) and path[len(root) : len(root) + 1] in ("", "/", "\\"):
         path = path[len(root) + 1 :].replace("\\", "/")
     return _WORKTREE.sub("", path) if "worktree" in path else path
 
 
+@lru_cache(4096)
 def folder_of(cwd: str, moved_to: str, root: str) -> str:
     """Where a command ran, relative to the root; "" for the root itself."""
     if not moved_to:
@@ -57,6 +60,11 @@ def folder_of(cwd: str, moved_to: str, root: str) -> str:
 
 def is_inside(path: str) -> bool:
     return not path.startswith(("/", "~", "..", "$")) and path[1:2] != ":"
+
+
+@lru_cache(256)
+def _uses_of(root: str) -> re.Pattern[str]:
+    return re.compile(re.escape(root) + r"(?:[/\\](?=[\w.*\[])|(/?)(?![\w.-]))")
 
 
 def _relative(match: re.Match[str]) -> str:

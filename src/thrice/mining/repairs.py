@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from thrice.mining import knowledge
 from thrice.mining.roles import Role
@@ -50,6 +50,8 @@ class Repair:
     @cached_property
     def change(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The tokens that the working form dropped, and those that it added."""
+        if _written(self.failed) == _written(self.worked):
+            return (), ()
         before, after = _tokens(self.failed), _tokens(self.worked)
         return tuple(t for t in before if t not in after), tuple(t for t in after if t not in before)
 
@@ -73,6 +75,7 @@ class Repair:
         return is_direct and len(removed) + len(added) <= _SMALL_CHANGE
 
 
+@lru_cache(1024)
 def error_line(output: str) -> str:
     """The line that best says what went wrong."""
     lines = [line for line in map(str.strip, output.splitlines()) if line and not _EXIT_CODE.match(line)]
@@ -86,8 +89,8 @@ def error_line(output: str) -> str:
 def find_repairs(events: list[Event], steps_of: dict[str, list[Step]]) -> list[Repair]:
     threads: dict[tuple[str, str], list[Step]] = defaultdict(list)
     for event in events:
-        if event.id in steps_of:
-            threads[event.session, event.subagent] += steps_of[event.id]
+        if steps := steps_of.get(event.id):
+            threads[event.session, event.subagent] += steps
     repairs = []
     for steps in threads.values():
         for place, step in enumerate(steps):
@@ -119,9 +122,13 @@ def _same_task(failed: Step, step: Step) -> bool:
     return min(len(one), len(other)) > 1 and one[-1] == other[-1] and step.role is not Role.LOOKING
 
 
-def _tokens(step: Step) -> list[str]:
+def _written(step: Step) -> str:
     setting = (
         [step.command.setup, f"cd:{step.path.replace('/', ':')}" if step.path else ""] if step.command else []
     )
-    text = _QUOTED_TEXT.sub("", " ".join([*setting, step.text]))
+    return " ".join([*setting, step.text])
+
+
+def _tokens(step: Step) -> list[str]:
+    text = _QUOTED_TEXT.sub("", _written(step))
     return list(dict.fromkeys(_TOKEN.findall(re.sub(r"\b\d+\b", "0", text))))

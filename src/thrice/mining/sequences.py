@@ -55,6 +55,7 @@ class SequenceMiner:
             for symbol in track.symbols:
                 self._tracks_of[symbol].add(number)
                 self._sessions_of[symbol].add(track.session)
+        self._spans: dict[tuple[frozenset[str], frozenset[str]], list[Span]] = {}
         self._frequent = {symbol for symbol, found in self._sessions_of.items() if len(found) >= MIN_SESSIONS}
 
     def seeds(self, is_promising: Callable[[str, str], bool]) -> list[tuple[str, str]]:
@@ -97,7 +98,12 @@ class SequenceMiner:
 
     def spans_of(self, needed: Iterable[str], members: Iterable[str]) -> list[Span]:
         """In each track, the fullest stretch of `members` that holds every needed symbol."""
-        needed, members = set(needed), set(members)
+        key = frozenset(needed), frozenset(members)
+        if key not in self._spans:
+            self._spans[key] = self._find_spans(*key)
+        return self._spans[key]
+
+    def _find_spans(self, needed: frozenset[str], members: frozenset[str]) -> list[Span]:
         spans = []
         for number in sorted(set.intersection(*(self._tracks_of[symbol] for symbol in needed))):
             symbols = self.tracks[number].symbols
@@ -199,7 +205,7 @@ class SequenceMiner:
         )
 
 
-def _stretches(symbols: list[str], members: set[str]) -> Iterator[tuple[int, int]]:
+def _stretches(symbols: list[str], members: frozenset[str]) -> Iterator[tuple[int, int]]:
     first = last = -1
     between: set[str] = set()
     for place, symbol in enumerate(symbols):

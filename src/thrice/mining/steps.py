@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from thrice.mining import knowledge
 from thrice.mining.places import Roots, folder_of, is_inside, relative_path, relative_text
@@ -19,7 +20,10 @@ _PLAIN_LOOK = re.compile(
 )
 _QUOTED_FLAG = re.compile(r"(?:flag|option|argument):? ['`\"]?(--?[\w-]+)")
 _ASKS_FOR_HELP = frozenset(("--help", "--version", "-h"))
+_INCIDENTAL_SERVERS = ("mcp__thrice__", "mcp__ide__")
 _MIN_SESSIONS_FOR_DOCUMENT = 3
+
+_Call = tuple[str, str, str, bool]  # the arguments of `_text_to_parse`
 
 
 @dataclass(slots=True, eq=False)
@@ -52,14 +56,28 @@ class ParsedAhead:
     """Shell calls parsed while the rest of a history is still being read. It changes no result."""
 
     def __init__(self) -> None:
+        self._texts: dict[_Call, str] = {}
         self._commands: dict[str, list[Command]] = {}
 
     def add(self, events: list[Event]) -> None:
-        roots = Roots(events)  # where the whole history suggests another root, `take` parses again
+        roots = Roots(events)  # where the whole history suggests another root, it is parsed again
         for event in events:
-            text = _text_to_parse(event, roots, skip_looking=True) if event.event == SHELL else ""
-            if text and text not in self._commands:
+            if event.event != SHELL:
+                continue
+            call = _call_of(event, roots, skip_looking=True)
+            text = self._texts[call] = self.text_of(call)
+            if text not in self._commands:
                 self._commands[text] = parse_commands(text)
+            if output := str(event.payload.get("output", "")):  # these searches remember their answers
+                if event.payload.get("outcome") == FAILED:
+                    knowledge.MISUSE.search(output)
+                    error_lines(output)
+                elif any(command.hides_status for command in self._commands[text]):
+                    knowledge.FAILURE.search(output)
+
+    def text_of(self, call: _Call) -> str:
+        text = self._texts.get(call)
+        return _text_to_parse(*call) if text is None else text
 
     def take(self, text: str) -> list[Command]:
         """Each parse is given out once, since reading a command may change it."""
@@ -77,56 +95,60 @@ class StepReader:
         self.roots = Roots(events)
         self._parsed: dict[str, list[Command]] = {}
         self._readings: dict[Command, Reading] = {}
-        self._commands = {event.id: self._parse(event) for event in events if event.event == SHELL}
+        calls = [
+            (event, self._parse(event) if event.event == SHELL else None)
+            for event in events
+            if event.event == SHELL or event.event == EDIT or event.target.startswith("mcp__")
+        ]
         self.vocabulary = Vocabulary(
-            (event.session, command) for event in events for command in self._commands.get(event.id, ())
+            (event.session, command) for event, commands in calls if commands for command in commands
         )
-        self._documents = self._recurring_documents(events)
-        self.by_event = {event.id: steps for event in events if (steps := self._steps_of(event))}
-        keys = {step.key for steps in self.by_event.values() for step in steps}
+        self._documents = self._recurring_documents([event for event, _ in calls if event.event == EDIT])
+        self.by_event = {
+            event.id: steps
+            for event, commands in calls
+            if commands != []
+            and (steps := self._shell_steps(event, commands) if commands else self._other_steps(event))
+        }
+        self.steps = [step for steps in self.by_event.values() for step in steps]
+        keys = {step.key for step in self.steps}
         self.symbols = {key: _symbol(key, keys) for key in keys}
-        for steps in self.by_event.values():
-            for step in steps:
-                step.symbol = self.symbols[step.key]
+        for step in self.steps:
+            step.symbol = self.symbols[step.key]
 
     def _parse(self, event: Event) -> list[Command]:
-        text = _text_to_parse(event, self.roots, skip_looking=self._skip_looking)
+        text = self._ahead.text_of(_call_of(event, self.roots, skip_looking=self._skip_looking))
         if text not in self._parsed:
             self._parsed[text] = self._ahead.take(text)
         return self._parsed[text]
 
-    def _recurring_documents(self, events: list[Event]) -> set[str]:
+    def _recurring_documents(self, edits: list[Event]) -> set[str]:
         sessions: dict[str, set[str]] = defaultdict(set)
-        for event in events:
-            if event.event == EDIT and is_document(event.target):
+        for event in edits:
+            if is_document(event.target):
                 sessions[relative_path(event.target, self.roots.of(event))].add(event.session)
         return {path for path, found in sessions.items() if len(found) >= _MIN_SESSIONS_FOR_DOCUMENT}
 
-    def _steps_of(self, event: Event) -> list[Step]:
+    def _other_steps(self, event: Event) -> list[Step]:
         outcome = str(event.payload.get("outcome", UNKNOWN))
-        if event.event == SHELL:
-            return self._shell_steps(event, outcome)
         if event.event == EDIT and outcome in (OK, UNKNOWN):
             path = relative_path(event.target, self.roots.of(event))
             key = f"{EDIT_CODE} {path}" if path in self._documents else EDIT_CODE
             return [Step(event, key, OK, path=path)] if is_inside(path) else []
-        if event.event == TOOL and event.target.startswith("mcp__") and outcome != REFUSED:
-            return (
-                []
-                if event.target.startswith(("mcp__thrice__", "mcp__ide__"))
-                else [Step(event, event.target, outcome)]
-            )
+        if event.event == TOOL and outcome != REFUSED and not event.target.startswith(_INCIDENTAL_SERVERS):
+            return [Step(event, event.target, outcome)]
         return []
 
-    def _shell_steps(self, event: Event, outcome: str) -> list[Step]:
+    def _shell_steps(self, event: Event, commands: list[Command]) -> list[Step]:
+        outcome, root = str(event.payload.get("outcome", UNKNOWN)), self.roots.of(event)
         if outcome == UNKNOWN and event.payload.get("by_person"):
             outcome = OK  # shell histories keep no exit status
         steps = []
-        for command in self._commands[event.id]:
-            if command not in self._readings:
-                self._readings[command] = self._read(command)
-            reading = self._readings[command]
-            folder = folder_of(event.cwd, command.directory, self.roots.of(event))
+        for command in commands:
+            reading = self._readings.get(command)
+            if reading is None:
+                reading = self._readings[command] = self._read(command)
+            folder = folder_of(event.cwd, command.directory, root)
             steps.append(Step(event, reading.key, outcome, command, reading, folder))
         doing = [step for step in steps if step.role is not Role.LOOKING]
         for step in doing:
@@ -144,23 +166,27 @@ class StepReader:
         return reading._replace(key="") if words[-1] in _ASKS_FOR_HELP else reading
 
 
+@lru_cache(4096)
 def is_document(path: str) -> bool:
     name = path.rpartition("/")[2]
     return "." not in name.lstrip(".") or name.rpartition(".")[2].lower() in knowledge.DOCUMENT_SUFFIXES
 
 
-def _text_to_parse(event: Event, roots: Roots, *, skip_looking: bool) -> str:
-    """A call's command with relative paths; "" for one that gives no steps."""
-    text = str(event.payload.get("command", ""))
+def _call_of(event: Event, roots: Roots, *, skip_looking: bool) -> _Call:
     outcome = event.payload.get("outcome")
-    if outcome == REFUSED or (skip_looking and outcome == OK and _PLAIN_LOOK.fullmatch(text)):
+    command = "" if outcome == REFUSED else str(event.payload.get("command", ""))
+    return command, event.cwd, roots.of(event), skip_looking and outcome == OK
+
+
+def _text_to_parse(text: str, cwd: str, root: str, may_skip: bool) -> str:
+    """A call's command with relative paths; "" for one that gives no steps."""
+    if may_skip and _PLAIN_LOOK.fullmatch(text):
         return ""
-    root = roots.of(event)
-    if event.cwd == root:
+    if cwd == root:
         return relative_text(text, root)
     # A path from the root would be wrong in the folder where the command ran.
     text = text.replace(f"cd {root}", "cd \x01") if root else text
-    return relative_text(relative_text(text, event.cwd), root).replace("\x01", root)
+    return relative_text(relative_text(text, cwd), root).replace("\x01", root)
 
 
 def _symbol(key: str, keys: set[str]) -> str:
@@ -173,10 +199,9 @@ def _hides_failure(doing: list[Step]) -> bool:
     if not hidden:
         return False
     output = hidden[0].output
-    if not knowledge.FAILURE.is_cued(output):
-        return False
     if all(step.role is Role.QUERY for step in hidden):  # the logs that it prints may hold any error
-        return len(output) < 600 and bool(knowledge.MISUSE.search(output) or "(HTTP 4" in output)
+        is_short = len(output) < 600 and knowledge.FAILURE.is_cued(output)
+        return is_short and bool(knowledge.MISUSE.search(output) or "(HTTP 4" in output)
     return knowledge.FAILURE.search(output) is not None
 
 
@@ -184,7 +209,7 @@ def _blame(steps: list[Step], doing: list[Step]) -> None:
     """One status covers a whole chain. The step at fault is the one that the error names, else the last."""
     culprit = (doing or steps)[-1] if steps else None
     if culprit and len(steps) > 1:
-        lines = [line.lower() for line in culprit.output.splitlines() if is_error_line(line)]
+        lines = [line.lower() for line in error_lines(culprit.output)]
         quoted = {word for line in lines for word in _QUOTED_FLAG.findall(line)}
         named = [step for step in steps if not quoted.isdisjoint(step.text.lower().replace("=", " ").split())]
         named += [
@@ -196,6 +221,11 @@ def _blame(steps: list[Step], doing: list[Step]) -> None:
         culprit = named[0] if named else culprit
     for step in steps:
         step.outcome = FAILED if step is culprit else UNKNOWN
+
+
+@lru_cache(4096)
+def error_lines(output: str) -> list[str]:
+    return [line for line in output.splitlines() if is_error_line(line)]
 
 
 def is_error_line(line: str) -> bool:

@@ -39,19 +39,34 @@ class Vocabulary:
         self.wrappers = self._learn_wrappers(sessions_of)
         self._slots: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         self._takes_subcommand: dict[str, bool] = {}
+        self._openings = {words: self._opening(words) for words in sessions_of}
+        self._readings: dict[tuple[str, ...], Reading] = {}
         for words, sessions in sessions_of.items():
-            prefix, start = self._program(words)
-            for place in self._candidates(words, start)[:_MAX_SUBCOMMANDS]:
+            prefix, _, candidates = self._openings[words]
+            for place in candidates:
                 self._slots[prefix][words[place]] |= sessions
                 prefix += " " + words[place]
 
     def read(self, command: Command) -> Reading:
-        words = command.words
-        key, start = self._program(words)
+        words = tuple(command.words)
+        reading = self._readings.get(words)
+        if reading is None:
+            reading = self._readings[words] = self._read(words)
+        return reading
+
+    def _opening(self, words: tuple[str, ...]) -> tuple[str, int, list[int]]:
+        """The program, its place, and the places of words that may be its subcommands."""
+        program, start = self._program(words)
+        if not program or program in knowledge.LOOKING:
+            return program, start, []
+        return program, start, self._candidates(words, start)[:_MAX_SUBCOMMANDS]
+
+    def _read(self, words: tuple[str, ...]) -> Reading:
+        key, start, candidates = self._openings.get(words) or self._opening(words)
         places = [start]
         if not key or key in knowledge.LOOKING:
             return Reading(key, start, (start,))
-        for place in self._candidates(words, start)[:_MAX_SUBCOMMANDS]:
+        for place in candidates:
             if not self._is_subcommand(key, words[place]):
                 break
             places.append(place)
@@ -61,7 +76,7 @@ class Vocabulary:
                 break
         arguments = words[places[-1] + 1 :]
         if key in knowledge.HTTP_CLIENTS or key.endswith(" api"):
-            key = f"{key} {endpoint_of(arguments)}".strip()
+            key = f"{key} {endpoint_of(list(arguments))}".strip()
         elif key in ("git checkout", "git switch") and {"-b", "-B", "-c"} & set(arguments):
             key = "git checkout -b"
         elif key == "git tag" and (

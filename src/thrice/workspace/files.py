@@ -45,6 +45,12 @@ def read_text(path: Path) -> str:
     return decode_text(path.read_bytes())
 
 
+def read_part(path: Path, start: int, size: int) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        file.seek(start)
+        return file.read(size)
+
+
 def read_optional(path: Path) -> str:
     try:
         return read_text(path)

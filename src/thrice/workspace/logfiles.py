@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from typing import IO
 
-from thrice.workspace.files import append_lines, declared_encoding, decode_text
+from thrice.workspace.files import append_lines, declared_encoding, decode_text, read_part
 from thrice.workspace.git import is_tracked
 from thrice.workspace.paths import LOCAL_LOG, LOG, Workspace
 
@@ -67,8 +67,7 @@ def _link_or_copy(source: Path, target: Path) -> None:
 
 
 def _head(path: Path) -> bytes:
-    with open(path, "rb") as file:
-        return file.read(_HEAD_BYTES)
+    return read_part(path, 0, _HEAD_BYTES)
 
 
 def _needs_recoding(path: Path) -> bool:
