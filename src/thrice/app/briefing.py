@@ -21,7 +21,10 @@ def refresh_briefing(workspace: Workspace, store: CandidateStore | None = None) 
         return
     with locked(workspace.state / "briefing.lock"):
         _count_deliveries(workspace)
-        notice, context = _review_notice(workspace, store or CandidateStore(workspace)), build_context(workspace)
+        notice, context = (
+            _review_notice(workspace, store or CandidateStore(workspace)),
+            build_context(workspace),
+        )
         text = shorten("\n\n".join(filter(None, (notice, context.text.strip()))), _MAX_CHARACTERS)
         path = workspace.state / hook.BRIEFING
         if not text:

@@ -47,6 +47,8 @@ class Observer:
         with working("Looking for what repeats"):
             events = [e for e in log.read(windows.repeats, horizon) if self._all_projects or not e.project]
             work = to_learn = Work(events, self._ahead)
+            # The cycle leaves all this to the garbage collector, which a command that exits never calls.
+            self._leftovers = (self, log, work)
             grown = unlearned_sessions(log)
             if grown and min(grown.values()) < horizon:  # windows limit mining, not what is learned
                 earlier = [event for event in log.read("~", min(grown.values())) if event.session in grown]

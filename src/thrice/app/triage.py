@@ -47,7 +47,7 @@ def triage(
                 suppressed.append(candidate)
             candidate.rank = rank
             candidate.mentioned_in = judge.coverage.mention_of(candidate)
-            store.save(candidate)
+        store.save(*ranked)
         _log_suppressed(workspace, suppressed)
         refresh_briefing(workspace, store)
     return ranked

@@ -102,15 +102,16 @@ def _read_new(path: Path, version: str, before: Cursor, scope: Scope) -> Reading
 
 def _keep(events: list[Event], reading: Reading, scope: Scope) -> None:
     redact = _redactor(scope.redact)
+    places = {cwd: _redacted_place(cwd, scope) for cwd in {event.cwd for event in events if not event.v}}
     for event in events:
         if not event.v:
-            event.cwd, event.root, event.project = _redacted_place(event.cwd, scope)
-        if event.project and not scope.all_projects:
-            reading.cursor.is_elsewhere = True
-            continue
+            event.cwd, event.root, event.project = places[event.cwd]
+    reading.events = [event for event in events if scope.all_projects or not event.project]
+    reading.cursor.is_elsewhere |= len(reading.events) < len(events)
+    for event in reading.events:
         make_storable(event, redact)
+    for event in reading.events:
         event.hash = event.hash or content_hash(event)
-        reading.events.append(event)
 
 
 _redactor = cache(Redactor)

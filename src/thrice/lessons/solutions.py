@@ -16,11 +16,10 @@ from thrice.lessons.search import query_words
 from thrice.lessons.solution import Solution, parse_solution, read_solution_text
 from thrice.lessons.words import CATEGORIES
 from thrice.text import slug
-from thrice.workspace.files import locked, read_text, write_atomic
+from thrice.workspace.files import locked, read_text, write_all, write_atomic
 from thrice.workspace.user import user_store
 
 CACHE_FROM = 25  # solutions
-WRITERS = 16
 
 
 class SolutionStore:
@@ -63,15 +62,11 @@ class SolutionStore:
 
     def save(self, solutions: Iterable[Solution]) -> None:
         """Inside `changing`. A new file's path is made of a known category and a slug."""
-        from concurrent.futures import ThreadPoolExecutor
-
         texts: dict[Path, str] = {}
         for solution in solutions:
             text = texts[self.path(solution.id or self._free_id(solution, texts))] = solution.render()
             self._in_use[_digest(text)] = [solution.fields, solution.body]
-        # Files that are written together share their wait for the disk.
-        with ThreadPoolExecutor(WRITERS) as pool:
-            list(pool.map(write_atomic, texts, texts.values()))
+        write_all(texts)
 
     def count_applied(self, solution_ids: Iterable[str]) -> None:
         """Changes that one line, so that a person's comments and layout stay."""

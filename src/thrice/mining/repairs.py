@@ -3,20 +3,19 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from thrice.mining import knowledge
+from thrice.mining.output import error_line
 from thrice.mining.roles import Role
-from thrice.mining.steps import Step, is_error_line
+from thrice.mining.steps import Step
 from thrice.mining.words import jaccard
 from thrice.model.events import FAILED, OK, Event
-from thrice.text import one_line
 
 _MAX_STEPS_TO_REPAIR = 30
 _MAX_STEPS_TO_RESPELL = 6
 _SMALL_CHANGE = 3
 _GIVING_UP = frozenset(("--abort", "--skip", "--continue", "-f"))
-_EXIT_CODE = re.compile(r"(?i)^(?:exit (?:code|status):? \d+|…)$")
 _TOKEN = re.compile(r"[\w.@:+=!-]+")
 _QUOTED_TEXT = re.compile(r"\"[^\"{]*\s[^\"]*\"")
 
@@ -73,17 +72,6 @@ class Repair:
         # With no telling error, only a small change that worked at once shows that the form was at fault.
         is_direct = all(step.role is Role.LOOKING or step.outcome == FAILED for step in self.between)
         return is_direct and len(removed) + len(added) <= _SMALL_CHANGE
-
-
-@lru_cache(1024)
-def error_line(output: str) -> str:
-    """The line that best says what went wrong."""
-    lines = [line for line in map(str.strip, output.splitlines()) if line and not _EXIT_CODE.match(line)]
-    for is_telling in (knowledge.MISUSE.search, is_error_line, knowledge.MISSING.search):
-        if line := next((line for line in lines if is_telling(line)), ""):
-            message = re.search(r'"message": ?"((?:[^"\\]|\\.)+)"', line)
-            return one_line(message[1] if message else line, 120)
-    return one_line(lines[-1], 120) if lines else ""
 
 
 def find_repairs(events: list[Event], steps_of: dict[str, list[Step]]) -> list[Repair]:

@@ -14,6 +14,7 @@ _CONNECTORS = frozenset(("&&", "||", "|", "|&", ";", "&"))
 _SKIPPED = frozenset(("comment", "function_definition", "test_command", "string", "raw_string", "word"))
 _DISCARDED_OUTPUT = re.compile(r"\d?>&\d|&?\d?>>? ?(?:/dev/|/tmp/|/private/tmp/|\$TMPDIR)|< ?/dev/null")
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
+_PLAIN_WORDS = re.compile(r"[a-z./][a-z./_-]*+(?: [A-Za-z0-9./:=,_-]++)*+")  # spares asking for each node
 _SHELLS = ("bash", "sh", "zsh")
 _MAX_DEPTH = 200
 # The parser's scanner crashes on some high code points. It sees a letter for each such byte, and the
@@ -114,7 +115,9 @@ class _Walk:
 
     def _command(self, node: Node) -> None:
         command = Command([], [*self._exported], self._setup, self._directory)
-        for child in node.children:
+        if _PLAIN_WORDS.fullmatch(whole := self._text(node)):
+            command.words = whole.split()
+        for child in () if command.words else node.children:
             text = self._text(child)
             if self._values and "$" in text and text[0] != "'":
                 text = _VARIABLE.sub(lambda use: self._values.get(use[1] or use[2], use[0]), text)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from thrice.mining import knowledge
+from thrice.mining.output import error_line, error_lines
 from thrice.mining.places import Roots, folder_of, is_inside, relative_path, relative_text
 from thrice.mining.roles import EDIT_CODE, Role, check_of, key_words, role_of
 from thrice.mining.shell import Command, parse_commands, unquote
@@ -71,7 +72,7 @@ class ParsedAhead:
             if output := str(event.payload.get("output", "")):  # these searches remember their answers
                 if event.payload.get("outcome") == FAILED:
                     knowledge.MISUSE.search(output)
-                    error_lines(output)
+                    error_line(output)
                 elif any(command.hides_status for command in self._commands[text]):
                     knowledge.FAILURE.search(output)
 
@@ -221,12 +222,3 @@ def _blame(steps: list[Step], doing: list[Step]) -> None:
         culprit = named[0] if named else culprit
     for step in steps:
         step.outcome = FAILED if step is culprit else UNKNOWN
-
-
-@lru_cache(4096)
-def error_lines(output: str) -> list[str]:
-    return [line for line in output.splitlines() if is_error_line(line)]
-
-
-def is_error_line(line: str) -> bool:
-    return bool(knowledge.FAILURE.search(line) or knowledge.MISUSE.search(line))

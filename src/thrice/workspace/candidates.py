@@ -11,7 +11,7 @@ from thrice.model.candidates import CANDIDATE_VERSION, Candidate
 from thrice.model.events import event_id
 from thrice.text import one_line
 from thrice.times import to_stamp
-from thrice.workspace.files import read_text, write_atomic
+from thrice.workspace.files import read_text, write_all
 from thrice.workspace.jsonlines import parse_json
 from thrice.workspace.paths import CANDIDATES, Workspace
 
@@ -51,19 +51,29 @@ class CandidateStore:
             raise UserError(f"{problem} {reference!r}.", hint="Run `thrice candidates --all` for their ids.")
         return matches[0]
 
-    def save(self, candidate: Candidate) -> None:
-        """Writes the candidate if it changed. Keys that we do not know are kept."""
-        key = candidate.cluster_id
-        self.by_id[key] = candidate
-        values = self._stored.get(key, {}) | msgspec.to_builtins(candidate)
-        if values == self._stored.get(key):
-            return
+    def save(self, *candidates: Candidate) -> None:
+        """Writes those that changed. Keys that we do not know are kept."""
+        changed = {}
+        for candidate in candidates:
+            key = candidate.cluster_id
+            self.by_id[key] = candidate
+            values = self._stored.get(key, {}) | msgspec.to_builtins(candidate)
+            if values != self._stored.get(key):
+                changed[key] = values
+        write_all(
+            {
+                self._file_for(key): msgspec.json.format(msgspec.json.encode(values), indent=1) + b"\n"
+                for key, values in changed.items()
+            }
+        )
+        self._stored |= changed
+
+    def _file_for(self, key: str) -> Path:
         if key not in self._files:
             self._files[key] = self.folder / f"{key}.json"
             if self._files[key].exists():  # it could not be read, but the person may want to repair it
                 self._files[key].replace(self.folder / f"{key}.damaged")
-        write_atomic(self._files[key], msgspec.json.format(msgspec.json.encode(values), indent=1) + b"\n")
-        self._stored[key] = values
+        return self._files[key]
 
     def _load(self, path: Path) -> None:
         stored = parse_json(read_text(path).encode())

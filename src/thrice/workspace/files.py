@@ -2,14 +2,17 @@
 
 import codecs
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 from thrice.errors import UserError
 
 LOCK_SECONDS = 60
 MAX_TEXT_BYTES = 64 * 2**20
+_OPEN_AT_ONCE = 50
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -60,24 +63,50 @@ def read_optional(path: Path) -> str:
 
 def write_atomic(path: Path, content: str | bytes) -> bool:
     """Replaces the file in one step, and says whether that changed it. Links and modes are kept."""
-    data = content.encode() if isinstance(content, str) else content
-    path = Path(os.path.realpath(path))
-    exists = path.exists()
-    if exists and path.stat().st_size == len(data) and path.read_bytes() == data:
-        return False
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    return _replace_together([(path, content)])
+
+
+def write_all(contents: Mapping[Path, str | bytes]) -> None:
+    """`write_atomic` for each file, but they share their wait for the disk."""
+    remaining = iter(contents.items())
+    while group := list(islice(remaining, _OPEN_AT_ONCE)):
+        _replace_together(group)
+
+
+def _replace_together(contents: list[tuple[Path, str | bytes]]) -> bool:
+    targets: dict[Path, Path] = {}
     try:
-        with open(scratch, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if exists:
-            scratch.chmod(path.stat().st_mode)
-        os.replace(scratch, path)
+        with ExitStack() as stack:
+            files = []
+            for given, content in contents:
+                data = content.encode() if isinstance(content, str) else content
+                path = Path(os.path.realpath(given))
+                if path.exists() and path.stat().st_size == len(data) and path.read_bytes() == data:
+                    continue
+                path.parent.mkdir(parents=True, exist_ok=True)
+                scratch = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+                targets[scratch] = path
+                files.append(file := stack.enter_context(open(scratch, "wb")))
+                file.write(data)
+                file.flush()
+                _start_writing(file.fileno(), 0)
+            for file in files:
+                os.fsync(file.fileno())
+        for scratch, path in targets.items():
+            if path.exists():
+                scratch.chmod(path.stat().st_mode)
+            os.replace(scratch, path)
     finally:
-        scratch.unlink(missing_ok=True)
-    return True
+        for scratch in targets:
+            scratch.unlink(missing_ok=True)
+    return bool(targets)
+
+
+def _start_writing(descriptor: int, start: int) -> None:
+    """Linux takes this advice as a reason to write now, which leaves a later fsync little to wait for."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.posix_fadvise(descriptor, start, 0, os.POSIX_FADV_DONTNEED)
 
 
 def append_lines(path: Path, lines: bytes, *, sync: bool = True) -> None:
@@ -95,6 +124,8 @@ def append_lines(path: Path, lines: bytes, *, sync: bool = True) -> None:
                 remaining = remaining[file.write(remaining) :]
             if sync:
                 os.fsync(file.fileno())
+            else:
+                _start_writing(file.fileno(), size)
         except OSError:
             file.truncate(size)
             raise

@@ -124,7 +124,10 @@ class Redactor:
             text = pattern.sub(_blank, text)
         for rule in _rules_among(needs):
             text = _compiled(rule.pattern).sub(_blank, text)
-        return _EMAIL.sub(EMAIL, text) if _ADDRESS in needs and _DOMAIN.search(text) else text
+        if _ADDRESS in needs and (domain := _DOMAIN.search(text)):
+            start = text.rfind(" ", 0, domain.start()) + 1
+            return text[:start] + _EMAIL.sub(EMAIL, text[start:])
+        return text
 
 
 def _rules_among(needs: set[int]) -> list[Rule]:
