@@ -4,8 +4,8 @@ import json
 from contextlib import suppress
 
 from thrice import hook
-from thrice.app.context import build_context, count_applied
 from thrice.model.candidates import SURFACED
+from thrice.model.context import Context
 from thrice.text import count, join_words, shorten
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.files import locked, read_optional, write_atomic
@@ -16,15 +16,19 @@ BRIEFING_VERSION = 1
 _MAX_CHARACTERS = 10_000  # Claude Code's limit on what a hook may add
 
 
-def refresh_briefing(workspace: Workspace, store: CandidateStore | None = None) -> None:
+def refresh_briefing(
+    workspace: Workspace, store: CandidateStore | None = None, context: Context | None = None
+) -> None:
+    """Pass the candidates and the context if they are at hand."""
     if not workspace.is_initialised:
         return
     with locked(workspace.state / "briefing.lock"):
         _count_deliveries(workspace)
-        notice, context = (
-            _review_notice(workspace, store or CandidateStore(workspace)),
-            build_context(workspace),
-        )
+        notice = _review_notice(workspace, store or CandidateStore(workspace))
+        if context is None:
+            from thrice.app.context import build_context  # slow to import
+
+            context = build_context(workspace)
         text = shorten("\n\n".join(filter(None, (notice, context.text.strip()))), _MAX_CHARACTERS)
         path = workspace.state / hook.BRIEFING
         if not text:
@@ -53,6 +57,8 @@ def _count_deliveries(workspace: Workspace) -> None:
         (workspace.state / hook.DELIVERIES).replace(taken)
     except (FileNotFoundError, PermissionError):  # Windows refuses while a hook has it open
         return
+    from thrice.app.context import count_applied
+
     lines = read_optional(taken).splitlines()
     taken.unlink()
     for line in lines:

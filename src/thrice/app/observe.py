@@ -5,7 +5,7 @@ from functools import partial
 
 from thrice.app.activity import project_name
 from thrice.app.ingest import unlearned_sessions
-from thrice.app.learning import learning
+from thrice.app.learning import Learning, learning
 from thrice.app.merge import merge_candidates
 from thrice.app.triage import recent_rejections
 from thrice.drafting.candidates import describe_findings
@@ -40,8 +40,8 @@ class Observer:
         """Does some of the work on these events early."""
         self._ahead.add(events)
 
-    def observe(self, log: EventLog, store: CandidateStore) -> list[str]:
-        """Leaves what it finds in `store`, unsaved, and draws lessons. Returns any problems with those."""
+    def observe(self, log: EventLog, store: CandidateStore) -> Learning:
+        """Leaves what it finds in `store`, unsaved, and draws lessons."""
         windows = self._windows
         horizon = min(windows.repeats, windows.routines, windows.traps)
         with working("Looking for what repeats"):
@@ -54,7 +54,7 @@ class Observer:
                 earlier = [event for event in log.read("~", min(grown.values())) if event.session in grown]
                 to_learn = Work(earlier, self._ahead)
             digest = partial(digest_sessions, to_learn, project_name(self._workspace), grown)
-            grown_events = sum(event.session in grown for event in to_learn.events)
+            grown_events = sum(event.session in grown for event in to_learn.telling)
             with learning(self._workspace, digest, grown_events) as finish_learning:
                 self._find(events, work, store)
                 return finish_learning()

@@ -69,14 +69,15 @@ def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanRepo
             log.commit()
             inputs = partial(_inputs, workspace, log, store, settings, options, now)
             is_stale = log.index.note("mined") != inputs()
-            trouble = observer().observe(log, store) if is_stale else learn(workspace, [])
+            learned = observer().observe(log, store) if is_stale else learn(workspace, [])
             mined = inputs()
             intake.note_log(log)
-        intake.problems += trouble + store.problems
+        intake.problems += learned.problems + store.problems
         from thrice.app.triage import triage  # not before, so that the workers start sooner
 
-        report = ScanReport(options, intake, candidates=triage(workspace, options.top, store))
-        if is_stale and not trouble:
+        ranked = triage(workspace, options.top, store, learned.context)
+        report = ScanReport(options, intake, candidates=ranked)
+        if is_stale and not learned.problems:
             with open_log(workspace) as log:  # only now has triage saved what was found
                 log.index.set_note("unlearned", "")
                 log.index.set_note("mined", mined)

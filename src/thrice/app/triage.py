@@ -6,6 +6,7 @@ from thrice.app.briefing import refresh_briefing
 from thrice.app.coverage import Coverage
 from thrice.model import candidates as states
 from thrice.model.candidates import Candidate
+from thrice.model.context import Context
 from thrice.model.events import OWN_AGENT, Event, event_id
 from thrice.model.signatures import hash_steps, is_same_routine
 from thrice.times import stamp
@@ -22,7 +23,10 @@ OPEN_STATES = (states.SURFACED, states.SUPPRESSED, states.DRAFTED)
 
 
 def triage(
-    workspace: Workspace, top: int | None = None, store: CandidateStore | None = None
+    workspace: Workspace,
+    top: int | None = None,
+    store: CandidateStore | None = None,
+    context: Context | None = None,
 ) -> list[Candidate]:
     """The best `top` undecided candidates surface. A draft keeps its place until it is decided."""
     if not workspace.is_initialised:
@@ -49,7 +53,7 @@ def triage(
             candidate.mentioned_in = judge.coverage.mention_of(candidate)
         store.save(*ranked)
         _log_suppressed(workspace, suppressed)
-        refresh_briefing(workspace, store)
+        refresh_briefing(workspace, store, context)
     return ranked
 
 

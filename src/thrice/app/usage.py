@@ -9,7 +9,7 @@ from thrice.mining.findings import Work
 from thrice.mining.following import failed_steps, runs_of, was_loaded
 from thrice.mining.routines import Occurrence
 from thrice.mining.words import content_stems
-from thrice.model.events import FAILED, PROMPT, SKILL
+from thrice.model.events import FAILED, SKILL
 from thrice.times import stamp
 
 ENOUGH_RUNS = 5  # on each side of approval, before failures are compared
@@ -77,7 +77,7 @@ def _unlisted_triggers(followed: Followed, missed: list[Occurrence], work: Work)
     prompts = [prompt for run in missed if (prompt := run.episode.prompt_before(run.steps[0]))]
     if len(prompts) < 2:
         return []
-    everything = PromptIndex(event for event in work.events if event.event == PROMPT)
+    everything = PromptIndex(work.prompts)
     described = set(content_stems(followed.skill.field("description")))
     phrases = recurring_phrases(prompts, described, everything, usual_from=2)
     return [phrase for phrase, _ in phrases if not described.issuperset(content_stems(phrase))]

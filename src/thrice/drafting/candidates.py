@@ -6,13 +6,12 @@ from thrice.drafting.rules import describe_trap
 from thrice.drafting.triggers import PromptIndex
 from thrice.mining.findings import Findings
 from thrice.model.candidates import Candidate
-from thrice.model.events import PROMPT
 
 
 def describe_findings(findings: Findings, trap_days: float | None) -> list[Candidate]:
     """`trap_days` is how far apart two strikes may be; None for any distance."""
     work = findings.work
-    prompts = PromptIndex(event for event in work.events if event.event == PROMPT)
+    prompts = PromptIndex(work.prompts)
     return [
         *(describe_routine(routine, work.repairs, prompts) for routine in findings.routines),
         *(describe_trap(trap, work.steps) for trap in findings.traps if trap.is_rule(trap_days)),

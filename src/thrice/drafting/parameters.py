@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import count
 
 from thrice.drafting import phrases
 from thrice.drafting.slots import is_path
@@ -44,9 +45,8 @@ class Parameters:
                 known.values = values | known.values
                 return f"<{known.name}>"
         taken = {known.name for known in self._variables}
-        name = next(
-            choice for choice in (name, *(f"{name}-{n}" for n in range(2, 999))) if choice not in taken
-        )
+        if name in taken:
+            name = next(choice for number in count(2) if (choice := f"{name}-{number}") not in taken)
         self._variables.append(_Variable(name, values, self.step, is_text, is_json))
         return f"<{name}>"
 

@@ -49,7 +49,7 @@ class Transcript:
     cwd: str = ""
     ts: str = ""  # in the stored form: see `thrice.times.to_stamp`
     events: list[Event] = field(default_factory=list)
-    _calls: dict[str, Event] = field(default_factory=dict)
+    calls: dict[str, Event] = field(default_factory=dict)  # by the client's id
     _unnamed: Counter[str] = field(default_factory=Counter)
 
     def prompt(self, message_id: str, text: str) -> None:
@@ -91,7 +91,7 @@ class Transcript:
 
     def result(self, call_id: str, outcome: str, output: str = "") -> None:
         """The end of a call, which an earlier scan may have logged."""
-        call = self._calls.get(call_id)
+        call = self.calls.get(call_id)
         if call is None:
             result = {"outcome": outcome, "output": rough_output("", output, failed=outcome == FAILED)}
             self.events.append(
@@ -103,18 +103,15 @@ class Transcript:
             command = call.payload.get("command", "")
             call.payload["output"] = rough_output(command, output, failed=outcome == FAILED)
 
-    def has_call(self, call_id: str) -> bool:
-        return call_id in self._calls
-
     def keeps_output(self, call_id: str, outcome: str) -> bool:
         """False where `result` would drop the output, so that a reader need not decode it."""
-        call = self._calls.get(call_id)
+        call = self.calls.get(call_id)
         if call is None or call.event == SHELL:
             return True
         return call.target.startswith("mcp__") or (call.event == SKILL and outcome == FAILED)
 
     def _add(self, call_id: str, kind: str, target: str, payload: dict[str, Any]) -> None:
-        if call_id in self._calls:
+        if call_id in self.calls:
             return
         if not call_id:
             content = event_id(self.session, self.ts, kind, target, payload)
@@ -124,5 +121,5 @@ class Transcript:
         event = Event(
             self.ts, self.agent, kind, target, payload, "", identity, self.session, self.subagent, self.cwd
         )
-        self._calls[call_id] = event
+        self.calls[call_id] = event
         self.events.append(event)

@@ -121,7 +121,7 @@ def read(source: Source) -> Iterable[Event]:
             if role == "assistant":
                 if block.type != "tool_use" and transcript.ts:
                     continue
-            elif block.type == "tool_result" and transcript.has_call(block.tool_use_id):
+            elif block.type == "tool_result" and block.tool_use_id in transcript.calls:
                 _read_result(block, transcript, denied=bool(record.tool_denial_kind))
                 continue
         ts = to_stamp(record.timestamp) or transcript.ts

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from thrice.mining.episodes import cut_episodes
+from thrice.mining.places import Roots
 from thrice.mining.repairs import find_repairs
 from thrice.mining.repeats import Repeat
 from thrice.mining.requests import find_requests
@@ -13,7 +14,9 @@ from thrice.mining.shapes import logged_repeats, session_repeats
 from thrice.mining.stages import tell_stages_apart
 from thrice.mining.steps import ParsedAhead, StepReader
 from thrice.mining.traps import Trap, find_traps
-from thrice.model.events import OWN_AGENT, PROMPT, TRAP, Event
+from thrice.model.events import OWN_AGENT, PROMPT, TOOL, TRAP, Event
+
+_TELLING_TOOLS = ("mcp__", "handover")
 
 
 class Windows(NamedTuple):
@@ -30,11 +33,16 @@ class Work:
 
     def __init__(self, events: list[Event], ahead: ParsedAhead | None = None) -> None:
         self.events = [event for event in events if event.session and event.agent != OWN_AGENT]
-        self.reader = StepReader(self.events, ahead)
+        # Half of all events read or search files through the client's own tools, and tell nothing.
+        self.telling = [
+            event for event in self.events if event.event != TOOL or event.target.startswith(_TELLING_TOOLS)
+        ]
+        self.prompts = [event for event in self.telling if event.event == PROMPT]
+        self.reader = StepReader(self.telling, ahead, Roots(self.events))
         self.steps = self.reader.steps
-        self.episodes = cut_episodes(self.events, self.reader.by_event)
+        self.episodes = cut_episodes(self.telling, self.reader.by_event)
         tell_stages_apart(self.episodes)
-        self.repairs = find_repairs(self.events, self.reader.by_event)
+        self.repairs = find_repairs(self.steps)
 
 
 @dataclass

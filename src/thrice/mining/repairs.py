@@ -10,7 +10,7 @@ from thrice.mining.output import error_line
 from thrice.mining.roles import Role
 from thrice.mining.steps import Step
 from thrice.mining.words import jaccard
-from thrice.model.events import FAILED, OK, Event
+from thrice.model.events import FAILED, OK
 
 _MAX_STEPS_TO_REPAIR = 30
 _MAX_STEPS_TO_RESPELL = 6
@@ -74,11 +74,10 @@ class Repair:
         return is_direct and len(removed) + len(added) <= _SMALL_CHANGE
 
 
-def find_repairs(events: list[Event], steps_of: dict[str, list[Step]]) -> list[Repair]:
+def find_repairs(all_steps: list[Step]) -> list[Repair]:
     threads: dict[tuple[str, str], list[Step]] = defaultdict(list)
-    for event in events:
-        if steps := steps_of.get(event.id):
-            threads[event.session, event.subagent] += steps
+    for step in all_steps:
+        threads[step.event.session, step.event.subagent].append(step)
     repairs = []
     for steps in threads.values():
         for place, step in enumerate(steps):

@@ -89,11 +89,16 @@ class StepReader:
     """Reads a whole history at once, since the meaning of a command is learned from all the others."""
 
     def __init__(
-        self, events: list[Event], ahead: ParsedAhead | None = None, *, skip_looking: bool = True
+        self,
+        events: list[Event],
+        ahead: ParsedAhead | None = None,
+        roots: Roots | None = None,
+        *,
+        skip_looking: bool = True,
     ) -> None:
         self._ahead = ahead or ParsedAhead()
         self._skip_looking = skip_looking
-        self.roots = Roots(events)
+        self.roots = roots or Roots(events)
         self._parsed: dict[str, list[Command]] = {}
         self._readings: dict[Command, Reading] = {}
         calls = [

@@ -20,6 +20,7 @@ CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value);
 """
 _BATCH = 100
+_MAX_IDS_HELD = 100_000
 
 
 class Block(NamedTuple):
@@ -53,6 +54,9 @@ class LogIndex:
             path.unlink()
             self._db = sqlite3.connect(path)
             self._db.executescript(_SCHEMA)
+        # A first scan asks about every id that it adds, and a set answers sooner.
+        is_empty = self._db.execute("SELECT 1 FROM ids LIMIT 1").fetchone() is None
+        self._all_ids: set[str] | None = set() if is_empty else None
 
     def commit(self) -> None:
         self._db.commit()
@@ -61,6 +65,7 @@ class LogIndex:
         self._db.close()
 
     def clear(self) -> None:
+        self._all_ids = set()
         for table in ("ids", "unfinished", "blocks", "sessions", "notes"):
             self._db.execute(f"DELETE FROM {table}")
 
@@ -86,7 +91,11 @@ class LogIndex:
         self._db.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", block)
         sessions = [(session,) for session in {event.session for event in events} if session]
         self._db.executemany("INSERT OR IGNORE INTO sessions VALUES (?)", sessions)
-        for batch in _batches(sorted(event.id for event in events)):
+        ids = sorted([event.id for event in events])
+        if self._all_ids is not None:
+            self._all_ids.update(ids)
+            self._all_ids = self._all_ids if len(self._all_ids) < _MAX_IDS_HELD else None
+        for batch in _batches(ids):
             self._db.execute(f"INSERT OR IGNORE INTO ids VALUES {','.join(['(?)'] * _BATCH)}", batch)
         calls = [(e.id,) for e in events if e.event in (SHELL, EDIT, TOOL) and "outcome" not in e.payload]
         self._db.executemany("INSERT OR IGNORE INTO unfinished VALUES (?)", calls)
@@ -107,6 +116,8 @@ class LogIndex:
         )
 
     def logged(self, ids: Iterable[str]) -> set[str]:
+        if self._all_ids is not None:
+            return self._all_ids.intersection(ids)
         return self._among("ids", list(ids))
 
     def unfinished(self, ids: Iterable[str]) -> set[str]:
