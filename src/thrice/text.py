@@ -14,6 +14,8 @@ MAX_NAME_LENGTH = 64
 
 def printable(text: str) -> str:
     """Text that is safe to store and to show: no escapes, control characters or lone surrogates."""
+    if text.isprintable():
+        return text
     if text.isascii() and len(text.encode().translate(None, _ASCII_CONTROLS)) == len(text):
         return text
     return re.sub("[\ud800-\udfff]", "\ufffd", _UNSAFE.sub("", _ANSI.sub("", text)))

@@ -2,9 +2,9 @@ import json
 import subprocess
 
 from thrice.agents.launch import hook_words
-from thrice.app import briefing
-from thrice.app.context import Context
+from thrice.app import briefing, context
 from thrice.model.candidates import Candidate
+from thrice.model.context import Context
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.scaffold import initialise
 
@@ -35,8 +35,8 @@ def test_start_gives_one_line_only_while_something_awaits_review(repo):
 
 def test_solutions_count_as_applied_once_per_delivery(repo, monkeypatch):
     applied = []
-    monkeypatch.setattr(briefing, "build_context", lambda workspace: Context("Use 日本語.", ["testing/a"]))
-    monkeypatch.setattr(briefing, "count_applied", applied.extend)
+    monkeypatch.setattr(context, "build_context", lambda workspace: Context("Use 日本語.", ["testing/a"]))
+    monkeypatch.setattr(context, "count_applied", applied.extend)
     initialise(repo.workspace)
     briefing.refresh_briefing(repo.workspace)
 

@@ -8,7 +8,8 @@ from thrice.model.candidates import SURFACED
 from thrice.model.context import Context
 from thrice.text import count, join_words, shorten
 from thrice.workspace.candidates import CandidateStore
-from thrice.workspace.files import locked, read_optional, write_atomic
+from thrice.workspace.files import read_optional, write_atomic
+from thrice.workspace.locks import locked
 from thrice.workspace.paths import Workspace
 from thrice.workspace.skills import drafted_skills
 

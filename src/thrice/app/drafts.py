@@ -21,8 +21,9 @@ from thrice.review.kept import RULE_RECORDS
 from thrice.text import slug
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.eventlog import log_own_event
-from thrice.workspace.files import locked, read_optional, read_text, write_atomic
+from thrice.workspace.files import read_optional, read_text, write_atomic
 from thrice.workspace.git import Git
+from thrice.workspace.locks import locked
 from thrice.workspace.paths import DRAFTS, TEMPLATES, Workspace
 from thrice.workspace.redact import Redactor
 from thrice.workspace.scaffold import initialise

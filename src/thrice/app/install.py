@@ -11,7 +11,7 @@ from thrice.agents.clients import CLIENTS, detected_clients
 from thrice.agents.launch import PORTABLE_HOOK
 from thrice.agents.site import Site
 from thrice.errors import UserError
-from thrice.workspace.files import locked
+from thrice.workspace.locks import locked
 from thrice.workspace.paths import Workspace
 from thrice.workspace.scaffold import initialise
 

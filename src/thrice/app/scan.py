@@ -19,7 +19,8 @@ from thrice.workspace import clock
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import read_decisions
 from thrice.workspace.eventlog import EventLog, open_log
-from thrice.workspace.files import locked, write_atomic
+from thrice.workspace.files import write_atomic
+from thrice.workspace.locks import locked
 from thrice.workspace.paths import Workspace
 from thrice.workspace.projects import remember_worktrees
 from thrice.workspace.redact import Redactor

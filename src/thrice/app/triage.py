@@ -14,7 +14,7 @@ from thrice.workspace import clock
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, read_decisions, standing
 from thrice.workspace.eventlog import open_log
-from thrice.workspace.files import locked
+from thrice.workspace.locks import locked
 from thrice.workspace.paths import Workspace
 from thrice.workspace.settings import Settings, load_settings
 from thrice.workspace.skills import Skill, drafted_skills

@@ -9,7 +9,7 @@ from thrice.app.demo import create_demo
 from thrice.app.drafts import draft_candidates
 from thrice.app.scan import ScanOptions
 from thrice.cli.common import at_terminal, say
-from thrice.cli.scan import run_scan
+from thrice.cli.scanning import run_scan
 from thrice.review.drafts import pending_drafts
 from thrice.text import join_words
 from thrice.workspace.files import read_text

@@ -1,16 +1,15 @@
 """The entry point, and the table of commands. A command's module is imported only when it runs."""
 
-import gc
-import io
 import os
 import sys
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
 import click
 
 from thrice import __version__
-from thrice.errors import UserError
+from thrice.cli.running import run
 
 # Section -> name -> ("module:function" under thrice.cli, summary)
 SECTIONS = {
@@ -101,32 +100,22 @@ def cli(directory: str | None) -> None:
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     """Runs a command. Exits 0 when done, 1 when refused or failed, 2 on bad usage, 130 when interrupted."""
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    # A scan makes millions of objects and no garbage to speak of; the default would walk them all, often.
-    gc.set_threshold(1_000_000)
-    try:
-        status = cli.main(
-            [_as_typed(word) for word in (sys.argv[1:] if arguments is None else arguments)],
-            prog_name="thrice",
-            standalone_mode=False,
-        )
-    except click.ClickException as error:
-        error.show()
-        sys.exit(error.exit_code)
-    except (click.Abort, KeyboardInterrupt):
-        click.echo("Interrupted.", err=True)
-        sys.exit(130)
-    except UserError as error:
-        _fail(error.message, error.hint)
-    except OSError as error:
-        _fail(_cause_of(error), "Check free space and permissions, then run this again.")
-    sys.exit(status if isinstance(status, int) else 0)
+    run(partial(_dispatch, sys.argv[1:] if arguments is None else arguments))
 
 
 def review_skill() -> NoReturn:
     main(["review", *sys.argv[1:]])
+
+
+def _dispatch(arguments: list[str]) -> int:
+    try:
+        status = cli.main(list(map(_as_typed, arguments)), prog_name="thrice", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    return status if isinstance(status, int) else 0
 
 
 def _as_typed(argument: str) -> str:
@@ -136,18 +125,3 @@ def _as_typed(argument: str) -> str:
     return argument.encode(errors="surrogateescape" if os.name != "nt" else "replace").decode(
         errors="replace"
     )
-
-
-def _cause_of(error: OSError) -> str:
-    if error.args and isinstance(error.args[0], list):  # copying a folder lists every file that failed
-        return f"{error.args[0][0][-1]}."
-    return f"{error.strerror or error}{f' ({error.filename})' if error.filename else ''}."
-
-
-def _fail(message: str, hint: str) -> NoReturn:
-    from thrice.text import printable
-    from thrice.workspace.redact import Redactor
-
-    # An error may quote its input, or a git hook's output.
-    click.echo(Redactor().without_secrets(printable(f"Error: {message}\n{hint}")), err=True)
-    sys.exit(1)

@@ -7,7 +7,8 @@ from thrice.cli import prompts
 from thrice.cli.common import at_terminal, current_workspace, say
 from thrice.cli.decide import recovered
 from thrice.cli.queue import Queue
-from thrice.cli.scan import explain_nothing_found, run_scan, scan_options
+from thrice.cli.scan import scan_options
+from thrice.cli.scanning import explain_nothing_found, run_scan
 from thrice.errors import UserError
 from thrice.model.candidates import SUPPRESSED, SURFACED
 from thrice.review.drafts import pending_drafts

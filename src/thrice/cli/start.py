@@ -1,27 +1,28 @@
-"""Where the program starts. Plain `list` and `validate` skip click, whose import costs more than they do."""
+"""Where the program starts. The plain forms of `list`, `validate` and `scan` skip click's slow import."""
 
 import gc
-import io
-import os
 import sys
-from contextlib import suppress
+from collections.abc import Callable
+from functools import partial
 from typing import NoReturn
 
-from thrice.errors import UserError
+from thrice.cli.running import run
 
-_QUICK_FLAGS = {"list": {"--json"}, "validate": {"--json", "--strict", "--github"}}
+_SWITCHES = {
+    "list": {"--json"},
+    "validate": {"--json", "--strict", "--github"},
+    "scan": {"--json", "--all-projects"},
+}
 
 
 def start(arguments: list[str] | None = None) -> NoReturn:
     arguments = sys.argv[1:] if arguments is None else arguments
-    command, flags = "".join(arguments[:1]), set(arguments[1:])
-    if command in _QUICK_FLAGS and flags <= _QUICK_FLAGS[command]:
-        # These only read, so after a failure the full program runs them again, and reports it.
-        with suppress(UserError, OSError):
-            sys.exit(_run_quickly(command, flags))
-    from thrice.cli.main import main
-
+    gc.disable()  # imports make no garbage, and looking for it would take a fifth of a short run
     try:
+        if command := _plain_command(*arguments):
+            run(command)
+        from thrice.cli.main import main
+
         main(arguments)
     finally:
         gc.freeze()  # or Python would search all that is left for garbage, only to exit
@@ -31,25 +32,33 @@ def zeref_validate() -> NoReturn:
     start(["validate", *sys.argv[1:]])
 
 
-def _run_quickly(command: str, flags: set[str]) -> int:
-    gc.disable()  # collecting during imports and at exit would take a fifth of the run
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    try:
-        if command == "list":
-            from thrice.cli.listing import print_drafts
+def _plain_command(name: str = "", *words: str) -> Callable[[], int] | None:
+    """None for anything else, which click then runs, or refuses."""
+    since = None
+    if name == "scan" and "--since" in words[:-1]:
+        place = words.index("--since")
+        since, words = words[place + 1], words[:place] + words[place + 2 :]
+    if name not in _SWITCHES or not _SWITCHES[name].issuperset(words) or not (since or "").isascii():
+        return None
+    return partial(_run_plainly, name, set(words), since)
 
-            print_drafts(as_json="--json" in flags)
-            return 0
+
+def _run_plainly(name: str, switches: set[str], since: str | None) -> int:
+    as_json = "--json" in switches
+    if name == "validate":
         from thrice.cli.findings import print_validation
 
-        return print_validation(
-            strict="--strict" in flags, github="--github" in flags, as_json="--json" in flags
-        )
-    except BrokenPipeError:  # the reader has gone, and flushing at exit would complain again
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    finally:
-        gc.freeze()
+        return print_validation(strict="--strict" in switches, github="--github" in switches, as_json=as_json)
+    if name == "list":
+        from thrice.cli.listing import print_drafts
+
+        print_drafts(as_json=as_json)
+        return 0
+    from thrice.app.scan import ScanOptions
+    from thrice.cli.progress import ProgressLine
+    from thrice.cli.scanning import print_scan
+    from thrice.workspace.progress import listening
+
+    with listening(ProgressLine()):
+        print_scan(ScanOptions(all_projects="--all-projects" in switches, since=since), as_json=as_json)
+    return 0

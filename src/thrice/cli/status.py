@@ -4,7 +4,8 @@ from thrice.app.lessons import loki_hint
 from thrice.app.scan import ScanOptions
 from thrice.app.status import Status, status_of
 from thrice.cli.common import current_workspace, json_option, print_json, say
-from thrice.cli.scan import explain_nothing_found, run_scan, scan_options, summary_of
+from thrice.cli.scan import scan_options
+from thrice.cli.scanning import explain_nothing_found, run_scan, summary_of
 from thrice.model.candidates import COVERED, RULE, SUPPRESSED, SURFACED
 from thrice.text import count, one_line
 from thrice.workspace.paths import NOTES

@@ -73,16 +73,14 @@ def excerpt(step: Step) -> str:
 def entities_of(steps: Sequence[Step]) -> dict[str, list[str]]:
     tools = {step.key: None for step in steps if step.event.event != EDIT}
     paths = {step.path: None for step in steps if step.event.event == EDIT}
-    arguments: Counter[str] = Counter()
-    for step in steps:
-        if step.command and step.reading:
-            words = [
-                word
-                for word in step.command.words[step.reading.key_places[-1] + 1 :]
-                if len(word) <= 200 and "\n" not in word
-            ]
-            paths |= {word: None for word in words if _PATH.fullmatch(word)}
-            arguments.update(dict.fromkeys(words, 1))
+    arguments = Counter(
+        word
+        for step in steps
+        if step.command and step.reading
+        for word in dict.fromkeys(step.command.words[step.reading.key_places[-1] + 1 :])
+        if len(word) <= 200 and "\n" not in word
+    )
+    paths |= dict.fromkeys(filter(_PATH.fullmatch, arguments))
     repeated = [word for word, count in arguments.most_common() if count > 1 and word not in paths]
     return {"tools": list(tools), "paths": sorted(paths), "arguments": repeated}
 

@@ -1,6 +1,7 @@
 """A routine's numbered steps."""
 
 from collections import Counter, defaultdict
+from functools import lru_cache
 from itertools import groupby
 
 from thrice.drafting import phrases
@@ -139,11 +140,16 @@ def usual_folder(edits: list[list[Step]]) -> str:
     """The deepest folder under which most runs' edits fall."""
     runs: Counter[str] = Counter()
     for steps in edits:
-        paths = [step.path.split("/")[:-1] for step in steps]
-        within = Counter("/".join(parts[: depth + 1]) + "/" for parts in paths for depth in range(len(parts)))
-        runs.update(folder for folder, count in within.items() if count >= len(paths) / 2)
+        within = Counter([folder for step in steps for folder in _folders_above(step.path)])
+        runs.update(folder for folder, count in within.items() if count >= len(steps) / 2)
     usual = [folder for folder, count in runs.items() if count >= 0.6 * len(edits)]
     return max(usual, key=lambda folder: (folder.count("/"), runs[folder], folder), default="")
+
+
+@lru_cache(1024)
+def _folders_above(path: str) -> list[str]:
+    parts = path.split("/")[:-1]
+    return ["/".join(parts[: depth + 1]) + "/" for depth in range(len(parts))]
 
 
 def edits_before(run: Occurrence) -> list[Step]:

@@ -162,16 +162,12 @@ def _lookup(variable: _Variable, occurrences: list[Occurrence]) -> str:
     sessions: dict[str, set[str]] = defaultdict(set)
     for run, value in variable.values.items():
         for step in occurrences[run].episode.steps if run < len(occurrences) else []:
-            is_about_it = step.role is Role.QUERY and variable.name.removesuffix("-id") in step.key.split()
+            if step.role is not Role.QUERY or variable.name.removesuffix("-id") not in step.key.split():
+                continue
             is_general = (
                 value not in step.text and len(step.text) <= _MAX_EXAMPLE and not re.search("[/$]", step.text)
             )
-            if (
-                is_about_it
-                and is_general
-                and step.outcome == OK
-                and re.search(r"(?i)number|\bid\b", step.text)
-            ):
+            if is_general and step.outcome == OK and re.search(r"(?i)number|\bid\b", step.text):
                 sessions[step.text].add(step.event.session)
     text = max(sessions, key=lambda text: (len(sessions[text]), -len(text)), default="")
     return f"`{text}`" if len(sessions.get(text, ())) > 1 else ""

@@ -31,7 +31,8 @@ def describe_routine(routine: Routine, all_repairs: list[Repair], prompts: Promp
     steps = [step for run in runs for step in _contributing(run, routine, operations)]
     within = set(steps)
     repairs = [r for r in all_repairs if r.worked in within and r.failed.symbol in operations.numbers]
-    stumbles = sum(any(r.is_trap and r.worked in run.steps for r in repairs) for run in runs)
+    mended = {repair.worked for repair in repairs if repair.is_trap}
+    stumbles = sum(not mended.isdisjoint(run.steps) for run in runs)
 
     requests = requests_behind(routine)
     topic = _topic(routine, operations.steps)

@@ -68,13 +68,14 @@ def _phrases(text: str) -> Iterable[str]:
     for clause in _CLAUSE_END.split(text):
         words = [word.strip('@`"') for word in clause.split()]
         is_plain = [STOP_WORDS.issuperset(word.lower().split("'")) for word in words]
+        is_word = list(map(_WORD.fullmatch, words))
         for start in (place for place, plain in enumerate(is_plain) if not plain):
             for end in range(start, min(start + _MAX_WORDS, len(words))):
-                if not _WORD.fullmatch(words[end]):
+                if not is_word[end]:
                     break
                 is_last = end == len(words) - 1
                 # A phrase ends where its clause does, or before a small word: never halfway through a noun.
-                ends_well = is_last or is_plain[end + 1] or not _WORD.fullmatch(words[end + 1])
+                ends_well = is_last or is_plain[end + 1] or not is_word[end + 1]
                 ends_on_content = not is_plain[end] or (is_last and words[end].lower() in _MAY_END_A_PHRASE)
                 if ends_well and ends_on_content and (end > start or len(words) == 1):
                     yield " ".join(words[start : end + 1])

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from thrice.errors import UserError
 from thrice.workspace.clock import now
-from thrice.workspace.files import LOCK_SECONDS
+from thrice.workspace.locks import LOCK_SECONDS
 
 VERSION = 1
 

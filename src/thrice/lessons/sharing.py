@@ -7,7 +7,7 @@ from pathlib import Path
 from thrice.errors import UserError
 from thrice.lessons.entries import Project
 from thrice.lessons.ledger import Ledger
-from thrice.workspace.files import locked
+from thrice.workspace.locks import locked
 from thrice.workspace.paths import Workspace, find_workspace
 from thrice.workspace.redact import Redactor
 from thrice.workspace.settings import load_settings

@@ -16,7 +16,8 @@ from thrice.lessons.search import query_words
 from thrice.lessons.solution import Solution, parse_solution, read_solution_text
 from thrice.lessons.words import CATEGORIES
 from thrice.text import slug
-from thrice.workspace.files import locked, read_text, write_all, write_atomic
+from thrice.workspace.files import read_text, write_all, write_atomic
+from thrice.workspace.locks import locked
 from thrice.workspace.user import user_store
 
 CACHE_FROM = 25  # solutions

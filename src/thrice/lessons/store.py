@@ -13,7 +13,7 @@ from thrice.lessons.jsonl import VERSION
 from thrice.lessons.ledger import Ledger
 from thrice.lessons.settings import MemorySettings, memory_settings
 from thrice.lessons.shelf import Shelf
-from thrice.workspace.files import locked
+from thrice.workspace.locks import locked
 
 
 class Origin(Enum):

@@ -1,6 +1,7 @@
 """Cuts sessions into episodes: one task each, however many messages it took."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from thrice.mining import knowledge
 from thrice.mining.roles import Role
@@ -29,6 +30,7 @@ def prompt_text(prompt: Event) -> str:
     return str(prompt.payload.get("text", ""))
 
 
+@lru_cache(1024)
 def is_assent(text: str) -> bool:
     return len(text) < 80 and all(word in knowledge.CONTINUING or word.isdigit() for word in words_of(text))
 

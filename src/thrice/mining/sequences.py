@@ -158,24 +158,25 @@ class SequenceMiner:
     ) -> list[str]:
         """The steps that stand in or beside enough of the pattern's occurrences, likeliest first."""
         near: dict[str, list[Span]] = defaultdict(list)
-        inside: Counter[str] = Counter()
-        uses: Counter[str] = Counter()
-        room = 0
+        within: list[str] = []
+        beside: list[str] = []
         for span in pattern.spans:
             symbols = self.tracks[span.track].symbols
             around = symbols[max(span.first - _REACH, 0) : span.last + _REACH + 1]
             others = [symbol for symbol in around if symbol not in pattern.required]
-            room += len(others)
-            uses.update(others)
-            inside.update(set(symbols[span.first : span.last + 1]))
+            beside += others
+            within += set(symbols[span.first : span.last + 1])
             for symbol in dict.fromkeys(others):
                 near[symbol].append(span)
+        inside, uses, room = Counter(within), Counter(beside), len(beside)
         runs, sessions = len(pattern.spans), self.sessions_in(pattern.spans)
         elsewhere = max(self._total - sum(self._counts[symbol] for symbol in pattern.required), 1)
 
         def joins(symbol: str, spans: list[Span]) -> bool:
+            if not optional and len(spans) / runs < share:
+                return False
             seen = self.sessions_in(spans)
-            if seen < MIN_SESSIONS - optional or (seen / sessions if optional else len(spans) / runs) < share:
+            if seen < MIN_SESSIONS - optional or (optional and seen / sessions < share):
                 return False
             is_bound = seen >= len(self._sessions_of[symbol]) * _REQUIRED_SHARE or not optional
             if is_expected(symbol):

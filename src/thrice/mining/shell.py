@@ -2,8 +2,8 @@
 
 import posixpath
 import re
-from dataclasses import dataclass, field
 
+import msgspec
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
@@ -22,17 +22,16 @@ _MAX_DEPTH = 200
 _TO_ASCII = bytes(range(128)) + b"x" * 128
 
 
-@dataclass(slots=True, eq=False)
-class Command:
+class Command(msgspec.Struct, eq=False, gc=False):
     """One command, with its words as they were written, quotes and all."""
 
     words: list[str]
-    environment: list[str] = field(default_factory=list)  # NAME=value
+    environment: list[str] = []  # NAME=value
     setup: str = ""  # such as `source .venv/bin/activate`
     directory: str = ""  # where an earlier `cd` went
     fed_by: str = ""  # the pipeline before it
     feeds: str = ""  # the pipeline after it, unless that only trims the output
-    redirects: list[str] = field(default_factory=list)  # those that matter
+    redirects: list[str] = []  # those that matter
     heredoc: str = ""
     assigns: str = ""  # the variable that takes its output
     in_background: bool = False
@@ -50,7 +49,7 @@ def parse_commands(text: str) -> list[Command]:
     """The commands in the order in which they run. Plumbing is folded into the command that it serves."""
     source = text.encode(errors="replace")
     walk = _Walk(source)
-    walk.visit(_PARSER.parse(source.translate(_TO_ASCII)).root_node, 0)
+    walk.visit(_PARSER.parse(source if source.isascii() else source.translate(_TO_ASCII)).root_node, 0)
     return walk.finish()
 
 
@@ -141,7 +140,7 @@ class _Walk:
             self._directory = "" if target == "-" else posixpath.normpath(posixpath.join(start, target))
         elif words[0] in ("source", ".", "eval") or words[:2] in (["nvm", "use"], ["conda", "activate"]):
             self._setup = " ".join(words)
-        elif words[0].rpartition("/")[2] in _SHELLS and len(words) == 3 and words[1] in ("-c", "-lc"):
+        elif len(words) == 3 and words[1] in ("-c", "-lc") and words[0].rpartition("/")[2] in _SHELLS:
             for inner in parse_commands(unquote(words[2])):
                 inner.directory = inner.directory or self._directory
                 self._commands.append(inner)

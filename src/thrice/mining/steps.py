@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
 from functools import lru_cache
+
+import msgspec
 
 from thrice.mining import knowledge
 from thrice.mining.output import error_line, error_lines
@@ -27,20 +28,16 @@ _MIN_SESSIONS_FOR_DOCUMENT = 3
 _Call = tuple[str, str, str, bool]  # the arguments of `_text_to_parse`
 
 
-@dataclass(slots=True, eq=False)
-class Step:
+class Step(msgspec.Struct, eq=False, gc=False):
     event: Event
     key: str
+    role: Role
     outcome: str
     command: Command | None = None  # None for an edit or a tool call
     reading: Reading | None = None
     path: str = ""  # the file edited, or the folder that a command ran in; relative to the repository
     alone: bool = True  # the only step of its call, so the call's description is its own
     symbol: str = ""  # its key, or the key that it is a variant of: `test:ci` is a kind of `test`
-    role: Role = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.role = role_of(self.key)
 
     @property
     def output(self) -> str:
@@ -140,9 +137,9 @@ class StepReader:
         if event.event == EDIT and outcome in (OK, UNKNOWN):
             path = relative_path(event.target, self.roots.of(event))
             key = f"{EDIT_CODE} {path}" if path in self._documents else EDIT_CODE
-            return [Step(event, key, OK, path=path)] if is_inside(path) else []
+            return [Step(event, key, role_of(key), OK, path=path)] if is_inside(path) else []
         if event.event == TOOL and outcome != REFUSED and not event.target.startswith(_INCIDENTAL_SERVERS):
-            return [Step(event, event.target, outcome)]
+            return [Step(event, event.target, role_of(event.target), outcome)]
         return []
 
     def _shell_steps(self, event: Event, commands: list[Command]) -> list[Step]:
@@ -155,11 +152,11 @@ class StepReader:
             if reading is None:
                 reading = self._readings[command] = self._read(command)
             folder = folder_of(event.cwd, command.directory, root)
-            steps.append(Step(event, reading.key, outcome, command, reading, folder))
+            steps.append(Step(event, reading.key, role_of(reading.key), outcome, command, reading, folder))
         doing = [step for step in steps if step.role is not Role.LOOKING]
-        for step in doing:
-            step.alone = len(doing) == 1
-        if outcome == FAILED or (outcome == OK and _hides_failure(doing)):
+        for step in doing if len(doing) > 1 else ():
+            step.alone = False
+        if outcome == FAILED or (outcome == OK and doing and _hides_failure(doing)):
             _blame(steps, doing)
         return steps
 
@@ -218,12 +215,8 @@ def _blame(steps: list[Step], doing: list[Step]) -> None:
         lines = [line.lower() for line in error_lines(culprit.output)]
         quoted = {word for line in lines for word in _QUOTED_FLAG.findall(line)}
         named = [step for step in steps if not quoted.isdisjoint(step.text.lower().replace("=", " ").split())]
-        named += [
-            step
-            for step in (*doing, *steps)
-            if key_words(step.key)
-            and any(re.search(rf"\b{key_words(step.key)[-1]}\b", line) for line in lines)
-        ]
+        words = set(re.findall(r"\w+", "\n".join(lines)))
+        named += [step for step in (*doing, *steps) if not words.isdisjoint(key_words(step.key)[-1:])]
         culprit = named[0] if named else culprit
     for step in steps:
         step.outcome = FAILED if step is culprit else UNKNOWN

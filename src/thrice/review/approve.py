@@ -12,7 +12,8 @@ from thrice.review.personal import create_personal_workspace
 from thrice.review.record import decision_on
 from thrice.review.rules import RULE_FILES, add_rule
 from thrice.review.transaction import Outcome, Transaction, deciding
-from thrice.workspace.files import locked, read_text
+from thrice.workspace.files import read_text
+from thrice.workspace.locks import locked
 from thrice.workspace.paths import DRAFTS, SKILLS, Workspace
 from thrice.workspace.provenance import provenance_files
 from thrice.workspace.skills import SKILL_FILE, Skill, read_skill

@@ -9,7 +9,8 @@ from thrice.review.repository import Repository
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import parse_decisions
 from thrice.workspace.eventlog import log_own_event
-from thrice.workspace.files import decode_text, locked
+from thrice.workspace.files import decode_text
+from thrice.workspace.locks import locked
 from thrice.workspace.paths import DECISIONS, Workspace, find_workspace
 
 

@@ -16,7 +16,8 @@ from thrice.review.record import signed
 from thrice.review.recovery import finish, recover, roll_back
 from thrice.review.repository import Repository
 from thrice.workspace.decisions import Decision
-from thrice.workspace.files import locked, write_atomic
+from thrice.workspace.files import write_atomic
+from thrice.workspace.locks import locked
 from thrice.workspace.paths import DECISIONS, Workspace
 from thrice.workspace.provenance import provenance_files
 from thrice.workspace.scaffold import initialise

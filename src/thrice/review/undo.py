@@ -18,7 +18,8 @@ from thrice.review.transaction import Outcome, Transaction, deciding
 from thrice.text import slug
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, read_decisions, standing
-from thrice.workspace.files import locked, read_text
+from thrice.workspace.files import read_text
+from thrice.workspace.locks import locked
 from thrice.workspace.paths import DRAFTS, SKILLS, Workspace
 from thrice.workspace.provenance import provenance_files
 from thrice.workspace.skills import HIDDEN_SKILL_FILE, SKILL_FILE, drafted_skills

@@ -25,8 +25,9 @@ from thrice.model.events import (
 )
 from thrice.times import stamp
 from thrice.workspace import clock, logfiles
-from thrice.workspace.files import append_lines, locked
+from thrice.workspace.files import append_lines
 from thrice.workspace.jsonlines import MAX_LINE_BYTES, split_lines
+from thrice.workspace.locks import locked
 from thrice.workspace.logformat import LineParser
 from thrice.workspace.logindex import Block, LogIndex, fingerprint
 from thrice.workspace.paths import Workspace

@@ -3,14 +3,13 @@
 import codecs
 import os
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
 
 from thrice.errors import UserError
 
-LOCK_SECONDS = 60
 MAX_TEXT_BYTES = 64 * 2**20
 _OPEN_AT_ONCE = 50
 _BOMS = (
@@ -129,23 +128,3 @@ def append_lines(path: Path, lines: bytes, *, sync: bool = True) -> None:
         except OSError:
             file.truncate(size)
             raise
-
-
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """A lock across processes, which the system frees if its holder dies. One thread may nest it."""
-    from filelock import FileLock, Timeout  # slow to import, and reading needs no lock
-
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path, timeout=LOCK_SECONDS, is_singleton=True)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise UserError(
-            f"Another thrice has held {path} for {LOCK_SECONDS} seconds.",
-            hint="Let it finish, or stop it, and try again.",
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()

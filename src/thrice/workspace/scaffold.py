@@ -5,8 +5,9 @@ from pathlib import Path
 from thrice.errors import UserError
 from thrice.gitdir import read_pointer
 from thrice.workspace import paths
-from thrice.workspace.files import append_lines, locked, read_optional, write_atomic
+from thrice.workspace.files import append_lines, read_optional, write_atomic
 from thrice.workspace.git import require_git
+from thrice.workspace.locks import locked
 from thrice.workspace.logfiles import restore_logs
 from thrice.workspace.paths import Workspace
 

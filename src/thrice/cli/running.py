@@ -1,0 +1,47 @@
+"""What surrounds every command: the streams, the garbage collector, errors and the exit status."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+from thrice.errors import UserError
+
+
+def run(command: Callable[[], int]) -> NoReturn:
+    """Exits with the command's status, or 1 when it is refused or fails, or 130 when it is interrupted."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    # A scan makes millions of objects and no garbage to speak of; the default would walk them all, often.
+    gc.set_threshold(1_000_000)
+    gc.enable()
+    try:
+        sys.exit(command())
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)
+    except BrokenPipeError:  # the reader has gone, and flushing at exit would complain again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except UserError as error:
+        _fail(error.message, error.hint)
+    except OSError as error:
+        _fail(_cause_of(error), "Check free space and permissions, then run this again.")
+
+
+def _cause_of(error: OSError) -> str:
+    if error.args and isinstance(error.args[0], list):  # copying a folder lists every file that failed
+        return f"{error.args[0][0][-1]}."
+    return f"{error.strerror or error}{f' ({error.filename})' if error.filename else ''}."
+
+
+def _fail(message: str, hint: str) -> NoReturn:
+    from thrice.text import printable
+    from thrice.workspace.redact import Redactor
+
+    # An error may quote its input, or a git hook's output.
+    print(Redactor().without_secrets(printable(f"Error: {message}\n{hint}")), file=sys.stderr)
+    sys.exit(1)
