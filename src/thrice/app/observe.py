@@ -45,7 +45,8 @@ class Observer:
         windows = self._windows
         horizon = min(windows.repeats, windows.routines, windows.traps)
         with working("Looking for what repeats"):
-            events = [e for e in log.read(windows.repeats, horizon) if self._all_projects or not e.project]
+            events = log.read(windows.repeats, horizon)
+            events = events if self._all_projects else [event for event in events if not event.project]
             work = to_learn = Work(events, self._ahead)
             # The cycle leaves all this to the garbage collector, which a command that exits never calls.
             self._leftovers = (self, log, work)

@@ -1,5 +1,6 @@
 """The whole of mining: events in, everything that repeats out."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -32,12 +33,20 @@ class Work:
     """What was done in sessions, read once for every detector."""
 
     def __init__(self, events: list[Event], ahead: ParsedAhead | None = None) -> None:
-        self.events = [event for event in events if event.session and event.agent != OWN_AGENT]
-        # Half of all events read or search files through the client's own tools, and tell nothing.
-        self.telling = [
-            event for event in self.events if event.event != TOOL or event.target.startswith(_TELLING_TOOLS)
-        ]
-        self.prompts = [event for event in self.telling if event.event == PROMPT]
+        self.events: list[Event] = []
+        self.logged: list[Event] = []  # by other tools, outside any session
+        self.telling: list[Event] = []  # without the half that only read or search files
+        self.statements: list[Event] = []  # prompts, and traps that a person logged
+        for event in events:  # one pass, since fetching an event from memory is most of its cost
+            if event.agent == OWN_AGENT:
+                continue
+            kind = event.event
+            (self.events if event.session else self.logged).append(event)
+            if event.session and (kind != TOOL or event.target.startswith(_TELLING_TOOLS)):
+                self.telling.append(event)
+            if kind in (PROMPT, TRAP):
+                self.statements.append(event)
+        self.prompts = [event for event in self.statements if event.event == PROMPT and event.session]
         self.reader = StepReader(self.telling, ahead, Roots(self.events))
         self.steps = self.reader.steps
         self.episodes = cut_episodes(self.telling, self.reader.by_event)
@@ -66,15 +75,14 @@ def mine(
     routines += find_requests(episodes, routines)
 
     known = {symbol for routine in routines for symbol in routine.symbols}
-    recent = [step for step in work.steps if step.event.ts >= windows.repeats]
-    logged = [event for event in events if not event.session and event.agent != OWN_AGENT]
+    recent = work.steps[bisect_left(work.steps, windows.repeats, key=lambda step: step.event.ts) :]
     repeats = session_repeats(recent, known, windows.repeat_hours)
     repeats += logged_repeats(
-        [event for event in logged if event.ts >= windows.repeats and event.event != TRAP]
+        [event for event in work.logged if event.ts >= windows.repeats and event.event != TRAP]
     )
 
     traps = find_traps(
-        (e for e in events if e.event in (PROMPT, TRAP) and e.ts >= windows.traps and e.agent != OWN_AGENT),
+        (event for event in work.statements if event.ts >= windows.traps),
         (repair for repair in work.repairs if repair.failed.event.ts >= windows.traps),
     )
     return Findings(work, routines, repeats, traps)
