@@ -39,6 +39,11 @@ def typed_text(text: str) -> str:
     return "" if text.startswith(_MACHINE_OPENINGS) else text
 
 
+def has_telling_output(call: Event) -> bool:
+    """False where the output of a success is dropped, so that a reader need not decode it."""
+    return call.event == SHELL or call.target.startswith("mcp__")
+
+
 @dataclass
 class Transcript:
     """Collects a file's events. Set `session`, `subagent`, `cwd` and `ts` as records go by."""
@@ -48,9 +53,15 @@ class Transcript:
     subagent: str = ""
     cwd: str = ""
     ts: str = ""  # in the stored form: see `thrice.times.to_stamp`
-    events: list[Event] = field(default_factory=list)
     calls: dict[str, Event] = field(default_factory=dict)  # by the client's id
+    _events: list[Event] = field(default_factory=list)
     _unnamed: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def events(self) -> list[Event]:
+        for call_id, call in self.calls.items():  # together, as hashing them one by one takes twice as long
+            call.id = call_event_id(self.agent, call_id)
+        return self._events
 
     def prompt(self, message_id: str, text: str) -> None:
         if typed := typed_text(text):
@@ -94,21 +105,14 @@ class Transcript:
         call = self.calls.get(call_id)
         if call is None:
             result = {"outcome": outcome, "output": rough_output("", output, failed=outcome == FAILED)}
-            self.events.append(
+            self._events.append(
                 late_outcome(call_event_id(self.agent, call_id), self.ts, self.agent, result, self.session)
             )
             return
         call.payload["outcome"] = outcome
-        if output and self.keeps_output(call_id, outcome):
+        if output and (has_telling_output(call) or (call.event == SKILL and outcome == FAILED)):
             command = call.payload.get("command", "")
             call.payload["output"] = rough_output(command, output, failed=outcome == FAILED)
-
-    def keeps_output(self, call_id: str, outcome: str) -> bool:
-        """False where `result` would drop the output, so that a reader need not decode it."""
-        call = self.calls.get(call_id)
-        if call is None or call.event == SHELL:
-            return True
-        return call.target.startswith("mcp__") or (call.event == SKILL and outcome == FAILED)
 
     def _add(self, call_id: str, kind: str, target: str, payload: dict[str, Any]) -> None:
         if call_id in self.calls:
@@ -117,9 +121,8 @@ class Transcript:
             content = event_id(self.session, self.ts, kind, target, payload)
             call_id = f"{content}#{self._unnamed[content]}"
             self._unnamed[content] += 1
-        identity = call_event_id(self.agent, call_id)
         event = Event(
-            self.ts, self.agent, kind, target, payload, "", identity, self.session, self.subagent, self.cwd
+            self.ts, self.agent, kind, target, payload, "", "", self.session, self.subagent, self.cwd
         )
         self.calls[call_id] = event
-        self.events.append(event)
+        self._events.append(event)

@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from thrice.history.calls import Transcript
+from thrice.history.calls import Transcript, has_telling_output
 from thrice.history.fields import text_at
 from thrice.history.source import Source
 from thrice.model.events import FAILED, OK, REFUSED, Event
@@ -121,8 +121,11 @@ def read(source: Source) -> Iterable[Event]:
             if role == "assistant":
                 if block.type != "tool_use" and transcript.ts:
                     continue
-            elif block.type == "tool_result" and block.tool_use_id in transcript.calls:
-                _read_result(block, transcript, denied=bool(record.tool_denial_kind))
+            elif block.type == "tool_result" and (call := transcript.calls.get(block.tool_use_id)):
+                if block.is_error or has_telling_output(call):
+                    _read_result(block, transcript, denied=bool(record.tool_denial_kind))
+                else:
+                    call.payload["outcome"] = OK
                 continue
         ts = to_stamp(record.timestamp) or transcript.ts
         if not isinstance(message, _Message) or not ts:
@@ -192,12 +195,10 @@ def _read_user(record: _Record, message: _Message, transcript: Transcript, state
 
 
 def _read_result(block: _Block, transcript: Transcript, *, denied: bool) -> None:
-    call = block.tool_use_id
+    call, output = block.tool_use_id, _text(block.content)
     if not block.is_error:
-        transcript.result(call, OK, _text(block.content) if transcript.keeps_output(call, OK) else "")
-        return
-    output = _text(block.content)
-    if denied or output.startswith(_REFUSALS) or "[Request interrupted" in output[:60]:
+        transcript.result(call, OK, output)
+    elif denied or output.startswith(_REFUSALS) or "[Request interrupted" in output[:60]:
         transcript.result(call, REFUSED)
     else:
         transcript.result(call, FAILED, output)

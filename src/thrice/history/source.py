@@ -13,7 +13,8 @@ from thrice.workspace.jsonlines import MAX_LINE_BYTES, salvage, skip_excess
 from thrice.workspace.logfiles import open_as_utf8
 
 Record = TypeVar("Record")
-_LONG_LINE_BYTES = 4096
+_LONG_LINE_BYTES = 6000
+_BATCH_BYTES = 2**19
 
 
 @dataclass
@@ -36,34 +37,28 @@ class Source:
         self,
         decoder: "msgspec.json.Decoder[Record]",
         file: IO[bytes] | None = None,
-        abridge: Callable[[bytes], bytes] | None = None,
+        abridge: Callable[[bytes], bytes] = bytes,
     ) -> Iterator[Record]:
         """The JSON lines from `offset` on. Half a last line is left for the next scan.
 
         Pass `file` to read a stream that is already open, such as a decompressed one. `abridge` may cut
         what the decoder would skip out of a long line; if the rest is not valid, the whole line is read.
         """
-        decode = decoder.decode
+        batch_bytes = 1 if file else _BATCH_BYTES  # a stream that breaks must not take a batch with it
         with file or open_as_utf8(self.path) as stream:
             if self.offset:
                 stream.seek(self.offset)
-            while line := stream.readline(MAX_LINE_BYTES):
-                size = len(line)
-                try:
-                    if size < _LONG_LINE_BYTES:
-                        record = decode(line)
-                    elif size < MAX_LINE_BYTES:
-                        record = decode(abridge(line) if abridge else line)
-                    else:
-                        raise ValueError
-                except (ValueError, RecursionError):
-                    yield from self._salvaged(line, stream, decode)
-                    if not line.endswith(b"\n") and size < MAX_LINE_BYTES:
-                        return  # what the agent appends now would be the middle of a line
-                else:
-                    self.offset += size
+            while True:
+                found, size, odd = _decode_batch(stream, decoder.decode, abridge, batch_bytes)
+                self.offset += size
+                for record in found:
                     self.line += 1
                     yield record
+                if odd:
+                    yield from self._salvaged(odd, stream, decoder.decode)
+                # What an agent appends to half a line must not be taken for a line of its own.
+                if not (found or odd) or (0 < len(odd) < MAX_LINE_BYTES and not odd.endswith(b"\n")):
+                    return
 
     def _salvaged(self, line: bytes, stream: IO[bytes], decode: Callable[[bytes], Record]) -> list[Record]:
         found, excess = [], skip_excess(line, stream)
@@ -78,6 +73,27 @@ class Source:
         self.offset += len(line) + (excess or 0)
         self.line += 1
         return found
+
+
+def _decode_batch(
+    stream: IO[bytes], decode: Callable[[bytes], Record], abridge: Callable[[bytes], bytes], wanted: int
+) -> tuple[list[Record], int, bytes]:
+    """A record for each of the next lines, their size, and the line after them if it needs more care.
+
+    Decoding many lines and then reading them is quicker than taking turns.
+    """
+    found: list[Record] = []
+    total = 0
+    while total < wanted and (line := stream.readline(MAX_LINE_BYTES)):
+        size = len(line)
+        if size == MAX_LINE_BYTES:
+            return found, total, line
+        try:
+            found.append(decode(line if size < _LONG_LINE_BYTES else abridge(line)))
+        except (ValueError, RecursionError):
+            return found, total, line
+        total += size
+    return found, total, b""
 
 
 class Reader(Protocol):
