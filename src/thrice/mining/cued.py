@@ -1,7 +1,7 @@
 """Patterns that are slow to run and seldom match."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -10,7 +10,7 @@ _REMEMBERED = 4096  # several detectors ask about the same output
 
 
 class CuedPattern:
-    """Runs only on text that holds one of `cues`: lower-case words, of which every match contains one."""
+    """Runs only on lines that hold one of `cues`: lower-case words, of which every match contains one."""
 
     def __init__(self, pattern: str, cues: Iterable[str]) -> None:
         self.pattern, self.cues = pattern, tuple(sorted(cues))
@@ -20,8 +20,18 @@ class CuedPattern:
     def is_cued(self, text: str) -> bool:
         return bool(self._finder.find_matches_as_indexes(text.encode(errors="replace").lower()))
 
-    def _search(self, text: str) -> re.Match[str] | None:
-        return self._compiled.search(text) if self.is_cued(text) else None
+    def lines_in(self, text: str) -> Iterator[str]:
+        """The lines that match."""
+        data, end = text.encode(errors="replace"), -1
+        for _, cue, _ in self._finder.find_matches_as_indexes(data.lower()):
+            if cue > end:
+                start, end = data.rfind(b"\n", 0, cue) + 1, data.find(b"\n", cue) % (len(data) + 1)
+                if self._compiled.search(line := data[start:end].decode()):
+                    yield line
+
+    def _search(self, text: str) -> str:
+        """The first line that matches, or ""."""
+        return next(self.lines_in(text), "")
 
     @cached_property
     def _compiled(self) -> re.Pattern[str]:

@@ -13,14 +13,12 @@ _EXIT_CODE = re.compile(r"(?i)^(?:exit (?:code|status):? \d+|…)$")
 def error_line(output: str) -> str:
     """The line that best says what went wrong."""
     lines = [line for line in map(str.strip, output.splitlines()) if line and not _EXIT_CODE.match(line)]
-    for pattern in (MISUSE, FAILURE, MISSING):
-        if pattern.is_cued(output) and (line := next(filter(pattern.search, lines), "")):
-            message = re.search(r'"message": ?"((?:[^"\\]|\\.)+)"', line)
-            return one_line(message[1] if message else line, 120)
+    text = "\n".join(lines)
+    if line := MISUSE.search(text) or FAILURE.search(text) or MISSING.search(text):
+        message = re.search(r'"message": ?"((?:[^"\\]|\\.)+)"', line)
+        return one_line(message[1] if message else line, 120)
     return one_line(lines[-1], 120) if lines else ""
 
 
-@lru_cache(1024)
 def error_lines(output: str) -> list[str]:
-    patterns = [pattern for pattern in (FAILURE, MISUSE) if pattern.is_cued(output)]
-    return [line for line in output.splitlines() if any(pattern.search(line) for pattern in patterns)]
+    return [*FAILURE.lines_in(output), *MISUSE.lines_in(output)]

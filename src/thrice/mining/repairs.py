@@ -89,7 +89,7 @@ def find_repairs(all_steps: list[Step]) -> list[Repair]:
 
 
 def _repair(failed: Step, later: list[Step]) -> Repair | None:
-    is_misuse = knowledge.MISUSE.search(failed.output) is not None
+    is_misuse = bool(knowledge.MISUSE.search(failed.output))
     for place, step in enumerate(later):
         if step.command is None:
             continue

@@ -205,7 +205,7 @@ def _hides_failure(doing: list[Step]) -> bool:
     if all(step.role is Role.QUERY for step in hidden):  # the logs that it prints may hold any error
         is_short = len(output) < 600 and knowledge.FAILURE.is_cued(output)
         return is_short and bool(knowledge.MISUSE.search(output) or "(HTTP 4" in output)
-    return knowledge.FAILURE.search(output) is not None
+    return bool(knowledge.FAILURE.search(output))
 
 
 def _blame(steps: list[Step], doing: list[Step]) -> None:

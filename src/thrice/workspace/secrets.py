@@ -32,6 +32,7 @@ _SECRET_NAME = (
     r"|(?:api|access|secret|private|signing|encryption|license|master|account|client|auth|app)[_.-]?key"
     r"|(?-i:(?<=[A-Z]_)(?:KEY|PAT|DSN|SALT)))(?:[_-](?:key|base|id|value|hex|b64|prod|live|dev|\d+))?"
 )
+_BEFORE_COLON = r"(?=[a-z][\w.-]{2,40}+[\\\"':])"  # much quicker to rule out than each name
 _NAMES = "secret token password passwd passphrase pwd pass credential credentials auth key _pat _dsn _salt"
 
 
@@ -138,7 +139,7 @@ CONTEXTS = (
     Rule(
         "field or header",
         _named(":", '":', "':", '\\":'),
-        rf"(?i)(?=[\w.-]{{3,40}}+[\\\"':])(?!(?-i:PASS):){_SECRET_NAME}\\?[\"']?: *"
+        rf"(?i){_BEFORE_COLON}(?!(?-i:PASS):){_SECRET_NAME}\\?[\"']?: *"
         rf"(?=\\?[\"'][^\s,]|(?=[^\s/]{{6}})[^\s/]{{0,200}}\d|[\w-]{{16}}){_VALUE}",
         ('{"client_secret": "', "open sesame", '"}'),
     ),
