@@ -1,6 +1,8 @@
 """Small text helpers that every layer shares."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 
 _ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 # Control and bidirectional-override characters: either can make a terminal show what a file does not hold.
@@ -40,6 +42,19 @@ def slug(text: str, limit: int = MAX_NAME_LENGTH) -> str:
 
 def is_skill_name(text: str) -> bool:
     return len(text) <= MAX_NAME_LENGTH and _NAME.fullmatch(text) is not None
+
+
+@cache
+def stem(word: str) -> str:
+    return _stemmer()(word)
+
+
+@cache
+def _stemmer() -> Callable[[str], str]:
+    import snowballstemmer  # slow to import; it runs in C, since PyStemmer is installed
+
+    stem_word: Callable[[str], str] = snowballstemmer.stemmer("english").stemWord
+    return stem_word
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

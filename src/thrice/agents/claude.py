@@ -7,13 +7,13 @@ from thrice.agents.additions import Entry, Wanted
 from thrice.agents.client import GUARDED_COMMANDS, hook_entries, mcp_server, setting
 from thrice.agents.own_skills import own_skills
 from thrice.agents.site import Site
+from thrice.workspace.client_homes import claude_home
 
 TITLE = "Claude Code"
 _SPELLINGS = ("thrice", "*thrice", "*thrice -C *")
 
 
-def home() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+home = claude_home
 
 
 def wanted(site: Site, *, mcp: bool) -> list[Wanted]:

@@ -1,7 +1,6 @@
 """Codex: hooks.json, a rules file, and a table in config.toml for MCP."""
 
 import json
-import os
 import re
 import tomllib
 from hashlib import sha256
@@ -12,14 +11,14 @@ from thrice.agents.additions import Wanted
 from thrice.agents.client import GUARDED_COMMANDS, hook_entries, mcp_server, setting, shared_skills
 from thrice.agents.launch import is_our_hook, thrice_words
 from thrice.agents.site import Site
+from thrice.workspace.client_homes import codex_home
 from thrice.workspace.files import read_optional
 
 TITLE = "Codex"
 _LONGEST_SESSION_END_SECONDS = 3
 
 
-def home() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
+home = codex_home
 
 
 def wanted(site: Site, *, mcp: bool) -> list[Wanted]:

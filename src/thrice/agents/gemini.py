@@ -6,6 +6,7 @@ from pathlib import Path
 from thrice.agents.additions import Entry, Wanted
 from thrice.agents.client import GUARDED_COMMANDS, hook_entries, mcp_server, setting, shared_skills
 from thrice.agents.site import Site
+from thrice.workspace.client_homes import gemini_home
 
 TITLE = "Gemini CLI"
 # Gemini skips a rule whose pattern has a quantifier on a group that holds another.
@@ -18,8 +19,7 @@ priority = 999
 """
 
 
-def home() -> Path:
-    return Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser() / ".gemini"
+home = gemini_home
 
 
 def wanted(site: Site, *, mcp: bool) -> list[Wanted]:

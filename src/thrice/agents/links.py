@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
+from thrice.workspace.client_homes import claude_home
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import DRAFTS, SKILLS, Workspace
 from thrice.workspace.skills import PROVENANCE_FILE, approved_skills
@@ -157,8 +158,7 @@ def repair_links(workspace: Workspace) -> list[str]:
 def _link_folders(workspace: Workspace) -> list[Path]:
     folders = [workspace.shared(name) for name in LINK_FOLDERS]
     if (workspace.state / PERSONAL_MARK).exists():
-        claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-        folders = [claude / "skills", Path.home() / ".agents" / "skills"]
+        folders = [claude_home() / "skills", Path.home() / ".agents" / "skills"]
     return list(dict.fromkeys(map(_real, folders)))
 
 

@@ -1,6 +1,5 @@
 """Whether the person already has a skill for a routine, or has written it down for their agents."""
 
-import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from thrice.errors import UserError
 from thrice.model.candidates import REQUEST, ROUTINE, Candidate
 from thrice.model.signatures import hash_steps, is_same_routine
+from thrice.workspace.client_homes import claude_home, codex_home
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import SKILLS, Workspace
 from thrice.workspace.skills import SKILL_FILE
@@ -67,9 +67,7 @@ class Coverage:
     @cached_property
     def _installed(self) -> list[_Document]:
         homes = [base / folder for base in (self._workspace.root, Path.home()) for folder in _CLIENT_FOLDERS]
-        homes += [
-            Path(os.environ[name]) for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME") if os.environ.get(name)
-        ]
+        homes = list(dict.fromkeys([*homes, claude_home(), codex_home()]))
         files = [*self._workspace.shared(SKILLS).glob(f"*/{SKILL_FILE}"), *_skill_files(homes)]
         files += (user_store() / SKILLS).glob(f"*/{SKILL_FILE}")
         return [

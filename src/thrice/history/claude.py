@@ -4,7 +4,6 @@ Subagents come in three shapes: `isSidechain` records in the session's file, mes
 `progress` records, and files under <session>/subagents/. All count as the parent's session.
 """
 
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,6 +16,7 @@ from thrice.history.fields import text_at
 from thrice.history.source import Source
 from thrice.model.events import FAILED, OK, REFUSED, Event
 from thrice.times import to_stamp
+from thrice.workspace.client_homes import claude_home
 
 _NOTHING = msgspec.Raw(b"null")
 _PASSED_OVER = frozenset(
@@ -90,8 +90,7 @@ _DECODER = msgspec.json.Decoder(_Record)
 
 
 def default_places() -> Iterable[Path]:
-    chosen = os.environ.get("CLAUDE_CONFIG_DIR")
-    return [(Path(chosen).expanduser() if chosen else Path.home() / ".claude") / "projects"]
+    return [claude_home() / "projects"]
 
 
 def recognises(path: Path, head: bytes) -> bool:

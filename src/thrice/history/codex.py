@@ -5,7 +5,6 @@ and add events. A fork opens with a replay of its parent under new times, so no 
 """
 
 import io
-import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -18,6 +17,7 @@ from thrice.history.fields import Fields, joined_text, mapping, text_at
 from thrice.history.source import Source
 from thrice.model.events import Event, event_id
 from thrice.times import to_stamp
+from thrice.workspace.client_homes import codex_home
 
 _DECODER = msgspec.json.Decoder(Fields)
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
@@ -36,12 +36,8 @@ _EDITOR_PREAMBLE = re.compile(
 _HANDOVERS = ("Implement the plan.", "PLEASE IMPLEMENT THIS PLAN")
 
 
-def home() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
-
-
 def default_places() -> Iterable[Path]:
-    return [home() / "sessions", home() / "archived_sessions"]
+    return [codex_home() / "sessions", codex_home() / "archived_sessions"]
 
 
 def recognises(path: Path, head: bytes) -> bool:

@@ -19,6 +19,7 @@ from thrice.history.fields import Fields, joined_text, mapping, mappings, outcom
 from thrice.history.source import Source
 from thrice.model.events import FAILED, OK, REFUSED, Event
 from thrice.times import to_stamp
+from thrice.workspace.client_homes import gemini_home
 from thrice.workspace.files import read_optional, read_text
 from thrice.workspace.jsonlines import parse_json
 
@@ -37,12 +38,8 @@ _FRAME = re.compile(
 )
 
 
-def home() -> Path:
-    return Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser() / ".gemini"
-
-
 def default_places() -> Iterable[Path]:
-    return sorted(home().glob("tmp/*/chats")) or [home() / "tmp"]
+    return sorted(gemini_home().glob("tmp/*/chats")) or [gemini_home() / "tmp"]
 
 
 def recognises(path: Path, head: bytes) -> bool:
@@ -167,7 +164,7 @@ def _project_folder(chat: Path, project_hash: str) -> str:
     for folder in chat.parents[:3]:
         if root := read_pointer(str(folder / ".project_root")):
             return root
-    known = mapping(mapping(read_optional(home() / "projects.json")).get("projects"))
+    known = mapping(mapping(read_optional(gemini_home() / "projects.json")).get("projects"))
     guesses = [*known, *map(str, (Path.cwd(), *Path.cwd().parents))]
     matches = (path for path in guesses if sha256(os.fsencode(path)).hexdigest() == project_hash)
     # An empty folder would be taken for this repository's, so an unknown project is named by its hash.

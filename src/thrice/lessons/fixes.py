@@ -42,7 +42,7 @@ _PLUMBING = re.compile(r" (?:\d?>&\d|\d?> ?/dev/null|\| ?(?:head|tail)\b[^|;&]*$
 _PROSE_ARGUMENT = re.compile(r"""(["'])(?:(?!\1).)*(?:\1|$)""")
 _PATH_LIST = re.compile(r"( [\w.~-]*/\S*)(?: [\w.~-]*/\S*)+")
 _PATH = re.compile(r"[^\s`]*[/\\][^\s`]*")
-_VARYING = re.compile(r"\S*[/\\]\S*|\d+|\b[x0]{3,}\b")
+_VARYING = re.compile(r"\S*[/\\]\S*|\d+")
 _MAX_FILES = 3
 _MAX_CHANGED_WORDS = 6
 

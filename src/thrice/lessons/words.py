@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from typing import Any
 
 GENERAL = "general"
 _CATEGORY_WORDS = {
@@ -40,7 +39,6 @@ _SHOP_TALK = """
     worked working works write redacted email src"""
 _COMMON = frozenset((_GRAMMAR + _SHOP_TALK).split())
 _WORD = re.compile(r"[^\W_]+(?:\+\+|\+1|#)?")
-_MASKED = re.compile(r"[x0]+|\d+")
 
 
 def words_of(text: str) -> list[str]:
@@ -72,17 +70,5 @@ def known_category(value: object) -> str | None:
 
 
 @cache
-def stem(word: str) -> str:
-    return str(_stemmer().stemWord(word))
-
-
-@cache
-def _stemmer() -> Any:
-    import snowballstemmer  # slow to import, and only a task needs it
-
-    return snowballstemmer.stemmer("english")
-
-
-@cache
 def _is_telling(word: str) -> bool:
-    return len(word) > 1 and word not in _COMMON and not _MASKED.fullmatch(word)
+    return len(word) > 1 and word not in _COMMON and not word.isdecimal()

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from thrice.mining.clustering import cluster_sets
 from thrice.mining.knowledge import STOP_WORDS
 from thrice.mining.steps import Step
-from thrice.mining.words import stem, words_of
+from thrice.mining.words import words_of
 from thrice.model.events import Event
+from thrice.text import stem
 
 SIMILARITY = 0.8
 MIN_SIZE = 3

@@ -11,8 +11,8 @@ from thrice.mining.episodes import Episode
 from thrice.mining.roles import STAGE_MARK, Role, check_of, key_words, risk_of, role_of, weight_of
 from thrice.mining.sequences import MIN_SESSIONS, Pattern, SequenceMiner, Span, Track
 from thrice.mining.steps import Step
-from thrice.mining.words import stem
 from thrice.model.events import FAILED, Event
+from thrice.text import stem
 
 MAX_ROUTINES = 25
 _ENOUGH_WEIGHT = 1.2  # more than any one step: a single command is not a routine

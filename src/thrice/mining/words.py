@@ -2,23 +2,15 @@
 
 import re
 from collections.abc import Set
-from functools import cache
-
-import snowballstemmer
 
 from thrice.mining.knowledge import STOP_WORDS
+from thrice.text import stem
 
 _WORD = re.compile(r"[^\W_]+")
-_STEMMER = snowballstemmer.stemmer("english")  # in C, since PyStemmer is installed
 
 
 def words_of(text: str) -> list[str]:
     return _WORD.findall(text.lower())
-
-
-@cache
-def stem(word: str) -> str:
-    return str(_STEMMER.stemWord(word))
 
 
 def content_stems(text: str) -> list[str]:

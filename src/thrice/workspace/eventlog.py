@@ -197,7 +197,7 @@ class EventLog:
 def open_log(workspace: Workspace, redact: Redactor | None = None) -> Iterator[EventLog]:
     """Locks the log, and commits on leaving. Take the workspace lock first, if you need both."""
     cache = workspace.state / "cache" / "index-1.sqlite"
-    with locked(workspace.state / "log.lock"):
+    with locked(workspace.log_lock_file):
         logfiles.restore_logs(workspace)
         try:
             index = LogIndex(cache)

@@ -94,7 +94,7 @@ def is_tracked(workspace: Workspace, path: str) -> bool:
         return False
     # Version 4 compresses names; a split or sparse index keeps some of them elsewhere.
     is_plain = index[4:8] != b"\0\0\0\4" and b"sdir\0" not in index and b"link\0\0" not in index
-    if not workspace.private(path).exists() or workspace.private_root.is_relative_to(workspace.state):
+    if workspace.private_root.is_relative_to(workspace.state):
         return is_plain and path.encode() + b"\0" in index
     if is_plain and path.encode() + b"\0" not in index:
         return False

@@ -49,12 +49,18 @@ def keep_spare(workspace: Workspace, log: Path) -> None:
     _link_or_copy(log, spare)
 
 
-def restore_logs(workspace: Workspace) -> None:
-    for log in readable_logs(workspace):
+def restore_logs(workspace: Workspace, *, create: bool = False) -> None:
+    """Brings back a log that is gone, unless git tracks it: deleting that is the person's own change."""
+    for name in (LOG, LOCAL_LOG):
+        log = workspace.private(name)
         spare = workspace.state / log.name
-        if spare.exists() and not log.exists():
-            log.parent.mkdir(parents=True, exist_ok=True)
+        if log.exists() or not (spare.exists() or (create and name == LOG)) or is_tracked(workspace, name):
+            continue
+        log.parent.mkdir(parents=True, exist_ok=True)
+        if spare.exists():
             _link_or_copy(spare, log)
+        else:
+            log.touch()
 
 
 def _link_or_copy(source: Path, target: Path) -> None:

@@ -56,6 +56,11 @@ class Workspace(NamedTuple):
         """Held by whatever writes candidates, drafts or decisions."""
         return self.state / "workspace.lock"
 
+    @property
+    def log_lock_file(self) -> Path:
+        """Take `lock_file` first, if you need both."""
+        return self.state / "log.lock"
+
     def shared(self, path: str) -> Path:
         return self.root / path
 

@@ -38,9 +38,8 @@ def initialise(workspace: Workspace) -> list[Path]:
                     f"A file is in the way of the folder {workspace.display(folder)}.",
                     hint="Rename that file.",
                 ) from None
-        restore_logs(workspace)
-        if not workspace.private(paths.LOG).exists():
-            workspace.private(paths.LOG).touch()
+        with locked(workspace.log_lock_file):
+            restore_logs(workspace, create=True)
         write_atomic(workspace.state / "version", f"{WORKSPACE_VERSION}\n")
     return created
 

@@ -1,0 +1,20 @@
+"""Where agents keep the user's settings and history."""
+
+import os
+from pathlib import Path
+
+
+def claude_home() -> Path:
+    return _folder("CLAUDE_CONFIG_DIR", "~/.claude")
+
+
+def codex_home() -> Path:
+    return _folder("CODEX_HOME", "~/.codex")
+
+
+def gemini_home() -> Path:
+    return _folder("GEMINI_CLI_HOME", "~") / ".gemini"
+
+
+def _folder(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser()
