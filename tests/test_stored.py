@@ -1,5 +1,6 @@
 """What earlier releases stored must open, whole. These folders are never regenerated."""
 
+import json
 import shutil
 import subprocess
 
@@ -45,3 +46,18 @@ def test_a_stored_workspace_opens(stored, tmp_path, monkeypatch):
     repo.thrice("approve", "lint-and-test-before-commit")
     repo.thrice("reopen", "sync-wiki-docs")
     assert [draft["name"] for draft in repo.json("list")["drafts"]] == ["sync-wiki-docs"]
+
+
+@pytest.mark.parametrize(
+    "stored", sorted(ROOT.glob("tests/stored/*/install")), ids=lambda path: path.parent.name
+)
+@pytest.mark.parametrize("upgrade", [False, True])
+def test_what_an_earlier_install_added_is_replaced_and_removed(stored, repo, upgrade):
+    repo.write(".git/thrice/installed.json", (stored / "installed.json").read_bytes())
+    settings = repo.write(".claude/settings.local.json", (stored / "settings.json").read_bytes())
+    if upgrade:
+        repo.thrice("install", "--agent", "claude")
+        assert "/opt/thrice" not in settings.read_text()
+        assert [len(hooks) for hooks in json.loads(settings.read_text())["hooks"].values()] == [1, 1, 1]
+    repo.thrice("uninstall")
+    assert json.loads(settings.read_text()) == {"model": "opus"}

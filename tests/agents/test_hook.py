@@ -131,6 +131,18 @@ def test_runaway_workers_are_one_worker_and_one_queued_rerun(agent):
     assert len(agent.finished_scans()) == 2
 
 
+def test_runaway_hook_calls_with_real_scans_keep_every_event(repo, tmp_path):
+    initialise(repo.workspace)
+    agent, session = Agent(repo, tmp_path), repo.session()
+    for number in range(100):
+        session.run(f"make part-{number}").save()
+        agent.call("end")
+    wait_until(lambda: not {"scan.wanted", "scan.running"} & set(os.listdir(agent.state)))
+    logged = [event["payload"]["command"] for event in repo.events() if event["event"] == "shell"]
+    assert logged == [f"make part-{number}" for number in range(100)]
+    assert not agent.errors.exists() or not agent.errors.read_text()
+
+
 def test_hook_that_is_killed_neither_hangs_nor_takes_the_scan_with_it(agent):
     agent.hold.touch()
     line = f"({agent.line('end')}); exec sleep 60 >&-"

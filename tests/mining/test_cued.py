@@ -19,3 +19,8 @@ def test_every_match_holds_a_cue(name, data):
 
 def test_a_lifecycle_failure_needs_no_other_cue():
     assert knowledge.FAILURE.search(" ELIFECYCLE  Exit 1")
+
+
+def test_each_matching_line_is_given_once_and_whole():
+    output = "é fine\nerror: één failed\nan error that is not one\n\n3 failed"
+    assert list(knowledge.FAILURE.lines_in(output)) == ["error: één failed", "3 failed"]

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from tests.support import Repo
+from thrice import hook
 from thrice.app import ingest, learning
 from thrice.app.scan import ScanOptions, scan
 from thrice.cli import progress
@@ -17,8 +18,9 @@ from thrice.workspace.user import user_store
 
 @pytest.fixture
 def options(repo, tmp_path):
+    repo.write("pyproject.toml", "")  # lessons from Python work then fit its copies too
     for hours in (1, 2, 3):
-        session = repo.session(hours).say("Never bake on a cold tray")
+        session = repo.session(hours).say("Never bake on a cold tray").edit("oven.py")
         session.fail(f"quux{hours} go --now", "unknown flag: --now").run(f"quux{hours} go")
         session.run("git -C oven fetch").run("make knead").run("make bake").save(tmp_path / "history")
     return ScanOptions((tmp_path / "history",), all_projects=True)
@@ -27,7 +29,8 @@ def options(repo, tmp_path):
 def results(repo, options):
     assert scan(repo.workspace, options).surfaced
     files = {path.name: path.read_bytes() for path in repo.path.glob("memory/sync/outbound/patterns/*")}
-    return files, sorted(path.read_text().count("\n") for path in user_store().glob("learnings/*.jsonl"))
+    learned = sorted(path.read_text().count("\n") for path in user_store().glob("learnings/*.jsonl"))
+    return files, learned, (repo.workspace.state / hook.BRIEFING).read_text()
 
 
 @pytest.mark.skipif(not workers.CAN_FORK, reason="needs fork")
@@ -43,7 +46,7 @@ def test_other_processes_change_no_result(repo, options, tmp_path, monkeypatch, 
         monkeypatch.setattr(module, "is_safe_to_fork", lambda: True)  # the test runner has threads
     if workers_fail:
         monkeypatch.setattr(workers, "_attempt", lambda do, job: os._exit(1))
-    assert expected[1]
+    assert expected[1] and "cold tray" in expected[2]
     assert results(Repo(shutil.copytree(repo.path, tmp_path / "second")), options) == expected
 
 

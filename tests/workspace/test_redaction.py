@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from thrice.text import UNSAFE_CHARACTERS
 from thrice.workspace.redact import Redactor
 from thrice.workspace.secrets import CONTEXTS, TOKENS
 
@@ -76,3 +77,27 @@ def test_planted_secrets_reach_no_file_commit_or_reply(repo, home):
     assert [
         secret for secret in secrets if secret[-8:] in seen or (secret[4:12] in seen and len(secret) > 30)
     ] == []
+
+
+PIECES = [
+    *("".join(rule.sample) for rule in RULES),
+    "a.b@corp.example",
+    "/Users/someone/",
+    " ",
+    "\n",
+    "é",
+    "\x1b[0m",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(st.characters(), max_size=3), max_size=6).map("".join))
+def test_cues_only_skip_steps_that_would_change_nothing(text):
+    thorough = Redactor()
+    thorough._needs_of = lambda _: set(range(len(RULES) + 3))
+    assert Redactor()(text) == thorough(text)
+
+
+def test_every_unsafe_character_and_lone_surrogate_is_cued():
+    redact = Redactor()
+    assert {redact(f"a{character}b") for character in UNSAFE_CHARACTERS} == {"ab"}
+    assert {redact(chr(point)) for point in range(0xD800, 0xE000)} == {"\ufffd"}

@@ -53,3 +53,19 @@ def test_leaving_early_ends_the_workers(forking):
         worker = int(next(results)[:10])
     with pytest.raises(ProcessLookupError):
         os.kill(worker, 0)
+
+
+def test_a_waiting_caller_takes_over_jobs_that_nobody_has_started(forking):
+    reading, writing = os.pipe()
+    taken = []
+
+    def do(job):
+        return os.read(reading, 1) if job == 0 else b"worker"
+
+    def take_over(place):
+        taken.append(place)
+        if place == 3:
+            os.write(writing, b"!")  # only now can the worker finish its first job
+
+    with in_workers(do, range(4), 2, take_over) as results:
+        assert (list(results), taken) == ([b"!", b"", b"", b""], [1, 2, 3])

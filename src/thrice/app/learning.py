@@ -13,7 +13,7 @@ from thrice.workspace.paths import Workspace
 from thrice.workspace.workers import in_workers, is_safe_to_fork, usable_cores
 
 # With fewer events a second process saves no time. With more it copies much memory to save little.
-_EVENTS_WORTH_A_PROCESS = range(2000, 50_000)
+_EVENTS_WORTH_A_PROCESS = range(1000, 25_000)
 
 
 class Learning(NamedTuple):
