@@ -38,7 +38,7 @@ def test_the_second_copy_of_a_result_is_cut_out():
     line = call_and_result("make a")[1]
     whole = json.loads(line)
     del whole["toolUseResult"]
-    assert json.loads(claude._without_second_copy(line.encode())) == whole
+    assert json.loads(claude._without_second_copy(line.encode(), 0, len(line))) == whole
 
 
 @pytest.mark.parametrize("is_cut_off", [False, True])
@@ -64,9 +64,9 @@ def test_the_same_key_deeper_in_a_record_costs_nothing(tmp_path):
     assert (found, file.damaged) == ([("make a", "ok")], [])
 
 
-@pytest.mark.parametrize("batch_bytes", [1, 700, 2**20])
-def test_lines_and_offsets_do_not_depend_on_batches(tmp_path, monkeypatch, batch_bytes):
-    monkeypatch.setattr(source, "_BATCH_BYTES", batch_bytes)
+@pytest.mark.parametrize("block_bytes", [1, 700, 2**20])
+def test_lines_and_offsets_do_not_depend_on_blocks(tmp_path, monkeypatch, block_bytes):
+    monkeypatch.setattr(source, "_BLOCK_BYTES", block_bytes)
     whole = [*call_and_result("make a"), "{broken\n", '{"type":"user"}\n', "\n", *call_and_result("make b")]
     found, file = read_text(tmp_path, *whole, call_and_result("make c")[0][:-30])
     assert found == [("make a", "ok"), ("make b", "ok")]
@@ -89,5 +89,5 @@ def test_a_call_keeps_the_id_that_stored_logs_hold(agent, call):
 def test_a_real_history_reads_the_same_uncut(histories, monkeypatch):
     paths = sorted(histories("go-cli-b").rglob("*.jsonl"))
     cut = [read(path, "claude") for path in paths]
-    monkeypatch.setattr(claude, "_without_second_copy", bytes)
+    monkeypatch.setattr(claude, "_without_second_copy", None)
     assert any(cut) and [read(path, "claude") for path in paths] == cut

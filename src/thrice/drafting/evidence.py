@@ -12,6 +12,7 @@ from thrice.model.events import EDIT, FAILED, Event, content_hash, event_id
 from thrice.text import one_line, slug
 
 _EXCERPT = 160
+_MAX_WORD = 100
 _PATH = re.compile(r"(?<![\w/:.-])(?:[\w.@-]+/)+[\w.@*-]*|(?<![\w/:.-])\w[\w-]*\.[a-z]{1,5}(?![\w(])")
 
 
@@ -62,11 +63,13 @@ def members_of(steps: Iterable[Step]) -> list[Member]:
 
 def excerpt(step: Step) -> str:
     """A step on one line. Long quoted text, such as a commit message, belongs to one occasion and is cut."""
-    words = [*step.command.environment, *step.command.words] if step.command else [step.text]
-    text = " ".join(
-        word if len(word) <= 100 and "\n" not in word else word[:24].partition("\n")[0] + "…"
-        for word in words
-    )
+    text = step.text
+    if len(text) > _MAX_WORD or "\n" in text:
+        words = [*step.command.environment, *step.command.words] if step.command else [text]
+        text = " ".join(
+            word if len(word) <= _MAX_WORD and "\n" not in word else word[:24].partition("\n")[0] + "…"
+            for word in words
+        )
     return text + (" (failed)" if step.outcome == FAILED else "")
 
 

@@ -27,6 +27,7 @@ _PASSED_OVER = frozenset(
 _MARKS = re.compile(rb'"(?:sessionId|parentUuid|leafUuid|isSnapshotUpdate|isSidechain)"')
 _PARENT = re.compile(rb'{"parentUuid":("[\w-]+")')
 _AFTER_COPY = b',"sourceToolAssistantUUID":'
+_LAST_FIELDS_BYTES = 1000
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _REFUSALS = (
     "The user doesn't want to",
@@ -143,17 +144,17 @@ def read(source: Source) -> Iterable[Event]:
     return transcript.events
 
 
-def _without_second_copy(line: bytes) -> bytes:
+def _without_second_copy(data: bytes, start: int, end: int) -> bytes | None:
     """Cuts out `toolUseResult`, a second copy of a result that is over a third of a typical history.
 
     The field after it repeats the record's parent, which shows that no other record is glued on.
     """
-    end = line.rfind(_AFTER_COPY, -1000)
-    if end > 0 and (parent := _PARENT.match(line)) and line.startswith(parent[1], end + len(_AFTER_COPY)):
-        start = line.find(b',"toolUseResult":', 0, end)
-        if start > 0 and b'"toolDenialKind"' not in line[end - 200 : end]:
-            return line[:start] + line[end:]
-    return line
+    parent = _PARENT.match(data, start)
+    after = data.rfind(_AFTER_COPY + parent[1], end - _LAST_FIELDS_BYTES, end) if parent else -1
+    if after < 0 or data.find(b'"toolDenialKind"', after - 200, after) >= 0:
+        return None
+    copy = data.find(b',"toolUseResult":', start, after)
+    return b"".join((memoryview(data)[start:copy], data[after:end])) if copy >= 0 else None
 
 
 def _read_call(block: _Block, transcript: Transcript) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeVar
@@ -9,12 +10,15 @@ from typing import IO, Any, Protocol, TypeVar
 import msgspec
 
 from thrice.model.events import Event
-from thrice.workspace.jsonlines import MAX_LINE_BYTES, salvage, skip_excess
+from thrice.workspace.jsonlines import MAX_LINE_BYTES, line_blocks, salvage
 from thrice.workspace.logfiles import open_as_utf8
 
 Record = TypeVar("Record")
+Buffer = bytes | memoryview
+Abridge = Callable[[bytes, int, int], bytes | None]  # takes data, and where a line starts and ends in it
 _LONG_LINE_BYTES = 6000
-_BATCH_BYTES = 2**19
+_BLOCK_BYTES = 2**19
+_NEWLINE = ord("\n")
 
 
 @dataclass
@@ -37,63 +41,59 @@ class Source:
         self,
         decoder: "msgspec.json.Decoder[Record]",
         file: IO[bytes] | None = None,
-        abridge: Callable[[bytes], bytes] = bytes,
+        abridge: Abridge | None = None,
     ) -> Iterator[Record]:
         """The JSON lines from `offset` on. Half a last line is left for the next scan.
 
         Pass `file` to read a stream that is already open, such as a decompressed one. `abridge` may cut
         what the decoder would skip out of a long line; if the rest is not valid, the whole line is read.
         """
-        batch_bytes = 1 if file else _BATCH_BYTES  # a stream that breaks must not take a batch with it
         with file or open_as_utf8(self.path) as stream:
             if self.offset:
                 stream.seek(self.offset)
-            while True:
-                found, size, odd = _decode_batch(stream, decoder.decode, abridge, batch_bytes)
-                self.offset += size
-                for record in found:
-                    self.line += 1
-                    yield record
-                if odd:
-                    yield from self._salvaged(odd, stream, decoder.decode)
-                # What an agent appends to half a line must not be taken for a line of its own.
-                if not (found or odd) or (0 < len(odd) < MAX_LINE_BYTES and not odd.endswith(b"\n")):
-                    return
+            # A stream that breaks takes its last block with it, so those are kept small.
+            for data, start, end in line_blocks(stream, 2**10 if file else _BLOCK_BYTES):
+                if data is None:
+                    self.offset, self.line = self.offset + end, self.line + 1
+                    self.damaged.append(f"{self.line}: it is over {MAX_LINE_BYTES >> 20} MB")
+                    continue
+                while start < end:
+                    found, stop = _decode_some(data, start, end, decoder.decode, abridge)
+                    if not found:
+                        stop = data.find(b"\n", start) + 1 or end
+                        yield from self._salvaged(data[start:stop], decoder.decode)
+                    else:
+                        self.offset += stop - start
+                    for record in found:
+                        self.line += 1
+                        yield record
+                    start = stop
 
-    def _salvaged(self, line: bytes, stream: IO[bytes], decode: Callable[[bytes], Record]) -> list[Record]:
-        found, excess = [], skip_excess(line, stream)
+    def _salvaged(self, line: bytes, decode: Callable[[Buffer], Record]) -> list[Record]:
+        found = []
         try:
-            if excess is not None:
-                raise ValueError(f"it is over {MAX_LINE_BYTES >> 20} MB")
             found = [decode(msgspec.json.encode(value)) for value in salvage(line)]
         except ValueError as error:
-            if excess is None and not line.endswith(b"\n"):
+            if not line.endswith(b"\n"):
                 return []
             self.damaged.append(f"{self.line + 1}: {error}")
-        self.offset += len(line) + (excess or 0)
+        self.offset += len(line)
         self.line += 1
         return found
 
 
-def _decode_batch(
-    stream: IO[bytes], decode: Callable[[bytes], Record], abridge: Callable[[bytes], bytes], wanted: int
-) -> tuple[list[Record], int, bytes]:
-    """A record for each of the next lines, their size, and the line after them if it needs more care.
-
-    Decoding many lines and then reading them is quicker than taking turns.
-    """
-    found: list[Record] = []
-    total = 0
-    while total < wanted and (line := stream.readline(MAX_LINE_BYTES)):
-        size = len(line)
-        if size == MAX_LINE_BYTES:
-            return found, total, line
-        try:
-            found.append(decode(line if size < _LONG_LINE_BYTES else abridge(line)))
-        except (ValueError, RecursionError):
-            return found, total, line
-        total += size
-    return found, total, b""
+def _decode_some(
+    data: bytes, start: int, end: int, decode: Callable[[Buffer], Record], abridge: Abridge | None
+) -> tuple[list[Record], int]:
+    """A record for each line up to the first that needs more care, and where that one starts."""
+    found, view = [], memoryview(data)
+    with suppress(ValueError, RecursionError):
+        while start < end:
+            stop = data.find(_NEWLINE, start) + 1 or end
+            shorter = abridge(data, start, stop) if abridge and stop - start > _LONG_LINE_BYTES else None
+            found.append(decode(shorter or view[start:stop]))
+            start = stop
+    return found, start
 
 
 class Reader(Protocol):

@@ -20,5 +20,6 @@ def error_line(output: str) -> str:
     return one_line(lines[-1], 120) if lines else ""
 
 
+@lru_cache(1024)
 def error_lines(output: str) -> list[str]:
     return [*FAILURE.lines_in(output), *MISUSE.lines_in(output)]

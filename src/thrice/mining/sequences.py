@@ -61,19 +61,21 @@ class SequenceMiner:
     def seeds(self, is_promising: Callable[[str, str], bool]) -> list[tuple[str, str]]:
         """Pairs that belong together, those in most sessions first."""
         sessions: dict[tuple[str, str], set[str]] = defaultdict(set)
-        distances: dict[tuple[str, str, int], list[int]] = defaultdict(list)
+        forward: dict[tuple[str, str], list[int]] = defaultdict(list)  # distances
+        backward: dict[tuple[str, str], list[int]] = defaultdict(list)
         for track in self.tracks:
-            for direction, symbols in ((1, track.symbols), (-1, track.symbols[::-1])):
-                for symbol, other, distance in self._neighbours(symbols):
-                    distances[symbol, other, direction].append(distance)
-                    if direction == 1:
-                        sessions[symbol, other].add(track.session)
+            for pair, distance in self._neighbours(track.symbols):
+                forward[pair].append(distance)
+                sessions[pair].add(track.session)
+            for pair, distance in self._neighbours(track.symbols[::-1]):
+                backward[pair].append(distance)
         found = [
-            (-len(seen), -self._closeness(distances[*pair, 1]), pair)
+            (-len(seen), -self._closeness(forward[pair]), pair)
             for pair, seen in sessions.items()
-            if len(seen) >= max(MIN_SESSIONS, min(len(self._sessions_of[symbol]) for symbol in pair) / 2)
+            if len(seen) >= MIN_SESSIONS
+            and len(seen) >= min(len(self._sessions_of[symbol]) for symbol in pair) / 2
             and is_promising(*pair)
-            and self._belong_together(pair, distances[*pair, 1], distances[*pair[::-1], -1])
+            and self._belong_together(pair, forward[pair], backward[pair[::-1]])
         ]
         return [pair for _, _, pair in sorted(found)[:MAX_SEEDS]]
 
@@ -119,7 +121,7 @@ class SequenceMiner:
     def sessions_in(self, spans: Iterable[Span]) -> int:
         return len({self.tracks[span.track].session for span in spans})
 
-    def _neighbours(self, symbols: list[str]) -> Iterator[tuple[str, str, int]]:
+    def _neighbours(self, symbols: list[str]) -> Iterator[tuple[tuple[str, str], int]]:
         for place, symbol in enumerate(symbols):
             if symbol not in self._frequent:
                 continue
@@ -129,7 +131,7 @@ class SequenceMiner:
                     break
                 if other not in seen:
                     if other in self._frequent:
-                        yield symbol, other, len(seen)
+                        yield (symbol, other), len(seen)
                     seen.add(other)
 
     @staticmethod

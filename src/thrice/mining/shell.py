@@ -38,7 +38,7 @@ class Command(msgspec.Struct, eq=False, gc=False):
     hides_status: bool = False  # a pipe, `;` or `||` keeps its exit status from the agent
 
     def line(self) -> str:
-        return " ".join([*self.environment, *self.words])
+        return " ".join(self.environment + self.words if self.environment else self.words)
 
 
 def unquote(word: str) -> str:

@@ -70,6 +70,7 @@ class ParsedAhead:
                 if event.payload.get("outcome") == FAILED:
                     knowledge.MISUSE.search(output)
                     error_line(output)
+                    error_lines(output)
                 elif any(command.hides_status for command in self._commands[text]):
                     knowledge.FAILURE.search(output)
 

@@ -60,8 +60,7 @@ class Trap:
 
 def corrections_in(text: str) -> list[str]:
     """The sentences of a prompt that say how things must always be done."""
-    lowered = text.lower()
-    if not any(cue in lowered for cue in _CUES):
+    if not any(map(text.lower().__contains__, _CUES)):
         return []
     sentences = (sentence.strip() for sentence in re.split(r"(?<=[.!?])\s+|\n", text))
     matches = (_STANDING.match(sentence.rstrip(".!")) for sentence in sentences if not sentence.endswith("?"))

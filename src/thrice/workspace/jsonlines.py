@@ -50,19 +50,32 @@ def salvage(data: bytes) -> list[Any]:
 def split_lines(file: IO[bytes]) -> Iterator[tuple[bytes | None, int]]:
     """Each line with its length in bytes. A line over the limit is given as None, and never held whole."""
     while line := file.readline(MAX_LINE_BYTES):
-        excess = skip_excess(line, file)
-        yield (line, len(line)) if excess is None else (None, len(line) + excess)
+        size = len(line)
+        if size < MAX_LINE_BYTES or line.endswith(b"\n"):
+            yield line, size
+            continue
+        while line and not line.endswith(b"\n"):
+            line = file.readline(2**20)
+            size += len(line)
+        yield None, size
 
 
-def skip_excess(line: bytes, file: IO[bytes]) -> int | None:
-    """Passes over the rest of a line that was cut at the limit, and counts it. None if it was not cut."""
-    if len(line) < MAX_LINE_BYTES or line.endswith(b"\n"):
-        return None
-    excess = 0
-    while line and not line.endswith(b"\n"):
-        line = file.readline(2**20)
-        excess += len(line)
-    return excess
+def line_blocks(file: IO[bytes], block_bytes: int) -> Iterator[tuple[bytes | None, int, int]]:
+    """Like `split_lines`, but gives stretches of whole lines as data, start and end, to save copying them."""
+    held: list[bytes] = []  # the start of a line
+    size = 0
+    while block := file.read(block_bytes):
+        first, last = block.find(b"\n") + 1, block.rfind(b"\n") + 1
+        if first:
+            size += first
+            yield b"".join([*held, block[:first]]) if size <= MAX_LINE_BYTES else None, 0, size
+            yield block, first, last
+            held, size = [], 0
+        size += len(block) - last
+        if size <= MAX_LINE_BYTES:
+            held.append(block[last:])
+    if size:
+        yield b"".join(held) if size <= MAX_LINE_BYTES else None, 0, size
 
 
 def _check_nesting(value: Any) -> None:

@@ -26,7 +26,7 @@ def writable_log(workspace: Workspace) -> Path:
 def open_as_utf8(path: Path) -> IO[bytes]:
     if _needs_recoding(path):
         return io.BytesIO(decode_text(path.read_bytes()).encode())
-    return open(path, "rb", buffering=2**19)
+    return open(path, "rb", buffering=2**16)
 
 
 def keep_spare(workspace: Workspace, log: Path) -> None:
