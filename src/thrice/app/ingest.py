@@ -112,6 +112,8 @@ def _report(reading: Reading, intake: Intake, *, named: bool) -> None:
 
 @contextmanager
 def _read_all(jobs: list[_Job], workers: int) -> Iterator[Iterator[Reading]]:
+    # Once glibc has freed a block this large, it keeps smaller ones for reuse rather than give them back.
+    bytes(2**22)
     if workers < 2:
         yield (read_new(*job) for job in jobs)
         return
