@@ -80,6 +80,7 @@ def ingest(
             if workers > 1:
                 meanwhile(reading.events)
             advance(done)
+        log.commit()  # here, so that the wait for the disk is also the wait for the workers to end
     return intake
 
 

@@ -14,6 +14,7 @@ from thrice.mining.activity import digest_sessions
 from thrice.mining.findings import Windows, Work, mine
 from thrice.mining.steps import ParsedAhead
 from thrice.mining.traps import Trap
+from thrice.mining.warming import warm_up
 from thrice.model.events import Event, event_id
 from thrice.model.signatures import hash_steps, is_same_routine
 from thrice.times import local_day, stamp
@@ -39,6 +40,7 @@ class Observer:
     def prepare(self, events: list[Event]) -> None:
         """Does some of the work on these events early."""
         self._ahead.add(events)
+        warm_up(events)
 
     def observe(self, log: EventLog, store: CandidateStore) -> Learning:
         """Leaves what it finds in `store`, unsaved, and draws lessons."""

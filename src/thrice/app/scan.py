@@ -67,7 +67,6 @@ def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanRepo
         with open_log(workspace, Redactor(settings.redact)) as log:
             observer = cache(partial(_observer, workspace, settings, since, options.all_projects))
             intake = ingest(log, options.sources, scope, lambda events: observer().prepare(events))
-            log.commit()
             inputs = partial(_inputs, workspace, log, store, settings, options, now)
             is_stale = log.index.note("mined") != inputs()
             learned = observer().observe(log, store) if is_stale else learn(workspace, [])

@@ -35,6 +35,7 @@ def is_assent(text: str) -> bool:
     return len(text) < 80 and all(word in knowledge.CONTINUING or word.isdigit() for word in words_of(text))
 
 
+@lru_cache(2048)
 def continues_task(text: str) -> bool:
     if len(text) > 120:
         return False

@@ -7,7 +7,7 @@ from functools import lru_cache
 import msgspec
 
 from thrice.mining import knowledge
-from thrice.mining.output import error_line, error_lines
+from thrice.mining.output import error_lines
 from thrice.mining.places import Roots, folder_of, is_inside, relative_path, relative_text
 from thrice.mining.roles import EDIT_CODE, Role, check_of, key_words, role_of
 from thrice.mining.shell import Command, parse_commands, unquote
@@ -66,13 +66,8 @@ class ParsedAhead:
             text = self._texts[call] = self.text_of(call)
             if text not in self._commands:
                 self._commands[text] = parse_commands(text)
-            if output := str(event.payload.get("output", "")):  # these searches remember their answers
-                if event.payload.get("outcome") == FAILED:
-                    knowledge.MISUSE.search(output)
-                    error_line(output)
-                    error_lines(output)
-                elif any(command.hides_status for command in self._commands[text]):
-                    knowledge.FAILURE.search(output)
+            if event.payload.get("outcome") == OK and any(c.hides_status for c in self._commands[text]):
+                knowledge.FAILURE.search(str(event.payload.get("output", "")))  # it remembers its answers
 
     def text_of(self, call: _Call) -> str:
         text = self._texts.get(call)

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from thrice.mining.clustering import cluster_sets
@@ -58,6 +59,7 @@ class Trap:
         )
 
 
+@lru_cache(2048)
 def corrections_in(text: str) -> list[str]:
     """The sentences of a prompt that say how things must always be done."""
     if not any(map(text.lower().__contains__, _CUES)):
