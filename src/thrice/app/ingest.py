@@ -43,7 +43,7 @@ class Intake:
 def ingest(
     log: EventLog, sources: tuple[Path, ...], scope: Scope, meanwhile: Callable[[list[Event]], None]
 ) -> Intake:
-    """Where workers do the reading, `meanwhile` gets each file's events, to make use of the wait."""
+    """Commits what it logs. Where workers read too, `meanwhile` gets each file's events as they arrive."""
     for source in sources:
         if not source.exists():
             raise UserError(f"{source} does not exist.", hint="Give `--from` a history file or folder.")
@@ -62,6 +62,7 @@ def ingest(
             intake.files_elsewhere += cursor.is_elsewhere
 
     if not jobs:
+        log.commit()  # opening it may have indexed much
         return intake
 
     waiting: list[Event] = []
