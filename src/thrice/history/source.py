@@ -52,7 +52,7 @@ class Source:
             if self.offset:
                 stream.seek(self.offset)
             # A stream that breaks takes its last block with it, so those are kept small.
-            for data, start, end in line_blocks(stream, 2**10 if file else _BLOCK_BYTES):
+            for data, start, end in line_blocks(stream, 2**13 if file else _BLOCK_BYTES):
                 if data is None:
                     self.offset, self.line = self.offset + end, self.line + 1
                     self.damaged.append(f"{self.line}: it is over {MAX_LINE_BYTES >> 20} MB")
