@@ -57,7 +57,7 @@ def test_ordinary_red_test_is_no_lesson(repo, error):
         ("tool --bogus", "Usage: tool [flags]", "tool version"),
         ("tool version", "unknown flag: --format", "tool version --json"),
         ("tool post -m 'one thing'", "Body rejected", "tool post -m 'another thing'"),
-        ("tool sync", "xxxx xx 000", "tool sync --all"),
+        ("tool sync", "17 0", "tool sync --all"),
     ],
 )
 def test_wrong_value_or_unexplained_change_is_no_lesson(repo, failed, error, worked):
