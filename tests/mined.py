@@ -43,7 +43,7 @@ def work_of(made):
 
 
 def candidates_of(made, kind=None):
-    found = describe_findings(mine(events_of(made), Windows()), 30)
+    found = describe_findings(mine(Work(events_of(made)), Windows()), 30)
     return sorted((c for c in found if kind in (None, c.kind)), key=lambda candidate: -candidate.value)
 
 

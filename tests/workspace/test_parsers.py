@@ -12,7 +12,7 @@ from tests.support import Session
 from thrice.drafting.candidates import describe_findings
 from thrice.errors import UserError
 from thrice.history.files import Cursor, Scope, read_new
-from thrice.mining.findings import Windows, mine
+from thrice.mining.findings import Windows, Work, mine
 from thrice.text import is_skill_name, slug
 from thrice.times import parse_time, stamp, to_stamp
 from thrice.workspace.candidates import CandidateStore
@@ -87,7 +87,8 @@ def test_any_logged_record_is_mined_or_refused(fields, is_timed):
     with suppress(ValueError):
         events = [event for _ in range(3) for event in parser.parse(json.dumps(record).encode())]
     assert all(
-        is_skill_name(found.suggested_skill_name) for found in describe_findings(mine(events, Windows()), 30)
+        is_skill_name(found.suggested_skill_name)
+        for found in describe_findings(mine(Work(events), Windows()), 30)
     )
 
 

@@ -59,16 +59,15 @@ class Observer:
             digest = partial(digest_sessions, to_learn, project_name(self._workspace), grown)
             grown_events = sum(event.session in grown for event in to_learn.telling)
             with learning(self._workspace, digest, grown_events) as finish_learning:
-                self._find(events, work, store)
+                self._find(work, store)
                 return finish_learning()
 
-    def _find(self, events: list[Event], work: Work, store: CandidateStore) -> None:
+    def _find(self, work: Work, store: CandidateStore) -> None:
         rejected = recent_rejections(self._workspace, self._settings)
         findings = mine(
-            events,
+            work,
             self._windows,
             lambda signature: any(is_same_routine(hash_steps(signature), known) for known in rejected),
-            work,
         )
         found = describe_findings(findings, self._trap_days)
         for candidate in merge_candidates(found, list(store.by_id.values()), stamp(clock.now())):

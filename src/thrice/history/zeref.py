@@ -21,8 +21,9 @@ def default_places() -> Iterable[Path]:
 
 
 def recognises(path: Path, head: bytes) -> bool:
-    lines = [line for piece in head.split(b"\n", 10)[:10] for line in piece.splitlines()]
-    return any(_EVENT.search(line) and _TIME.search(line) for line in lines[:10])
+    if not _EVENT.search(head):
+        return False
+    return any(_TIME.search(line) and _EVENT.search(line) for line in head.splitlines()[:10])
 
 
 def read(source: Source) -> Iterable[Event]:

@@ -1,53 +1,42 @@
 """Digests each session for lessons and preferences."""
 
+from collections import defaultdict
 from collections.abc import Container
-from typing import NamedTuple
 
 from thrice.mining.episodes import prompt_text
 from thrice.mining.findings import Work
 from thrice.mining.knowledge import BLIP
 from thrice.mining.repairs import Repair
 from thrice.mining.roles import Role
-from thrice.mining.steps import Step
 from thrice.mining.traps import corrections_in
 from thrice.model.activity import Activity, Fix
-from thrice.model.events import EDIT, OK, Event
+from thrice.model.events import EDIT, OK, PROMPT, Event
 from thrice.text import one_line
-
-
-class _Session(NamedTuple):
-    first: Event
-    last_ts: str
-    prompts: list[tuple[str, str]]
-    steps: list[Step]
-    repairs: list[Repair]
 
 
 def digest_sessions(work: Work, project: str, sessions: Container[str] | None = None) -> list[Activity]:
     """`project` names this repository. With `sessions`, only those are digested."""
-    lasts = {event.session: event for event in work.events}
-    firsts = {event.session: event for event in reversed(work.events)}
-    parts = {key: _Session(firsts[key], last.ts, [], [], []) for key, last in lasts.items()}
-    for event in work.prompts:
-        parts[event.session].prompts.append((event.ts, prompt_text(event)))
-    for step in work.steps:
-        parts[step.event.session].steps.append(step)
+    events_of: dict[str, list[Event]] = defaultdict(list)
+    for event in work.events:
+        if sessions is None or event.session in sessions:
+            events_of[event.session].append(event)
+    repairs_of: dict[str, list[Repair]] = defaultdict(list)
     for repair in work.repairs:
-        parts[repair.failed.event.session].repairs.append(repair)
-    return [
-        _digest(work, project, part) for key, part in parts.items() if sessions is None or key in sessions
-    ]
+        repairs_of[repair.failed.event.session].append(repair)
+    return [_digest(work, project, events, repairs_of[session]) for session, events in events_of.items()]
 
 
-def _digest(work: Work, project: str, session: _Session) -> Activity:
-    first, last_ts, prompts, steps, repairs = session
+def _digest(work: Work, project: str, events: list[Event], repairs: list[Repair]) -> Activity:
+    first = events[0]
+    steps = [step for event in events for step in work.reader.by_event.get(event.id, ())]
+    prompts = [(event.ts, prompt_text(event)) for event in events if event.event == PROMPT]
     doing = (step for step in steps if step.command and step.outcome == OK and step.role is not Role.LOOKING)
     if first.project:
         project = first.project if first.root else work.reader.roots.project_of(first)
     return Activity(
         session=first.session,
         project=project,
-        ts=last_ts,
+        ts=events[-1].ts,
         prompts=prompts,
         corrections=[(ts, rule) for ts, text in prompts for rule in corrections_in(text)],
         commands=list(dict.fromkeys(step.text[:200].partition("\n")[0] for step in doing)),

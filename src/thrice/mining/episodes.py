@@ -51,8 +51,7 @@ def cut_episodes(events: list[Event], steps_of: dict[str, list[Step]]) -> list[E
     episodes = []
     for event in events:
         episode = current.get(event.session)
-        may_start = event.event == PROMPT or event.event == SKILL or event.target == "handover"
-        if not episode or (may_start and (episode.steps or event.target == "clear") and _starts_task(event)):
+        if episode is None or (_starts_task(event) and (episode.steps or event.target == "clear")):
             episode = current[event.session] = Episode(event.session, previous=episode)
             episodes.append(episode)
         if event.event == PROMPT:

@@ -30,7 +30,7 @@ class Windows(NamedTuple):
 
 
 class Work:
-    """What was done in sessions, read once for every detector."""
+    """What was done in sessions, read once for every detector from events in order of time."""
 
     def __init__(self, events: list[Event], ahead: ParsedAhead | None = None) -> None:
         self.events: list[Event] = []
@@ -63,13 +63,8 @@ class Findings:
 
 
 def mine(
-    events: list[Event],
-    windows: Windows,
-    is_rejected: Callable[[list[str]], bool] = lambda _: False,
-    work: Work | None = None,
+    work: Work, windows: Windows, is_rejected: Callable[[list[str]], bool] = lambda _: False
 ) -> Findings:
-    """`events` are in order of time. Pass their `work` if it has been read already."""
-    work = work or Work(events)
     episodes = [episode for episode in work.episodes if episode.steps[-1].event.ts >= windows.routines]
     routines = find_routines(episodes, is_rejected)
     routines += find_requests(episodes, routines)

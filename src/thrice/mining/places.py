@@ -39,7 +39,7 @@ class Roots:
 def relative_text(text: str, root: str) -> str:
     if len(root) < 2 or root not in text:
         return text
-    return _uses_of(root).sub(_relative, text)
+    return re.sub(re.escape(root) + r"(?:[/\\](?=[\w.*\[])|(/?)(?![\w.-]))", _relative, text)
 
 
 @lru_cache(4096)
@@ -60,11 +60,6 @@ def folder_of(cwd: str, moved_to: str, root: str) -> str:
 
 def is_inside(path: str) -> bool:
     return not path.startswith(("/", "~", "..", "$")) and path[1:2] != ":"
-
-
-@lru_cache(256)
-def _uses_of(root: str) -> re.Pattern[str]:
-    return re.compile(re.escape(root) + r"(?:[/\\](?=[\w.*\[])|(/?)(?![\w.-]))")
 
 
 def _relative(match: re.Match[str]) -> str:

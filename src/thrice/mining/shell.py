@@ -38,7 +38,7 @@ class Command(msgspec.Struct, eq=False, gc=False):
     hides_status: bool = False  # a pipe, `;` or `||` keeps its exit status from the agent
 
     def line(self) -> str:
-        return " ".join(self.environment + self.words if self.environment else self.words)
+        return " ".join(self.environment + self.words)
 
 
 def unquote(word: str) -> str:
@@ -49,7 +49,7 @@ def parse_commands(text: str) -> list[Command]:
     """The commands in the order in which they run. Plumbing is folded into the command that it serves."""
     source = text.encode(errors="replace")
     walk = _Walk(source)
-    walk.visit(_PARSER.parse(source if source.isascii() else source.translate(_TO_ASCII)).root_node, 0)
+    walk.visit(_PARSER.parse(source.translate(_TO_ASCII)).root_node, 0)
     return walk.finish()
 
 

@@ -31,13 +31,16 @@ _Call = tuple[str, str, str, bool]  # the arguments of `_text_to_parse`
 class Step(msgspec.Struct, eq=False, gc=False):
     event: Event
     key: str
-    role: Role
     outcome: str
     command: Command | None = None  # None for an edit or a tool call
     reading: Reading | None = None
     path: str = ""  # the file edited, or the folder that a command ran in; relative to the repository
     alone: bool = True  # the only step of its call, so the call's description is its own
     symbol: str = ""  # its key, or the key that it is a variant of: `test:ci` is a kind of `test`
+    role: Role = Role.LOOKING  # always that of its key
+
+    def __post_init__(self) -> None:
+        self.role = role_of(self.key)
 
     @property
     def output(self) -> str:
@@ -94,21 +97,12 @@ class StepReader:
         self.roots = roots or Roots(events)
         self._parsed: dict[str, list[Command]] = {}
         self._readings: dict[Command, Reading] = {}
-        calls = [
-            (event, self._parse(event) if event.event == SHELL else None)
-            for event in events
-            if event.event == SHELL or event.event == EDIT or event.target.startswith("mcp__")
-        ]
+        self._commands = {event.id: self._parse(event) for event in events if event.event == SHELL}
         self.vocabulary = Vocabulary(
-            (event.session, command) for event, commands in calls if commands for command in commands
+            (event.session, command) for event in events for command in self._commands.get(event.id, ())
         )
-        self._documents = self._recurring_documents([event for event, _ in calls if event.event == EDIT])
-        self.by_event = {
-            event.id: steps
-            for event, commands in calls
-            if commands != []
-            and (steps := self._shell_steps(event, commands) if commands else self._other_steps(event))
-        }
+        self._documents = self._recurring_documents(events)
+        self.by_event = {event.id: steps for event in events if (steps := self._steps_of(event))}
         self.steps = [step for steps in self.by_event.values() for step in steps]
         keys = {step.key for step in self.steps}
         self.symbols = {key: _symbol(key, keys) for key in keys}
@@ -121,38 +115,42 @@ class StepReader:
             self._parsed[text] = self._ahead.take(text)
         return self._parsed[text]
 
-    def _recurring_documents(self, edits: list[Event]) -> set[str]:
+    def _recurring_documents(self, events: list[Event]) -> set[str]:
         sessions: dict[str, set[str]] = defaultdict(set)
-        for event in edits:
-            if is_document(event.target):
+        for event in events:
+            if event.event == EDIT and is_document(event.target):
                 sessions[relative_path(event.target, self.roots.of(event))].add(event.session)
         return {path for path, found in sessions.items() if len(found) >= _MIN_SESSIONS_FOR_DOCUMENT}
 
-    def _other_steps(self, event: Event) -> list[Step]:
+    def _steps_of(self, event: Event) -> list[Step]:
         outcome = str(event.payload.get("outcome", UNKNOWN))
+        if event.event == SHELL:
+            return self._shell_steps(event, outcome) if self._commands[event.id] else []
         if event.event == EDIT and outcome in (OK, UNKNOWN):
             path = relative_path(event.target, self.roots.of(event))
             key = f"{EDIT_CODE} {path}" if path in self._documents else EDIT_CODE
-            return [Step(event, key, role_of(key), OK, path=path)] if is_inside(path) else []
-        if event.event == TOOL and outcome != REFUSED and not event.target.startswith(_INCIDENTAL_SERVERS):
-            return [Step(event, event.target, role_of(event.target), outcome)]
+            return [Step(event, key, OK, path=path)] if is_inside(path) else []
+        if event.event == TOOL and event.target.startswith("mcp__") and outcome != REFUSED:
+            return (
+                [] if event.target.startswith(_INCIDENTAL_SERVERS) else [Step(event, event.target, outcome)]
+            )
         return []
 
-    def _shell_steps(self, event: Event, commands: list[Command]) -> list[Step]:
-        outcome, root = str(event.payload.get("outcome", UNKNOWN)), self.roots.of(event)
+    def _shell_steps(self, event: Event, outcome: str) -> list[Step]:
+        root = self.roots.of(event)
         if outcome == UNKNOWN and event.payload.get("by_person"):
             outcome = OK  # shell histories keep no exit status
         steps = []
-        for command in commands:
+        for command in self._commands[event.id]:
             reading = self._readings.get(command)
             if reading is None:
                 reading = self._readings[command] = self._read(command)
             folder = folder_of(event.cwd, command.directory, root)
-            steps.append(Step(event, reading.key, role_of(reading.key), outcome, command, reading, folder))
+            steps.append(Step(event, reading.key, outcome, command, reading, folder))
         doing = [step for step in steps if step.role is not Role.LOOKING]
-        for step in doing if len(doing) > 1 else ():
-            step.alone = False
-        if outcome == FAILED or (outcome == OK and doing and _hides_failure(doing)):
+        for step in doing:
+            step.alone = len(doing) == 1
+        if outcome == FAILED or (outcome == OK and _hides_failure(doing)):
             _blame(steps, doing)
         return steps
 
