@@ -27,6 +27,8 @@ def keys(*commands):
         ("pnpm --filter web run build && pnpm build", ["pnpm build"] * 2),
         ("python3 scripts/sync.py --all", ["scripts/sync.py"]),
         ("cat schema.sql | psql app", ["psql"]),
+        ("echo-server --port 1", ["echo-server"]),
+        ("git status && find-bugs --all", ["find-bugs"]),
         ("id=$(zorp create --quiet) && zorp start $id", ["zorp create", "zorp start"]),
         ("for f in a b; do zorp upload $f; done", ["zorp upload"]),
         ("git switch -c topic", ["git checkout -b"]),

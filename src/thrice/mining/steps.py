@@ -17,8 +17,8 @@ from thrice.model.events import EDIT, FAILED, OK, REFUSED, SHELL, TOOL, Event
 UNKNOWN = ""  # the outcome of a step that never ended, or that shared a call with one that failed
 # Most calls only print a file. They need no parsing.
 _PLAIN_LOOK = re.compile(
-    r"(?:(?:ls|cat|head|tail|wc|nl|find|echo|pwd|which|sed -n|git (?:diff|log|status|show|rev-parse))\b"
-    r"(?:2>&1|[^;&|\n2]++|2|\| ?(?:head|tail|sed|grep|wc|sort)\b)*+(?:(?:&&|\|\||;) *|\Z))++"
+    r"(?:(?:ls|cat|head|tail|wc|nl|find|echo|pwd|which|sed -n|git (?:diff|log|status|show|rev-parse))"
+    r"(?![\w./-])(?:2>&1|[^;&|\n2]++|2|\| ?(?:head|tail|sed|grep|wc|sort)\b)*+(?:(?:&&|\|\||;) *|\Z))++"
 )
 _QUOTED_FLAG = re.compile(r"(?:flag|option|argument):? ['`\"]?(--?[\w-]+)")
 _ASKS_FOR_HELP = frozenset(("--help", "--version", "-h"))
