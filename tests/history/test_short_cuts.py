@@ -38,7 +38,8 @@ def test_the_second_copy_of_a_result_is_cut_out():
     line = call_and_result("make a")[1]
     whole = json.loads(line)
     del whole["toolUseResult"]
-    assert json.loads(claude._without_second_copy(line.encode(), 0, len(line))) == whole
+    start, end = claude._second_copy(line.encode(), 0, len(line))
+    assert json.loads(line[:start] + line[end:]) == whole
 
 
 @pytest.mark.parametrize("is_cut_off", [False, True])
@@ -74,6 +75,13 @@ def test_lines_and_offsets_do_not_depend_on_blocks(tmp_path, monkeypatch, block_
     assert (file.line, file.offset) == (7, len("".join(whole)))
 
 
+@pytest.mark.parametrize("odd", ["\n", '{"type":"system"}{"type":"system"}\n', '{"type":\n"system"}\n'])
+def test_line_numbers_stay_right_where_lines_and_records_differ_in_number(tmp_path, odd):
+    found, file = read_text(tmp_path, *call_and_result("make a"), odd, '{"type":"user"}\n')
+    assert found == [("make a", "ok")]
+    assert file.damaged[-1] == f"{3 + odd.count(chr(10))}: it has no message"
+
+
 def test_a_format_that_shows_only_after_a_long_first_field_is_recognised(tmp_path):
     session = Session("/project").run("make a")
     session.records[0] = {"padding": "x" * 20_000} | session.records[0]
@@ -89,5 +97,5 @@ def test_a_call_keeps_the_id_that_stored_logs_hold(agent, call):
 def test_a_real_history_reads_the_same_uncut(histories, monkeypatch):
     paths = sorted(histories("go-cli-b").rglob("*.jsonl"))
     cut = [read(path, "claude") for path in paths]
-    monkeypatch.setattr(claude, "_without_second_copy", None)
+    monkeypatch.setattr(claude, "_second_copy", None)
     assert any(cut) and [read(path, "claude") for path in paths] == cut

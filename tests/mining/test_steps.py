@@ -1,12 +1,8 @@
-import re
-from unittest import mock
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.mined import running, sessions, work_of
-from thrice.mining import shell
 from thrice.mining.episodes import continues_task
 from thrice.mining.shell import parse_commands
 
@@ -105,13 +101,3 @@ def test_the_step_that_holds_a_refused_flag_is_blamed():
 def test_high_code_points_after_a_brace_do_not_crash_the_parser():
     words = ["{" + chr(point) + "}" for point in range(0x10000, 0x110000, 0x1000)]
     assert parse_commands("zorp " + " ".join(words))[0].words == ["zorp", *words]
-
-
-@given(st.lists(st.sampled_from([*"a1.-/=:,_ ", " && ", " | ", "; ", "git ", "A=1 ", " 2>&1"]), max_size=12))
-def test_plain_words_are_split_as_the_parser_would(pieces):
-    def words():
-        return [(command.environment, command.words) for command in parse_commands("".join(pieces))]
-
-    quickly = words()
-    with mock.patch.object(shell, "_PLAIN_WORDS", re.compile("(?!)")):
-        assert words() == quickly

@@ -101,7 +101,7 @@ def recognises(path: Path, head: bytes) -> bool:
 def read(source: Source) -> Iterable[Event]:
     transcript = Transcript("claude", cwd=source.state.get("cwd", ""))
     parent = source.path.parent.parent.name if source.path.parent.name == "subagents" else ""
-    for record in source.records(_DECODER, abridge=_without_second_copy):
+    for record in source.records(_DECODER, surplus=_second_copy):
         role = record.type
         if role == "progress":
             data = record.data
@@ -144,8 +144,8 @@ def read(source: Source) -> Iterable[Event]:
     return transcript.events
 
 
-def _without_second_copy(data: bytes, start: int, end: int) -> bytes | None:
-    """Cuts out `toolUseResult`, a second copy of a result that is over a third of a typical history.
+def _second_copy(data: bytes, start: int, end: int) -> tuple[int, int] | None:
+    """Finds `toolUseResult`, a second copy of a result that is over a third of a typical history.
 
     The field after it repeats the record's parent, which shows that no other record is glued on.
     """
@@ -154,7 +154,7 @@ def _without_second_copy(data: bytes, start: int, end: int) -> bytes | None:
     if after < 0 or data.find(b'"toolDenialKind"', after - 200, after) >= 0:
         return None
     copy = data.find(b',"toolUseResult":', start, after)
-    return b"".join((memoryview(data)[start:copy], data[after:end])) if copy >= 0 else None
+    return (copy, after) if copy >= 0 else None
 
 
 def _read_call(block: _Block, transcript: Transcript) -> None:

@@ -2,20 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeVar
 
-import msgspec
+from msgspec.json import Decoder, encode
 
 from thrice.model.events import Event
 from thrice.workspace.jsonlines import MAX_LINE_BYTES, line_blocks, salvage
 from thrice.workspace.logfiles import open_as_utf8
 
 Record = TypeVar("Record")
-Buffer = bytes | memoryview
-Abridge = Callable[[bytes, int, int], bytes | None]  # takes data, and where a line starts and ends in it
+# Takes data, and where a line starts and ends in it. Gives where a part that nobody needs starts and ends.
+Surplus = Callable[[bytes, int, int], tuple[int, int] | None]
 _LONG_LINE_BYTES = 6000
 _BLOCK_BYTES = 2**19
 _NEWLINE = ord("\n")
@@ -38,15 +37,12 @@ class Source:
         self.state.clear()
 
     def records(
-        self,
-        decoder: "msgspec.json.Decoder[Record]",
-        file: IO[bytes] | None = None,
-        abridge: Abridge | None = None,
+        self, decoder: "Decoder[Record]", file: IO[bytes] | None = None, surplus: Surplus | None = None
     ) -> Iterator[Record]:
         """The JSON lines from `offset` on. Half a last line is left for the next scan.
 
-        Pass `file` to read a stream that is already open, such as a decompressed one. `abridge` may cut
-        what the decoder would skip out of a long line; if the rest is not valid, the whole line is read.
+        Pass `file` to read a stream that is already open, such as a decompressed one. `surplus` may point
+        out what to cut from a long line; if the rest is not valid, the whole line is read.
         """
         with file or open_as_utf8(self.path) as stream:
             if self.offset:
@@ -57,43 +53,48 @@ class Source:
                     self.offset, self.line = self.offset + end, self.line + 1
                     self.damaged.append(f"{self.line}: it is over {MAX_LINE_BYTES >> 20} MB")
                     continue
-                while start < end:
-                    found, stop = _decode_some(data, start, end, decoder.decode, abridge)
-                    if not found:
-                        stop = data.find(b"\n", start) + 1 or end
-                        yield from self._salvaged(data[start:stop], decoder.decode)
-                    else:
-                        self.offset += stop - start
-                    for record in found:
-                        self.line += 1
-                        yield record
-                    start = stop
+                found = _decode_lines(data, start, end, decoder, surplus)
+                if found is None:
+                    yield from self._one_by_one(data, start, end, decoder, surplus)
+                    continue
+                self.offset += end - start
+                for record in found:
+                    self.line += 1
+                    yield record
 
-    def _salvaged(self, line: bytes, decode: Callable[[Buffer], Record]) -> list[Record]:
-        found = []
-        try:
-            found = [decode(msgspec.json.encode(value)) for value in salvage(line)]
-        except ValueError as error:
-            if not line.endswith(b"\n"):
-                return []
-            self.damaged.append(f"{self.line + 1}: {error}")
-        self.offset += len(line)
-        self.line += 1
-        return found
-
-
-def _decode_some(
-    data: bytes, start: int, end: int, decode: Callable[[Buffer], Record], abridge: Abridge | None
-) -> tuple[list[Record], int]:
-    """A record for each line up to the first that needs more care, and where that one starts."""
-    found, view = [], memoryview(data)
-    with suppress(ValueError, RecursionError):
+    def _one_by_one(
+        self, data: bytes, start: int, end: int, decoder: "Decoder[Record]", surplus: Surplus | None
+    ) -> Iterator[Record]:
         while start < end:
             stop = data.find(_NEWLINE, start) + 1 or end
-            shorter = abridge(data, start, stop) if abridge and stop - start > _LONG_LINE_BYTES else None
-            found.append(decode(shorter or view[start:stop]))
-            start = stop
-    return found, start
+            found = _decode_lines(data, start, stop, decoder, surplus)
+            try:
+                found = found or [decoder.decode(encode(value)) for value in salvage(data[start:stop])]
+            except ValueError as error:
+                if data[stop - 1] != _NEWLINE:
+                    return
+                self.damaged.append(f"{self.line + 1}: {error}")
+            self.offset, self.line, start = self.offset + stop - start, self.line + 1, stop
+            yield from found or ()
+
+
+def _decode_lines(
+    data: bytes, start: int, end: int, decoder: "Decoder[Record]", surplus: Surplus | None
+) -> list[Record] | None:
+    """A record for each line, or None if any of them needs more care."""
+    view, kept, kept_from, lines = memoryview(data), [], start, 0
+    while start < end:
+        stop = data.find(_NEWLINE, start) + 1 or end
+        if stop - start > _LONG_LINE_BYTES and surplus and (cut := surplus(data, start, stop)):
+            kept.append(view[kept_from : cut[0]])
+            kept_from = cut[1]
+        start, lines = stop, lines + 1
+    rest = view[kept_from:end]
+    try:
+        found = decoder.decode_lines(b"".join([*kept, rest]) if kept else rest)
+    except (ValueError, RecursionError):
+        return None
+    return found if len(found) == lines else None
 
 
 class Reader(Protocol):
