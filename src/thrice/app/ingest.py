@@ -1,5 +1,6 @@
 """Brings new history into the event log."""
 
+import marshal
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,7 +13,7 @@ import msgspec
 
 from thrice.errors import UserError
 from thrice.history.files import Cursor, Reading, Scope, default_places, files_in, read_new
-from thrice.model.events import Event, compacted
+from thrice.model.events import Event
 from thrice.workspace.eventlog import EventLog
 from thrice.workspace.progress import working
 from thrice.workspace.workers import in_workers, usable_cores
@@ -72,7 +73,7 @@ def ingest(
         for reading in readings:
             _report(reading, intake, named=bool(sources))
             log.index.set_note(prefix + _key(reading.path), msgspec.json.encode(reading.cursor).decode())
-            waiting += compacted(reading.events)
+            waiting += reading.events
             done += sizes[reading.path]
             if len(waiting) >= _EVENTS_PER_WRITE or done == total:
                 intake.new_events += len(log.append(waiting))
@@ -127,14 +128,24 @@ def _read_all(jobs: list[_Job], workers: int) -> Iterator[Iterator[Reading]]:
     def reading_at(place: int, packed: bytes) -> Reading:
         if place in early:
             return early.pop(place)
-        return msgspec.msgpack.decode(packed, type=Reading) if packed else read_new(*jobs[place])
+        return _unpacked(packed) if packed else read_new(*jobs[place])
 
     with in_workers(_read_packed, jobs, workers, read_early) as results:
         yield starmap(reading_at, enumerate(results))
 
 
 def _read_packed(job: _Job) -> bytes:
-    return msgspec.msgpack.encode(read_new(*job))  # several times faster than pickling events
+    """Marshal is several times faster than pickle, and unlike msgpack keeps shared texts shared."""
+    reading = read_new(*job)
+    rows, reading.events = list(map(msgspec.structs.astuple, reading.events)), []
+    return marshal.dumps((msgspec.json.encode(reading), rows))
+
+
+def _unpacked(packed: bytes) -> Reading:
+    rest, rows = marshal.loads(packed)
+    reading = msgspec.json.decode(rest, type=Reading)
+    reading.events = list(starmap(Event, rows))
+    return reading
 
 
 def _key(path: str) -> str:

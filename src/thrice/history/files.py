@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from sys import intern
 from typing import Any, NamedTuple
 
 import msgspec
@@ -104,6 +105,7 @@ def _keep(events: list[Event], reading: Reading, scope: Scope) -> None:
     redact = _redactor(scope.redact)
     places = {cwd: _redacted_place(cwd, scope) for cwd in {event.cwd for event in events if not event.v}}
     for event in events:
+        event.session = intern(event.session)
         if not event.v:
             event.cwd, event.root, event.project = places[event.cwd]
     reading.events = [event for event in events if scope.all_projects or not event.project]

@@ -70,7 +70,7 @@ def find_routines(episodes: list[Episode], is_rejected: Callable[[list[str]], bo
     found: set[str] = set()  # the steps of every routine so far, rejected ones too
     tried: list[set[str]] = []
     routines = []
-    for seed in miner.seeds(lambda one, other: min(weight_of(one), weight_of(other)) > 0):
+    for seed in miner.seeds(lambda symbol: weight_of(symbol) > 0):
         if _anchors(seed) <= taken or any(set(seed) <= earlier for earlier in tried):
             continue
         pattern = miner.grow(seed, partial(_is_expected, seed, found), partial(_looks_up, seed))

@@ -58,23 +58,25 @@ class SequenceMiner:
         self._spans: dict[tuple[frozenset[str], frozenset[str]], list[Span]] = {}
         self._frequent = {symbol for symbol, found in self._sessions_of.items() if len(found) >= MIN_SESSIONS}
 
-    def seeds(self, is_promising: Callable[[str, str], bool]) -> list[tuple[str, str]]:
-        """Pairs that belong together, those in most sessions first."""
+    def seeds(self, is_promising: Callable[[str], bool]) -> list[tuple[str, str]]:
+        """Pairs of promising symbols that belong together, those in most sessions first."""
+        promising = set(filter(is_promising, self._frequent))
         sessions: dict[tuple[str, str], set[str]] = defaultdict(set)
         forward: dict[tuple[str, str], list[int]] = defaultdict(list)  # distances
         backward: dict[tuple[str, str], list[int]] = defaultdict(list)
         for track in self.tracks:
-            for pair, distance in self._neighbours(track.symbols):
+            if len(promising.intersection(track.symbols)) < 2:
+                continue
+            for pair, distance in _neighbours(track.symbols, promising):
                 forward[pair].append(distance)
                 sessions[pair].add(track.session)
-            for pair, distance in self._neighbours(track.symbols[::-1]):
+            for pair, distance in _neighbours(track.symbols[::-1], promising):
                 backward[pair].append(distance)
         found = [
             (-len(seen), -self._closeness(forward[pair]), pair)
             for pair, seen in sessions.items()
             if len(seen) >= MIN_SESSIONS
             and len(seen) >= min(len(self._sessions_of[symbol]) for symbol in pair) / 2
-            and is_promising(*pair)
             and self._belong_together(pair, forward[pair], backward[pair[::-1]])
         ]
         return [pair for _, _, pair in sorted(found)[:MAX_SEEDS]]
@@ -120,19 +122,6 @@ class SequenceMiner:
 
     def sessions_in(self, spans: Iterable[Span]) -> int:
         return len({self.tracks[span.track].session for span in spans})
-
-    def _neighbours(self, symbols: list[str]) -> Iterator[tuple[tuple[str, str], int]]:
-        for place, symbol in enumerate(symbols):
-            if symbol not in self._frequent:
-                continue
-            seen = {symbol}
-            for other in symbols[place + 1 : place + _MAX_LOOKAHEAD]:
-                if other == symbol or len(seen) > _GAPS[-1]:
-                    break
-                if other not in seen:
-                    if other in self._frequent:
-                        yield (symbol, other), len(seen)
-                    seen.add(other)
 
     @staticmethod
     def _closeness(distances: list[int]) -> float:
@@ -206,6 +195,20 @@ class SequenceMiner:
                 or _surprise(together, len(tracks), len(self._tracks_of[symbol]) / len(self.tracks)) >= needed
             )
         )
+
+
+def _neighbours(symbols: list[str], wanted: set[str]) -> Iterator[tuple[tuple[str, str], int]]:
+    for place, symbol in enumerate(symbols):
+        if symbol not in wanted:
+            continue
+        seen = {symbol}
+        for other in symbols[place + 1 : place + _MAX_LOOKAHEAD]:
+            if other == symbol or len(seen) > _GAPS[-1]:
+                break
+            if other not in seen:
+                if other in wanted:
+                    yield (symbol, other), len(seen)
+                seen.add(other)
 
 
 def _stretches(symbols: list[str], members: frozenset[str]) -> Iterator[tuple[int, int]]:

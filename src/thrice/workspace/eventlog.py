@@ -79,7 +79,8 @@ class EventLog:
             if len(repaired_tail) > 1:  # another tool appended, without our lock
                 self._index_the_rest(self._file)
             else:
-                self.index.add(self._file.name, before, repaired_tail + data, batch)
+                lines = len(repaired_tail) + len(batch)
+                self.index.add(self._file.name, before, repaired_tail + data, lines, batch)
                 self._appended[self._file, before] = batch
         return fresh
 
@@ -175,7 +176,8 @@ class EventLog:
                         events += self._parse_line(line, parser, path, number)
                     size = sum(size for _, size in batch)
                     file.seek(start)
-                    self.index.add(path.name, start, file.read(size), events)
+                    data = file.read(size)
+                    self.index.add(path.name, start, data, data.count(b"\n"), events)
                     start += size
                     advance(start - first)
 

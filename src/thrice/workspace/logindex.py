@@ -81,12 +81,12 @@ class LogIndex:
     def line_count(self, file: str) -> int:
         return int(self._db.execute("SELECT total(lines) FROM blocks WHERE file = ?", (file,)).fetchone()[0])
 
-    def add(self, file: str, start: int, data: bytes, events: list[Event]) -> None:
-        """Notes that `data`, which holds `events`, stands at `start` in the file."""
+    def add(self, file: str, start: int, data: bytes, lines: int, events: list[Event]) -> None:
+        """Notes that `data`, which holds `events` and so many line ends, stands at `start` in the file."""
         times = [event.ts for event in events if event.agent != OWN_AGENT and event.event != OUTCOME]
-        newest = max((event.ts for event in events), default="")
-        work = max((event.ts for event in events if event.session or event.event == TRAP), default="")
-        extent = (file, start, len(data), data.count(b"\n"))
+        newest = max([event.ts for event in events], default="")
+        work = max([event.ts for event in events if event.session or event.event == TRAP], default="")
+        extent = (file, start, len(data), lines)
         block = Block(*extent, newest, work, fingerprint(data), min(times, default=""), len(times))
         self._db.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", block)
         sessions = [(session,) for session in {event.session for event in events} if session]

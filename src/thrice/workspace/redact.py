@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from typing import Any
@@ -35,25 +36,25 @@ _compiled = cache(re.compile)
 # What a text can need: a rule, by its place here, or one of the three steps after them.
 _RULES = (*TOKENS, *CONTEXTS)
 _UNPRINTABLE, _ADDRESS, _FOLDER = range(len(_RULES), len(_RULES) + 3)
+_TEST_PASSED = b" PASS:"  # no rule takes this for a password, and three slow ones would have to look
 _SURROGATES = [bytes((0xED, second)) for second in range(0xA0, 0xC0)]
-
-
-def _folded(text: str) -> bytes:
-    return text.encode(errors="surrogatepass").lower()
 
 
 @cache
 def _need_finder(home: str) -> Callable[[str], set[int]]:
     """Finds every cue in one pass. Most text has none, and so is spared every pattern."""
-    cues = [(_folded(cue), place) for place, rule in enumerate(_RULES) for cue in rule.cues]
-    cues += [(cue, _UNPRINTABLE) for cue in (*map(_folded, UNSAFE_CHARACTERS), *_SURROGATES)]
-    cues += [(_folded(cue), _FOLDER) for cue in (home, "users", "/home/", "/root/", "-home-")]
-    patterns, needs = zip(*cues, (b"@", _ADDRESS), strict=True)
+    needs_by_cue: dict[str, list[int]] = defaultdict(list)
+    others = (UNSAFE_CHARACTERS, ("@",), (home, "users", "/home/", "/root/", "-home-"))
+    for need, cues in enumerate((*(rule.cues for rule in _RULES), *others)):
+        for cue in cues:
+            needs_by_cue[cue].append(need)
+    patterns = [*(cue.encode(errors="surrogatepass").lower() for cue in needs_by_cue), *_SURROGATES]
+    needs = [*needs_by_cue.values(), *[[_UNPRINTABLE]] * len(_SURROGATES)]
     find = BytesAhoCorasick(patterns, implementation=Implementation.DFA).find_matches_as_indexes
 
     def needs_of(text: str) -> set[int]:
-        found = find(_folded(text), True)  # overlapping
-        return {needs[match[0]] for match in found} if found else set()
+        found = find(text.encode("utf-8", "surrogatepass").replace(_TEST_PASSED, b" :").lower(), True)
+        return {need for match in found for need in needs[match[0]]} if found else set()
 
     return needs_of
 

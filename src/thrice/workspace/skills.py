@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from thrice.errors import UserError
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import DRAFTS, SKILLS, Workspace
-from thrice.workspace.yamltext import split_frontmatter
 
 SKILL_FILE = "SKILL.md"
 HIDDEN_SKILL_FILE = "SKILL.md.draft"  # where agents search skills/ recursively
@@ -44,6 +43,8 @@ def read_skill(folder: Path) -> Skill | None:
     )
     if file is None:
         return None
+    from thrice.workspace.yamltext import split_frontmatter  # slow to import, and a first scan has no skills
+
     text = ""
     try:
         text = read_text(file)
