@@ -1,5 +1,6 @@
 """Mines the log, and brings the candidates and the notes on traps up to date."""
 
+from contextlib import ExitStack
 from datetime import timedelta
 from functools import partial
 
@@ -42,8 +43,11 @@ class Observer:
         self._ahead.add(events)
         warm_up(events)
 
-    def observe(self, log: EventLog, store: CandidateStore) -> Learning:
-        """Leaves what it finds in `store`, unsaved, and draws lessons."""
+    def observe(self, log: EventLog, store: CandidateStore, afterwards: ExitStack) -> Learning:
+        """Leaves what it finds in `store`, unsaved, and draws lessons.
+
+        A process takes a while to end, so the wait for the one that learned is left to `afterwards`.
+        """
         windows = self._windows
         horizon = min(windows.repeats, windows.routines, windows.traps)
         with working("Looking for what repeats"):
@@ -58,9 +62,9 @@ class Observer:
                 to_learn = Work(earlier, self._ahead)
             digest = partial(digest_sessions, to_learn, project_name(self._workspace), grown)
             grown_events = sum(event.session in grown for event in to_learn.telling)
-            with learning(self._workspace, digest, grown_events) as finish_learning:
-                self._find(work, store)
-                return finish_learning()
+            finish_learning = afterwards.enter_context(learning(self._workspace, digest, grown_events))
+            self._find(work, store)
+            return finish_learning()
 
     def _find(self, work: Work, store: CandidateStore) -> None:
         rejected = recent_rejections(self._workspace, self._settings)

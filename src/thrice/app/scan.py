@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cache, partial
@@ -60,7 +61,7 @@ def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanRepo
     if not settings.pattern_detection:
         return ScanReport(options, Intake([]), is_off=True)
     initialise(workspace)
-    with locked(workspace.lock_file):
+    with locked(workspace.lock_file), ExitStack() as afterwards:
         store = CandidateStore(workspace)
         worktrees = tuple(remember_worktrees(workspace))
         scope = Scope(str(workspace.common_dir), worktrees, options.all_projects, settings.redact)
@@ -69,7 +70,7 @@ def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanRepo
             intake = ingest(log, options.sources, scope, lambda events: observer().prepare(events))
             inputs = partial(_inputs, workspace, log, store, settings, options, now)
             is_stale = log.index.note("mined") != inputs()
-            learned = observer().observe(log, store) if is_stale else learn(workspace, [])
+            learned = observer().observe(log, store, afterwards) if is_stale else learn(workspace, [])
             mined = inputs()
             intake.note_log(log)
         intake.problems += learned.problems + store.problems
