@@ -9,7 +9,7 @@ from typing import NamedTuple
 _MESSAGE = r"""\"\$\(cat <<'EOF'\n(?:(?![ \t]*+EOF).*+\n)++EOF\n *+\)\""""  # how agents pass long text
 _QUOTED = r"""'[^']*+'|"(?:[^"\\`$]++|\\[\s\S]|\$[A-Za-z][A-Za-z0-9_]*+(?!\[))*+\""""
 _BARE = r"[\w./:,@%+~*^-]"
-_WORD = rf"{_MESSAGE}|(?:{_BARE}++=?+)*+(?:{_QUOTED})|(?:{_BARE}++=?+)++"
+_WORD = rf"(?:{_BARE}++=?+)++(?:{_QUOTED})?+|{_MESSAGE}|{_QUOTED}"
 _GAP = r" ++(?:\\\n ++)?+"
 _REDIRECT = r"2>&1|(?:2?>|>>) ?[a-z./~][\w./-]*+"
 _KEYWORDS = "case|declare|do|done|elif|else|esac|export|fi|for|function|if|in|local|readonly|select|then"
