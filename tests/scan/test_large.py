@@ -1,4 +1,4 @@
-"""What only a large history sets off: workers, parsing ahead, learning in the background, and progress."""
+"""What only a large history sets off: workers, parsing ahead, mining in the background, and progress."""
 
 import io
 import os
@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import Repo
 from thrice import hook
-from thrice.app import ingest, learning
+from thrice.app import background, ingest
 from thrice.app.scan import ScanOptions, scan
 from thrice.cli import progress
 from thrice.workspace import workers
@@ -39,10 +39,10 @@ def test_other_processes_change_no_result(repo, options, tmp_path, monkeypatch, 
     expected = results(Repo(shutil.copytree(repo.path, tmp_path / "first")), options)
     monkeypatch.setenv("THRICE_HOME", str(tmp_path / "other-store"))
     monkeypatch.setattr(ingest, "_PARALLEL_FROM_BYTES", 0)
-    monkeypatch.setattr(learning, "_EVENTS_WORTH_A_PROCESS", range(1000))
-    for module in (ingest, learning):
+    monkeypatch.setattr(background, "_EVENTS_WORTH_A_PROCESS", range(1000))
+    for module in (ingest, background):
         monkeypatch.setattr(module, "usable_cores", lambda: 2)
-    for module in (workers, learning):
+    for module in (workers, background):
         monkeypatch.setattr(module, "is_safe_to_fork", lambda: True)  # the test runner has threads
     if workers_fail:
         monkeypatch.setattr(workers, "_attempt", lambda do, job: os._exit(1))

@@ -22,7 +22,7 @@ _Job = tuple[str, str, Cursor, Scope]
 
 _PARALLEL_FROM_BYTES = 24 * 2**20
 _MAX_WORKERS = 4
-_EVENTS_PER_WRITE = 2000
+_EVENTS_PER_BATCH = 2000
 
 
 @dataclass
@@ -44,7 +44,7 @@ class Intake:
 def ingest(
     log: EventLog, sources: tuple[Path, ...], scope: Scope, meanwhile: Callable[[list[Event]], None]
 ) -> Intake:
-    """Commits what it logs. Where workers read too, `meanwhile` gets each file's events as they arrive."""
+    """The caller commits the log. Where workers read too, `meanwhile` gets each file's events on arrival."""
     for source in sources:
         if not source.exists():
             raise UserError(f"{source} does not exist.", hint="Give `--from` a history file or folder.")
@@ -62,8 +62,8 @@ def ingest(
             intake.files[cursor.reader] += 1
             intake.files_elsewhere += cursor.is_elsewhere
 
+    log.commit()  # opening it may have indexed much
     if not jobs:
-        log.commit()  # opening it may have indexed much
         return intake
 
     waiting: list[Event] = []
@@ -75,14 +75,13 @@ def ingest(
             log.index.set_note(prefix + _key(reading.path), msgspec.json.encode(reading.cursor).decode())
             waiting += reading.events
             done += sizes[reading.path]
-            if len(waiting) >= _EVENTS_PER_WRITE or done == total:
-                intake.new_events += len(log.append(waiting))
+            if len(waiting) >= _EVENTS_PER_BATCH or done == total:
+                intake.new_events += len(log.hold(waiting))
                 _note_unlearned(log, waiting)  # new or not: a scan may have logged them and then crashed
                 waiting = []
             if workers > 1:
                 meanwhile(reading.events)
             advance(done)
-        log.commit()  # here, so that the wait for the disk is also the wait for the workers to end
     return intake
 
 

@@ -69,16 +69,18 @@ def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanRepo
             observer = cache(partial(_observer, workspace, settings, since, options.all_projects))
             intake = ingest(log, options.sources, scope, lambda events: observer().prepare(events))
             inputs = partial(_inputs, workspace, log, store, settings, options, now)
-            is_stale = log.index.note("mined") != inputs()
-            learned = observer().observe(log, store, afterwards) if is_stale else learn(workspace, [])
+            is_stale = intake.new_events > 0 or log.index.note("mined") != inputs()
+            problems, context = (
+                observer().observe(log, store, afterwards) if is_stale else (learn(workspace, []), None)
+            )
             mined = inputs()
             intake.note_log(log)
-        intake.problems += learned.problems + store.problems
+        intake.problems += problems + store.problems
         from thrice.app.triage import triage  # not before, so that the workers start sooner
 
-        ranked = triage(workspace, options.top, store, learned.context)
+        ranked = triage(workspace, options.top, store, context)
         report = ScanReport(options, intake, candidates=ranked)
-        if is_stale and not learned.problems:
+        if is_stale and not problems:
             with open_log(workspace) as log:  # only now has triage saved what was found
                 log.index.set_note("unlearned", "")
                 log.index.set_note("mined", mined)

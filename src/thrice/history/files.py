@@ -14,7 +14,7 @@ from thrice.errors import UserError
 from thrice.history.excerpts import make_storable
 from thrice.history.readers import READERS
 from thrice.history.source import Source
-from thrice.model.events import Event, content_hash
+from thrice.model.events import Event
 from thrice.workspace.files import declared_encoding, read_part
 from thrice.workspace.projects import place_of
 from thrice.workspace.redact import Redactor
@@ -112,8 +112,6 @@ def _keep(events: list[Event], reading: Reading, scope: Scope) -> None:
     reading.cursor.is_elsewhere |= len(reading.events) < len(events)
     for event in reading.events:
         make_storable(event, redact)
-    for event in reading.events:
-        event.hash = event.hash or content_hash(event)
 
 
 _redactor = cache(Redactor)

@@ -5,7 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,7 @@ from thrice.workspace.progress import working
 from thrice.workspace.redact import Redactor
 
 _BLOCK_LINES = 1000
+_MAX_HELD = 50_000
 _MAX_DAMAGE_NAMED = 100
 _encode_lines = msgspec.json.Encoder().encode_lines
 _decode_lines = msgspec.json.Decoder(Event).decode_lines
@@ -48,6 +49,7 @@ class EventLog:
         self._workspace = workspace
         self._redact = redact
         self._appended: dict[tuple[Path, int], list[Event]] = {}  # by file and start, to save parsing them
+        self._held: list[Event] = []
         self._file = logfiles.writable_log(workspace)
         self._files = logfiles.readable_logs(workspace)
         if not all(map(self._is_as_indexed, self._files)):
@@ -66,22 +68,19 @@ class EventLog:
 
     def append(self, events: Iterable[Event]) -> list[Event]:
         """Logs those of the redacted events that are new, and returns them."""
+        fresh = self.hold(events)
+        self._write_held()
+        return fresh
+
+    def hold(self, events: Iterable[Event]) -> list[Event]:
+        """Like `append`, but the writing may wait for `commit`. `read` gives held events too."""
         fresh = self._new_among(list(events))
         for event in fresh:
             event.v = LOG_VERSION
-            event.hash = event.hash or content_hash(event)
-        for start in range(0, len(fresh), _BLOCK_LINES):
-            batch = fresh[start : start + _BLOCK_LINES]
-            data = _encode_lines(batch)
-            before = self._indexed_size(self._file)
-            append_lines(self._file, data, sync=False)
-            repaired_tail = b"\n" * (self._file.stat().st_size - before - len(data))
-            if len(repaired_tail) > 1:  # another tool appended, without our lock
-                self._index_the_rest(self._file)
-            else:
-                lines = len(repaired_tail) + len(batch)
-                self.index.add(self._file.name, before, repaired_tail + data, lines, batch)
-                self._appended[self._file, before] = batch
+        self.index.add_ids(fresh)
+        self._held += fresh
+        if len(self._held) > _MAX_HELD:
+            self._write_held()
         return fresh
 
     def read(self, since: str = "", work_since: str | None = None) -> list[Event]:
@@ -96,23 +95,42 @@ class EventLog:
             blocks = self.index.blocks(path.name)
             wanted = [block for block in blocks if block.newest >= since or block.newest_work >= work_since]
             stored = self._contents(path, [b for b in wanted if (path, b.start) not in self._appended])
-            for block in wanted:
-                appended = self._appended.get((path, block.start))
-                for event in appended or self._parse_block(next(stored), parser):
-                    if event.ts >= (work_since if event.session or event.event == TRAP else since):
-                        events.setdefault(event.id, event)
+            parts = (
+                self._appended.get((path, b.start)) or self._parse_block(next(stored), parser) for b in wanted
+            )
+            for event in chain(chain.from_iterable(parts), self._held if path == self._file else ()):
+                if event.ts >= (work_since if event.session or event.event == TRAP else since):
+                    events.setdefault(event.id, event)
         return sorted(fold_outcomes(events), key=attrgetter("ts"))
 
     def commit(self) -> None:
         """Makes what was appended durable. The log comes first: the index must never be ahead of it."""
+        self._write_held()
         if self._file.exists():
             with open(self._file, "ab") as file:
                 os.fsync(file.fileno())
             logfiles.keep_spare(self._workspace, self._file)
         self.index.commit()
 
+    def _write_held(self) -> None:
+        held, self._held = self._held, []
+        for start in range(0, len(held), _BLOCK_LINES):
+            batch = held[start : start + _BLOCK_LINES]
+            for event in batch:
+                event.hash = event.hash or content_hash(event)
+            data = _encode_lines(batch)
+            before = self._indexed_size(self._file)
+            append_lines(self._file, data, sync=False)
+            repaired_tail = b"\n" * (self._file.stat().st_size - before - len(data))
+            if len(repaired_tail) > 1:  # another tool appended, without our lock
+                self._index_the_rest(self._file)
+            else:
+                lines = len(repaired_tail) + len(batch)
+                self.index.add_block(self._file.name, before, repaired_tail + data, lines, batch)
+                self._appended[self._file, before] = batch
+
     def _new_among(self, events: list[Event]) -> list[Event]:
-        logged = self.index.logged(event.id for event in events)
+        logged = self.index.logged([event.id for event in events])
         unfinished = self.index.unfinished([*logged, *(e.target for e in events if e.event == OUTCOME)])
         fresh: dict[str, Event] = {}
         for event in events:
@@ -177,7 +195,8 @@ class EventLog:
                     size = sum(size for _, size in batch)
                     file.seek(start)
                     data = file.read(size)
-                    self.index.add(path.name, start, data, data.count(b"\n"), events)
+                    self.index.add_ids(events)
+                    self.index.add_block(path.name, start, data, data.count(b"\n"), events)
                     start += size
                     advance(start - first)
 
@@ -241,10 +260,9 @@ def late_outcome(call: str, ts: str, agent: str, result: dict[str, Any], session
 
 
 def fold_outcomes(events: dict[str, Event]) -> list[Event]:
-    kept = []
-    for event in events.values():
-        if event.event != OUTCOME or not event.session:
-            kept.append(event)
-        elif event.target in events:
-            events[event.target].payload.update(event.payload)
-    return kept
+    """A call is copied rather than changed, since it may not have been written yet."""
+    for late in [event for event in events.values() if event.event == OUTCOME and event.session]:
+        del events[late.id]
+        if call := events.get(late.target):
+            events[call.id] = msgspec.structs.replace(call, payload=call.payload | late.payload)
+    return list(events.values())

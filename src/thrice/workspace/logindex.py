@@ -1,7 +1,7 @@
 """A cache beside the event log, so that a scan's cost follows what is new. Deleting it changes no result."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -54,18 +54,17 @@ class LogIndex:
             path.unlink()
             self._db = sqlite3.connect(path)
             self._db.executescript(_SCHEMA)
-        # A first scan asks about every id that it adds, and a set answers sooner.
-        is_empty = self._db.execute("SELECT 1 FROM ids LIMIT 1").fetchone() is None
-        self._all_ids: set[str] | None = set() if is_empty else None
+        self._new_ids: set[str] = set()  # they enter the table together, which is quicker
 
     def commit(self) -> None:
+        self._save_ids()
         self._db.commit()
 
     def close(self) -> None:
         self._db.close()
 
     def clear(self) -> None:
-        self._all_ids = set()
+        self._new_ids.clear()
         for table in ("ids", "unfinished", "blocks", "sessions", "notes"):
             self._db.execute(f"DELETE FROM {table}")
 
@@ -81,7 +80,7 @@ class LogIndex:
     def line_count(self, file: str) -> int:
         return int(self._db.execute("SELECT total(lines) FROM blocks WHERE file = ?", (file,)).fetchone()[0])
 
-    def add(self, file: str, start: int, data: bytes, lines: int, events: list[Event]) -> None:
+    def add_block(self, file: str, start: int, data: bytes, lines: int, events: list[Event]) -> None:
         """Notes that `data`, which holds `events` and so many line ends, stands at `start` in the file."""
         times = [event.ts for event in events if event.agent != OWN_AGENT and event.event != OUTCOME]
         newest = max([event.ts for event in events], default="")
@@ -91,18 +90,18 @@ class LogIndex:
         self._db.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", block)
         sessions = [(session,) for session in {event.session for event in events} if session]
         self._db.executemany("INSERT OR IGNORE INTO sessions VALUES (?)", sessions)
-        ids = sorted([event.id for event in events])
-        if self._all_ids is not None:
-            self._all_ids.update(ids)
-            self._all_ids = self._all_ids if len(self._all_ids) < _MAX_IDS_HELD else None
-        for batch in _batches(ids):
-            self._db.execute(f"INSERT OR IGNORE INTO ids VALUES {','.join(['(?)'] * _BATCH)}", batch)
+        if any(event.agent != OWN_AGENT for event in events):
+            self.set_note("observed", f"{file}:{start + len(data)}")
+
+    def add_ids(self, events: list[Event]) -> None:
+        """Notes that these are logged, and which of their calls have not ended."""
+        self._new_ids.update([event.id for event in events])
+        if len(self._new_ids) > _MAX_IDS_HELD:
+            self._save_ids()
         calls = [(e.id,) for e in events if e.event in (SHELL, EDIT, TOOL) and "outcome" not in e.payload]
         self._db.executemany("INSERT OR IGNORE INTO unfinished VALUES (?)", calls)
         ended = [(event.target,) for event in events if event.event == OUTCOME]
         self._db.executemany("DELETE FROM unfinished WHERE id = ?", ended)
-        if any(event.agent != OWN_AGENT for event in events):
-            self.set_note("observed", f"{file}:{start + len(data)}")
 
     def extent(self) -> tuple[int, str, str, int]:
         """The number of events observed, their first and last time, and the number of sessions."""
@@ -115,13 +114,11 @@ class LogIndex:
             self._db.execute("SELECT count(*) FROM sessions").fetchone()[0],
         )
 
-    def logged(self, ids: Iterable[str]) -> set[str]:
-        if self._all_ids is not None:
-            return self._all_ids.intersection(ids)
-        return self._among("ids", list(ids))
+    def logged(self, ids: list[str]) -> set[str]:
+        return self._new_ids.intersection(ids) | self._among("ids", ids)
 
-    def unfinished(self, ids: Iterable[str]) -> set[str]:
-        return self._among("unfinished", list(ids))
+    def unfinished(self, ids: list[str]) -> set[str]:
+        return self._among("unfinished", ids)
 
     def note(self, key: str) -> str:
         row = self._db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
@@ -136,8 +133,15 @@ class LogIndex:
     def set_note(self, key: str, value: str) -> None:
         self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
 
+    def _save_ids(self) -> None:
+        for batch in _batches(sorted(self._new_ids)):
+            self._db.execute(f"INSERT OR IGNORE INTO ids VALUES {','.join(['(?)'] * _BATCH)}", batch)
+        self._new_ids.clear()
+
     def _among(self, table: str, ids: list[str]) -> set[str]:
         found: set[str] = set()
+        if self._db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() is None:  # as in a first scan
+            return found
         query = f"SELECT id FROM {table} WHERE id IN ({','.join('?' * _BATCH)})"
         for batch in _batches(sorted(ids)):
             found.update(row[0] for row in self._db.execute(query, batch))
