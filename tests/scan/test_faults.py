@@ -7,8 +7,9 @@ from functools import partial
 import pytest
 
 from tests.faults import BUG, FINISHED, fill_disk_at, kill_at, start, wait
-from tests.support import THRICE, Repo
+from tests.support import THRICE, Repo, use_other_processes
 from thrice.api import ScanOptions, draft_candidates, scan
+from thrice.workspace import workers
 from thrice.workspace.user import user_store
 
 
@@ -26,7 +27,8 @@ def results(repo):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.parametrize("fault", [kill_at, fill_disk_at])
-def test_a_scan_stopped_at_any_write_is_finished_by_the_next(repo, tmp_path, fault):
+@pytest.mark.parametrize("is_large", [False, True] if workers.CAN_FORK else [False])
+def test_a_scan_stopped_at_any_write_is_finished_by_the_next(repo, tmp_path, monkeypatch, fault, is_large):
     history = tmp_path / "history"
     for hours in (1, 2, 3):
         session = repo.session(hours).say("Never bake on a cold tray")
@@ -43,6 +45,8 @@ def test_a_scan_stopped_at_any_write_is_finished_by_the_next(repo, tmp_path, fau
     clean = copy("clean")
     scan_and_draft(clean, history)
     expected = results(clean), learnings()
+    if is_large:
+        use_other_processes(monkeypatch)
     for step in itertools.count():
         stopped = copy(step)
         status = wait(start(partial(scan_and_draft, stopped, history), fault(step)))

@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
-from tests.support import Repo
+from tests.support import Repo, use_other_processes
 from thrice import hook
-from thrice.app import background, ingest
+from thrice.app.background import in_background
 from thrice.app.scan import ScanOptions, scan
 from thrice.cli import progress
 from thrice.workspace import workers
@@ -38,16 +38,30 @@ def results(repo, options):
 def test_other_processes_change_no_result(repo, options, tmp_path, monkeypatch, workers_fail):
     expected = results(Repo(shutil.copytree(repo.path, tmp_path / "first")), options)
     monkeypatch.setenv("THRICE_HOME", str(tmp_path / "other-store"))
-    monkeypatch.setattr(ingest, "_PARALLEL_FROM_BYTES", 0)
-    monkeypatch.setattr(background, "_EVENTS_WORTH_A_PROCESS", range(1000))
-    for module in (ingest, background):
-        monkeypatch.setattr(module, "usable_cores", lambda: 2)
-    for module in (workers, background):
-        monkeypatch.setattr(module, "is_safe_to_fork", lambda: True)  # the test runner has threads
+    use_other_processes(monkeypatch)
     if workers_fail:
         monkeypatch.setattr(workers, "_attempt", lambda do, job: os._exit(1))
     assert expected[1] and "cold tray" in expected[2]
     assert results(Repo(shutil.copytree(repo.path, tmp_path / "second")), options) == expected
+
+
+@pytest.mark.skipif(not workers.CAN_FORK, reason="needs fork")
+@pytest.mark.parametrize(("events", "is_apart"), [(999, True), (1000, False)])
+def test_tasks_run_in_another_process_only_where_that_pays(monkeypatch, events, is_apart):
+    use_other_processes(monkeypatch)
+    with in_background((os.getpid, int), (lambda: ("a", 1), tuple[str, int]), events=events) as results:
+        assert (next(results) != os.getpid()) == is_apart
+        assert next(results) == ("a", 1)
+
+
+@pytest.mark.skipif(not workers.CAN_FORK, reason="needs fork")
+def test_what_the_other_process_cannot_give_is_done_again_here(monkeypatch):
+    use_other_processes(monkeypatch)
+    half_a_character = "\ud83d"  # which cannot be sent
+    with in_background((lambda: half_a_character, str), (lambda: 1 / 0, int), events=1) as results:
+        assert next(results) == half_a_character
+        with pytest.raises(ZeroDivisionError):
+            next(results)
 
 
 def test_reading_mining_and_indexing_report_progress(repo, options):
