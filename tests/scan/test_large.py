@@ -11,6 +11,7 @@ from thrice import hook
 from thrice.app.background import in_background
 from thrice.app.scan import ScanOptions, scan
 from thrice.cli import progress
+from thrice.errors import UserError
 from thrice.workspace import workers
 from thrice.workspace.progress import listening, working
 from thrice.workspace.user import user_store
@@ -62,6 +63,18 @@ def test_what_the_other_process_cannot_give_is_done_again_here(monkeypatch):
         assert next(results) == half_a_character
         with pytest.raises(ZeroDivisionError):
             next(results)
+
+
+@pytest.mark.parametrize("is_large", [False, True] if workers.CAN_FORK else [False])
+def test_a_damaged_identity_does_not_cost_a_scan_its_candidates(repo, options, monkeypatch, is_large):
+    if is_large:
+        use_other_processes(monkeypatch)
+    database = user_store() / "identity" / "profile-default.db"
+    database.parent.mkdir(parents=True)
+    database.write_bytes(b"not a database" * 99)
+    with pytest.raises(UserError, match="not a database"):
+        scan(repo.workspace, options)
+    assert list(repo.path.glob("memory/sync/outbound/patterns/*"))
 
 
 def test_reading_mining_and_indexing_report_progress(repo, options):

@@ -1,6 +1,6 @@
 """Mines the log, and brings the candidates and the notes on traps up to date."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import timedelta
 from functools import cache, partial
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from thrice.app.merge import merge_candidates
 from thrice.app.triage import recent_rejections
 from thrice.drafting.candidates import describe_findings
 from thrice.drafting.rules import note_for
+from thrice.errors import UserError
 from thrice.mining.activity import digest_sessions
 from thrice.mining.findings import Windows, Work, mine
 from thrice.mining.steps import ParsedAhead
@@ -36,7 +37,7 @@ from thrice.workspace.settings import Settings
 
 class Observed(NamedTuple):
     problems: list[str]
-    context: Context  # for the next session
+    context: Context | None  # for the next session
 
 
 class _Found(NamedTuple):
@@ -86,12 +87,14 @@ class Observer:
             log.commit()
             from thrice.app.context import build_context  # slow to import, so not before mining has started
 
-            observed = Observed(learn(self._workspace, next(results)), build_context(self._workspace))
+            problems, context = learn(self._workspace, next(results)), None
+            with suppress(UserError, OSError):  # triage reports it, once the candidates are saved
+                context = build_context(self._workspace)
             found: _Found = next(results)
         for candidate in merge_candidates(found.candidates, list(store.by_id.values()), stamp(clock.now())):
             store.by_id[candidate.cluster_id] = candidate
         _note_first_strikes(self._workspace, found.first_strikes)
-        return observed
+        return Observed(problems, context)
 
     def _find(self, work: Work) -> _Found:
         rejected = recent_rejections(self._workspace, self._settings)
