@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
-from thrice.app import identity
+from thrice.identity import preferences as identity
 from thrice.identity.imports import Entry
 from thrice.identity.vocabulary import load_vocabulary
 

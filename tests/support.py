@@ -8,7 +8,7 @@ import uuid
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from thrice.app import background, ingest
+from thrice.scan import ingest
 from thrice.times import stamp
 from thrice.workspace import workers
 from thrice.workspace.paths import open_workspace
@@ -37,11 +37,8 @@ def run_thrice(*arguments, cwd, status=0, stdin="", env=None):
 def use_other_processes(monkeypatch):
     """Makes a small scan in this process read and mine as a large one does."""
     monkeypatch.setattr(ingest, "_PARALLEL_FROM_BYTES", 0)
-    monkeypatch.setattr(background, "_EVENTS_WORTH_A_PROCESS", range(1000))
-    for module in (ingest, background):
-        monkeypatch.setattr(module, "usable_cores", lambda: 2)
-    for module in (workers, background):
-        monkeypatch.setattr(module, "is_safe_to_fork", lambda: True)  # the test runner has threads
+    monkeypatch.setattr(ingest, "usable_cores", lambda: 2)
+    monkeypatch.setattr(workers, "is_safe_to_fork", lambda: True)  # the test runner has threads
 
 
 class Repo:

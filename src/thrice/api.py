@@ -3,13 +3,13 @@
 Nothing here decides a draft: that takes a person, through the commands.
 """
 
-from thrice.app.drafts import Drafted, draft_candidates
-from thrice.app.record import record_event
-from thrice.app.scan import ScanOptions, ScanReport, scan
 from thrice.errors import UserError
 from thrice.model.candidates import Candidate
 from thrice.model.events import Event
 from thrice.review.drafts import Draft, pending_drafts
+from thrice.scan.drafts import Drafted, draft_candidates
+from thrice.scan.record import record_event
+from thrice.scan.run import ScanOptions, ScanReport, scan
 from thrice.workspace.paths import Workspace, open_workspace
 
 __all__ = [

@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from tests.support import NOW, run_thrice
-from thrice.app import identity
+from thrice.identity import preferences as identity
 from thrice.identity.imports import Entry
 from thrice.model.activity import Activity
 from thrice.times import stamp

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests.identity.helpers import contents, findings, pad_to, report, store, thrice
 from tests.support import THRICE
-from thrice.app import identity
 from thrice.errors import UserError
+from thrice.identity import preferences as identity
 from thrice.identity.profiles import profile_file
 from thrice.identity.vocabulary import user_vocabulary_file
 from thrice.workspace.user import user_store

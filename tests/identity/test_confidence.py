@@ -3,8 +3,8 @@ from math import log2
 import pytest
 
 from tests.identity.helpers import findings, pad_to, store
-from thrice.app.identity import identity_text, read_identity
 from thrice.identity.confidence import level
+from thrice.identity.preferences import identity_text, read_identity
 
 
 def test_ten_react_mentions_today_among_500_memories_give_55_percent():

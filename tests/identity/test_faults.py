@@ -9,7 +9,7 @@ import pytest
 
 from tests.identity.helpers import contents, findings, store, thrice
 from tests.support import THRICE
-from thrice.app import identity
+from thrice.identity import preferences as identity
 from thrice.identity.imports import read_entries
 from thrice.identity.profiles import profile_file
 

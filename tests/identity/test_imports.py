@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.identity.helpers import ago, contents, findings, report, thrice
-from thrice.app import identity
 from thrice.errors import UserError
+from thrice.identity import preferences as identity
 from thrice.identity.imports import by_profile, parse_entries, read_entries
 from thrice.identity.profiles import profile_file, profile_names
 from thrice.identity.tags import parse_tags
+from thrice.privacy.redact import Redactor
 from thrice.text import printable
-from thrice.workspace.redact import Redactor
 
 TEXT = "# Notes\n\n- Vue at the café\n  2. Avoid Redux\n---\n"
 RECORDS = [{"content": "Vue at the café"}, {"Text": "Avoid Redux"}]

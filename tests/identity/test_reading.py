@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from thrice.errors import UserError
-from thrice.identity import cues
-from thrice.identity.mentions import read_mentions
+from thrice.identity.language import cues
+from thrice.identity.language.mentions import read_mentions
 from thrice.identity.records import AVOIDS, Mention
 from thrice.identity.vocabulary import Vocabulary, load_vocabulary, user_vocabulary_file
 from thrice.workspace.files import write_atomic

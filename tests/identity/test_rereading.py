@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from tests.identity.helpers import findings, store
-from thrice.app import identity
+from thrice.identity import preferences as identity
 from thrice.identity import rereading
 from thrice.identity.profiles import profile_file
 

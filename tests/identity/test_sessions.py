@@ -2,7 +2,7 @@ import pytest
 
 from tests.identity.helpers import contents, findings, session, store
 from tests.support import Repo
-from thrice.app import identity
+from thrice.identity import preferences as identity
 from thrice.workspace.user import user_store
 
 

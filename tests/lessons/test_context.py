@@ -1,9 +1,9 @@
 import pytest
 
 from tests.lessons.helpers import LOKI_SOLUTION, SECRET, SETUP_FIX, TRAP, activity, write
-from thrice.app import context as context_module
-from thrice.app.context import LESSONS_HEADING, build_context
-from thrice.app.lessons import add_learning, learn_lessons, search_lessons
+from thrice.briefing import context as context_module
+from thrice.briefing.context import LESSONS_HEADING, build_context
+from thrice.lessons.learning import add_learning, learn_lessons, search_lessons
 from thrice.lessons.solutions import SolutionStore
 
 PYTHON = {"pyproject.toml": '[project]\ndependencies = ["pytest"]\n'}

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.lessons.helpers import SECRET, descriptions
-from thrice.app.lessons import learn_lessons
 from thrice.lessons.continuity import parse_continuity
+from thrice.lessons.learning import learn_lessons
 
 NOTES = """\
 # Patterns of the shop

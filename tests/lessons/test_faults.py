@@ -21,8 +21,8 @@ from tests.lessons.helpers import (
     write_lines,
 )
 from tests.support import THRICE
-from thrice.app.lessons import add_learning, import_lessons, search_lessons
 from thrice.errors import UserError
+from thrice.lessons.learning import add_learning, import_lessons, search_lessons
 from thrice.lessons.solutions import SolutionStore
 from thrice.lessons.store import LearningStore
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tests.lessons.helpers import LOKI_SOLUTION, SECRET, configure, descriptions, entry, write, write_lines
-from thrice.app.lessons import add_learning, import_lessons, loki_hint
 from thrice.errors import UserError
+from thrice.lessons.learning import add_learning, import_lessons, loki_hint
 from thrice.lessons.solutions import SolutionStore
 
 EXPORT = {

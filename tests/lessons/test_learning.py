@@ -4,7 +4,7 @@ from string import ascii_lowercase
 import pytest
 
 from tests.lessons.helpers import SETUP_FIX, TRAP, activity, configure, descriptions, write
-from thrice.app.lessons import add_learning, learn_lessons, relearn
+from thrice.lessons.learning import add_learning, learn_lessons, relearn
 from thrice.lessons.solutions import SolutionStore
 from thrice.workspace.user import user_store
 
@@ -115,11 +115,11 @@ def test_related_learnings_make_one_solution_that_grows_and_keeps_edits():
         ("patterns", "Name things plainly"),
     ]:
         add_learning(kind, text, "shop")
-    assert [relearn(None).solutions for _ in range(2)] == [1, 0]
+    assert [relearn(None, []).solutions for _ in range(2)] == [1, 0]
     path = SolutionStore().directory / "security/learnings-about-jwt.md"
     write(path, path.read_text().replace("monthly", "weekly"))
     add_learning("successes", "Short JWT lifetimes limited the damage", "blog")
-    assert relearn(None).solutions == 0
+    assert relearn(None, []).solutions == 0
     (solution,) = SolutionStore().all()
     assert solution.section("Solution").splitlines() == [
         "- Rotate JWT signing keys weekly",

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from tests.lessons.helpers import SECRET, configure, descriptions, entry, read_lines, write, write_lines
-from thrice.app.lessons import add_learning, search_lessons
 from thrice.errors import UserError
+from thrice.lessons.learning import add_learning, search_lessons
 from thrice.lessons.settings import memory_settings
 from thrice.lessons.store import LearningStore
 

@@ -6,17 +6,17 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.lessons.helpers import write
+from thrice.briefing.approved_rules import parse_rules
 from thrice.errors import UserError
 from thrice.lessons.continuity import parse_continuity
 from thrice.lessons.entries import KINDS, fingerprint, is_entry
 from thrice.lessons.importing import read_bundle
 from thrice.lessons.jsonl import parse_page, render_page
 from thrice.lessons.relevance import Situation, Subject
-from thrice.lessons.rules import parse_rules
 from thrice.lessons.solution import Solution, parse_solution
 from thrice.lessons.solutions import SolutionStore
-from thrice.lessons.words import CATEGORIES
-from thrice.workspace.redact import Redactor
+from thrice.lessons.topics import CATEGORIES
+from thrice.privacy.redact import Redactor
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),

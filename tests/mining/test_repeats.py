@@ -3,7 +3,7 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thrice.mining.repeats import Signature, cluster_signatures, signature_of
+from thrice.mining.detectors.repeats import Signature, cluster_signatures, signature_of
 
 
 def brute_force(signatures):

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.mined import running, sessions, work_of
-from thrice.mining.episodes import continues_task
-from thrice.mining.shell import parse_commands
+from thrice.mining.steps.episodes import continues_task
+from thrice.mining.steps.shell import parse_commands
 
 
 def keys(*commands):
@@ -101,3 +101,12 @@ def test_the_step_that_holds_a_refused_flag_is_blamed():
 def test_high_code_points_after_a_brace_do_not_crash_the_parser():
     words = ["{" + chr(point) + "}" for point in range(0x10000, 0x110000, 0x1000)]
     assert parse_commands("zorp " + " ".join(words))[0].words == ["zorp", *words]
+
+
+def test_a_line_after_a_long_pipeline_is_a_command_of_its_own():
+    text = "oven heat 2>&1 | grep -i hot | tail -5\necho next\noven bake 2>&1 | grep -i done | tail -5"
+    assert [command.words[:2] for command in parse_commands(text)] == [
+        ["oven", "heat"],
+        ["echo", "next"],
+        ["oven", "bake"],
+    ]

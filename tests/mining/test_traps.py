@@ -1,7 +1,7 @@
 import pytest
 
 from tests.mined import candidates_of, sessions
-from thrice.mining.traps import corrections_in
+from thrice.mining.detectors.traps import corrections_in
 
 
 def rules(number, build):

@@ -9,7 +9,7 @@ from thrice.model.events import Event, content_hash, event_id
 from thrice.model.signatures import hash_steps
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import read_decisions
-from thrice.workspace.eventlog import open_log
+from thrice.workspace.log.events import open_log
 from thrice.workspace.scaffold import initialise
 from thrice.workspace.skills import digest, read_skill
 from thrice.workspace.yamltext import join_frontmatter

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from rich.console import Console
 
 from tests.review.drafts import make_draft
-from thrice.cli.screen import show_draft
-from thrice.cli.source_view import markdown_view
+from thrice.cli.ui.screen import show_draft
+from thrice.cli.ui.source_view import markdown_view
 from thrice.review.drafts import find_draft
 from thrice.review.evidence import gather_evidence
 

@@ -10,7 +10,7 @@ from thrice.review.drafts import file_digest, find_draft
 from thrice.review.evidence import gather_evidence
 from thrice.review.reject import reject_draft, reopen_rejection
 from thrice.review.retire import retire_skill
-from thrice.review.story import stories
+from thrice.review.skill_log import stories
 from thrice.review.undo import undo_latest
 from thrice.review.validation import validate_workspace
 from thrice.review.verification import verify_kept

@@ -8,10 +8,9 @@ import pytest
 
 from tests.support import Repo, use_other_processes
 from thrice import hook
-from thrice.app.background import in_background
-from thrice.app.scan import ScanOptions, scan
-from thrice.cli import progress
+from thrice.cli.ui import progress
 from thrice.errors import UserError
+from thrice.scan.run import ScanOptions, scan
 from thrice.workspace import workers
 from thrice.workspace.progress import listening, working
 from thrice.workspace.user import user_store
@@ -44,25 +43,6 @@ def test_other_processes_change_no_result(repo, options, tmp_path, monkeypatch, 
         monkeypatch.setattr(workers, "_attempt", lambda do, job: os._exit(1))
     assert expected[1] and "cold tray" in expected[2]
     assert results(Repo(shutil.copytree(repo.path, tmp_path / "second")), options) == expected
-
-
-@pytest.mark.skipif(not workers.CAN_FORK, reason="needs fork")
-@pytest.mark.parametrize(("events", "is_apart"), [(999, True), (1000, False)])
-def test_tasks_run_in_another_process_only_where_that_pays(monkeypatch, events, is_apart):
-    use_other_processes(monkeypatch)
-    with in_background((os.getpid, int), (lambda: ("a", 1), tuple[str, int]), events=events) as results:
-        assert (next(results) != os.getpid()) == is_apart
-        assert next(results) == ("a", 1)
-
-
-@pytest.mark.skipif(not workers.CAN_FORK, reason="needs fork")
-def test_what_the_other_process_cannot_give_is_done_again_here(monkeypatch):
-    use_other_processes(monkeypatch)
-    half_a_character = "\ud83d"  # which cannot be sent
-    with in_background((lambda: half_a_character, str), (lambda: 1 / 0, int), events=1) as results:
-        assert next(results) == half_a_character
-        with pytest.raises(ZeroDivisionError):
-            next(results)
 
 
 @pytest.mark.parametrize("is_large", [False, True] if workers.CAN_FORK else [False])

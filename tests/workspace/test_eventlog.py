@@ -4,8 +4,8 @@ import pytest
 
 from tests.support import NOW
 from thrice.model.events import OK, SHELL, Event, event_id
-from thrice.workspace import eventlog
-from thrice.workspace.eventlog import open_log
+from thrice.workspace.log import events as eventlog
+from thrice.workspace.log.events import open_log
 
 
 def call(name, **payload):

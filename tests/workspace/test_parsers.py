@@ -19,7 +19,7 @@ from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, parse_decisions
 from thrice.workspace.files import decode_text
 from thrice.workspace.jsonlines import parse_json
-from thrice.workspace.logformat import LineParser
+from thrice.workspace.log.lines import LineParser
 from thrice.workspace.settings import Settings, load_settings
 from thrice.workspace.yamltext import join_frontmatter, load_mapping, split_frontmatter
 

@@ -6,9 +6,9 @@ from thrice.cli.common import json_option, optional_workspace, print_json, say
 from thrice.cli.memory import say_counts
 from thrice.lessons.solution import Solution
 from thrice.lessons.solutions import SolutionStore
-from thrice.lessons.words import CATEGORIES
+from thrice.lessons.topics import CATEGORIES
+from thrice.privacy.redact import Redactor
 from thrice.text import count, one_line
-from thrice.workspace.redact import Redactor
 
 
 @click.group()
@@ -54,9 +54,11 @@ def search(words: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def run(as_json: bool) -> None:
     """Make solutions from this repository's logged sessions and from all stored learnings."""
-    from thrice.app.lessons import relearn
+    from thrice.lessons.learning import relearn
+    from thrice.upkeep.logged_work import logged_activity  # loads the miners, which nothing else here needs
 
-    learned = relearn(optional_workspace())
+    workspace = optional_workspace()
+    learned = relearn(workspace, logged_activity(workspace) if workspace else [])
     if as_json:
         print_json(learned._asdict())
     else:

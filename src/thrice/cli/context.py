@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from thrice.app.context import build_context, count_applied
+from thrice.briefing.context import build_context, count_applied
 from thrice.cli.common import json_option, optional_workspace, print_json, say, warn
 from thrice.workspace.files import write_atomic
 

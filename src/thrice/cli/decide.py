@@ -3,8 +3,8 @@
 import click
 
 from thrice.cli.common import at_terminal, current_workspace, json_option, print_json, say, warn
-from thrice.cli.editor import edit_draft
-from thrice.cli.outcomes import report, report_deferral
+from thrice.cli.ui.editor import edit_draft
+from thrice.cli.ui.outcomes import report, report_deferral
 from thrice.review.approve import approve_draft, submit_draft
 from thrice.review.drafts import find_draft
 from thrice.review.recovery import recover

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from thrice.app.demo import create_demo
-from thrice.app.drafts import draft_candidates
-from thrice.app.scan import ScanOptions
 from thrice.cli.common import at_terminal, say
-from thrice.cli.scanning import run_scan
+from thrice.cli.ui.scan_report import run_scan
 from thrice.review.drafts import pending_drafts
+from thrice.scan.drafts import draft_candidates
+from thrice.scan.run import ScanOptions
+from thrice.setup.demo import create_demo
 from thrice.text import join_words
 from thrice.workspace.files import read_text
 from thrice.workspace.git import require_git

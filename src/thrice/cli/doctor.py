@@ -4,8 +4,8 @@ import click
 
 from thrice.agents.clients import CLIENTS
 from thrice.agents.links import repair_links
-from thrice.app.doctor import AgentHealth, Health, examine
 from thrice.cli.common import current_workspace, json_option, print_json, say
+from thrice.setup.doctor import AgentHealth, Health, examine
 from thrice.text import count, join_words
 from thrice.times import age
 from thrice.workspace.clock import now

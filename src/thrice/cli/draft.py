@@ -1,9 +1,9 @@
 import click
 
-from thrice.app.drafts import Drafted, draft_candidates, refresh_draft
 from thrice.cli.common import current_workspace, json_option, print_json, say, warn
 from thrice.review.drafts import find_draft
 from thrice.review.recovery import recover
+from thrice.scan.drafts import Drafted, draft_candidates, refresh_draft
 from thrice.text import count
 
 

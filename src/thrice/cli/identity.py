@@ -1,8 +1,8 @@
 import click
 
-from thrice.app import identity as app
 from thrice.cli.common import at_terminal, json_option, optional_workspace, print_json, say
 from thrice.errors import UserError
+from thrice.identity import preferences
 from thrice.identity.confidence import DEFAULT_THRESHOLD, FLOOR, SCORINGS, STALE_DAYS, level
 from thrice.identity.findings import LEAST_MEMORIES, Finding, Identity
 from thrice.identity.profiles import current_profile
@@ -37,7 +37,7 @@ def identity() -> None:
 @json_option
 def update(scoring: str | None, as_json: bool) -> None:
     """Read every memory again. A formula given with --scoring becomes this profile's default."""
-    found = app.update_identity(_profile(), scoring)
+    found = preferences.update_identity(_profile(), scoring)
     if as_json:
         print_json(_report(found, found.findings))
     else:
@@ -51,7 +51,7 @@ def update(scoring: str | None, as_json: bool) -> None:
 def context(threshold: str, scoring: str | None, as_json: bool) -> None:
     """Print the identity for an agent. THRESHOLD is the least confidence: 0.5 (the default), 50 or 50%."""
     lowest = _fraction(threshold)
-    found = app.read_identity(_profile(), scoring)
+    found = preferences.read_identity(_profile(), scoring)
     findings = found.confident(lowest)
     text = render_identity(findings, found.memories) if findings else ""
     if as_json:
@@ -72,7 +72,7 @@ def context(threshold: str, scoring: str | None, as_json: bool) -> None:
 @json_option
 def list_patterns(everything: bool, scoring: str | None, as_json: bool) -> None:
     """List patterns, with their mentions and when each was last seen."""
-    found = app.read_identity(_profile(), scoring)
+    found = preferences.read_identity(_profile(), scoring)
     everything = everything or not found.is_established
     shown = [finding for finding in found.findings if everything or finding.confidence >= FLOOR]
     if as_json:
@@ -95,7 +95,7 @@ def list_patterns(everything: bool, scoring: str | None, as_json: bool) -> None:
 @json_option
 def why(pattern: tuple[str, ...], limit: int, scoring: str | None, as_json: bool) -> None:
     """Show the evidence for a pattern, and against it, newest first."""
-    explained = app.explain(_profile(), " ".join(pattern), scoring)
+    explained = preferences.explain(_profile(), " ".join(pattern), scoring)
     cut = [(finding, memories[: limit or None]) for finding, memories in explained]
     if as_json:
         rows = [one.as_json() | {"memories": [memory.as_json() for memory in shown]} for one, shown in cut]
@@ -116,7 +116,7 @@ def why(pattern: tuple[str, ...], limit: int, scoring: str | None, as_json: bool
 @json_option
 def memories(scanned: bool, limit: int, as_json: bool) -> None:
     """List memories, newest first."""
-    found = app.list_memories(_profile(), limit, scanned=scanned)
+    found = preferences.list_memories(_profile(), limit, scanned=scanned)
     if as_json:
         print_json({"memories": [memory.as_json() for memory in found]})
     else:
@@ -132,9 +132,9 @@ def forget(ids: tuple[int, ...], pattern: str | None, as_json: bool) -> None:
     if not ids and not pattern:
         raise click.UsageError("Give the ids to forget, or --pattern NAME.")
     profile = _profile()
-    explained = app.explain(profile, pattern) if pattern else []
+    explained = preferences.explain(profile, pattern) if pattern else []
     chosen = sorted({*ids, *(memory.id for _, found in explained for memory in found if memory.id)})
-    backup = app.forget(profile, chosen)
+    backup = preferences.forget(profile, chosen)
     if as_json:
         print_json({"forgotten": chosen, "backup": str(backup)})
     else:
@@ -146,13 +146,13 @@ def forget(ids: tuple[int, ...], pattern: str | None, as_json: bool) -> None:
 @json_option
 def reset(yes: bool, as_json: bool) -> None:
     """Forget all of this profile's memories and patterns, after asking and after a backup."""
-    found = app.read_identity(_profile())
+    found = preferences.read_identity(_profile())
     what = f"{_memories(found.memories)} in profile {found.profile}"
     if not yes and not at_terminal():
         raise UserError(f"This would forget {what}, and there is no terminal to ask at.", hint="Add --yes.")
     if not yes and not click.confirm(f"Forget {what}?", err=True):
         raise UserError("Nothing was forgotten.", hint="To remove only some, use `thrice identity forget`.")
-    backup = app.reset(found.profile)
+    backup = preferences.reset(found.profile)
     if as_json:
         print_json({"forgotten": found.memories, "backup": str(backup)})
     else:

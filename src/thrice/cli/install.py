@@ -1,8 +1,8 @@
 import click
 
 from thrice.agents.clients import CLIENTS
-from thrice.app import install as setup
 from thrice.cli.common import current_workspace, json_option, print_json, say
+from thrice.setup import install as setup
 from thrice.text import join_words
 
 _agent_option = click.option(

@@ -92,7 +92,7 @@ def cli(directory: str | None) -> None:
     """Do it three times, get a skill. Start with `thrice review` in a git repository."""
     if directory:
         os.chdir(directory)
-    from thrice.cli.progress import ProgressLine
+    from thrice.cli.ui.progress import ProgressLine
     from thrice.workspace.progress import listening
 
     click.get_current_context().with_resource(listening(ProgressLine()))

@@ -9,10 +9,10 @@ from thrice.cli.common import at_terminal, json_option, optional_workspace, prin
 from thrice.lessons.entries import KINDS, Entry, kind_named, projects_of
 from thrice.lessons.search import search_learnings
 from thrice.lessons.store import LearningStore, export_text
+from thrice.privacy.redact import Redactor
 from thrice.text import count, one_line
 from thrice.times import local_day
 from thrice.workspace.files import write_atomic
-from thrice.workspace.redact import Redactor
 
 
 class _Kind(click.Choice[str]):
@@ -43,7 +43,7 @@ def memory() -> None:
 @json_option
 def list_learnings(as_json: bool) -> None:
     """Count each type, and show its latest entries."""
-    from thrice.app.lessons import loki_hint
+    from thrice.lessons.learning import loki_hint
 
     store = LearningStore()
     active = store.active()
@@ -124,7 +124,7 @@ def stats(as_json: bool) -> None:
 @json_option
 def add(kind: str, words: tuple[str, ...], project: str, category: str, as_json: bool) -> None:
     """Store a learning."""
-    from thrice.app.lessons import add_learning
+    from thrice.lessons.learning import add_learning
 
     added = add_learning(kind, " ".join(words), project, category, optional_workspace())
     if as_json:
@@ -156,7 +156,7 @@ def export(file: Path, as_json: bool) -> None:
 @json_option
 def import_(source: Path, as_json: bool) -> None:
     """Merge in an export, a TYPE.jsonl file, or a ~/.loki folder with its solutions."""
-    from thrice.app.lessons import import_lessons
+    from thrice.lessons.learning import import_lessons
 
     imported = import_lessons(source.expanduser(), optional_workspace())
     if as_json:

@@ -1,7 +1,7 @@
 import click
 
-from thrice.app.identity import read_identity, switch_profile
 from thrice.cli.common import json_option, optional_workspace, print_json, say
+from thrice.identity.preferences import read_identity, switch_profile
 from thrice.identity.profiles import checked_name, current_profile, pinned_profile, profile_names
 from thrice.text import count
 from thrice.workspace.paths import SETTINGS

@@ -4,11 +4,11 @@ from typing import Any
 import click
 import msgspec
 
-from thrice.app.record import record_event
 from thrice.cli.common import current_workspace, json_option, print_json, say
 from thrice.errors import UserError
 from thrice.model.candidates import REJECTED, RULE
 from thrice.model.events import TRAP
+from thrice.scan.record import record_event
 from thrice.workspace.jsonlines import MAX_LINE_BYTES, parse_json
 from thrice.workspace.paths import NOTES
 
@@ -46,7 +46,7 @@ def record(payload: str | None, as_json: bool, **flags: str | None) -> None:
 @json_option
 def trap(failure: str, fix: str, kind: str | None, as_json: bool) -> None:
     """Log a FAILURE and what fixed it. The first is noted; a second like it makes a rule to review."""
-    from thrice.app.scan import scan
+    from thrice.scan.run import scan
 
     if not failure.strip():
         raise click.UsageError("Say what failed.")

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from thrice.app import identity
 from thrice.cli.common import json_option, optional_workspace, print_json, say
+from thrice.identity import preferences as identity
 from thrice.identity.imports import parse_entries, read_entries
 from thrice.text import count
 from thrice.workspace.files import decode_text

@@ -3,7 +3,7 @@ import click
 from thrice.cli.common import current_workspace, json_option
 from thrice.cli.decide import recovered
 from thrice.cli.log import chosen_workspace, user_option
-from thrice.cli.outcomes import report
+from thrice.cli.ui.outcomes import report
 from thrice.review.retire import retire_skill
 from thrice.review.undo import undo_latest
 

@@ -1,17 +1,17 @@
 import click
 
-from thrice.app.drafts import draft_candidates
-from thrice.app.scan import ScanOptions
-from thrice.app.triage import triage
-from thrice.cli import prompts
 from thrice.cli.common import at_terminal, current_workspace, say
 from thrice.cli.decide import recovered
-from thrice.cli.queue import Queue
 from thrice.cli.scan import scan_options
-from thrice.cli.scanning import explain_nothing_found, run_scan
+from thrice.cli.ui import prompts
+from thrice.cli.ui.queue import Queue
+from thrice.cli.ui.scan_report import explain_nothing_found, run_scan
 from thrice.errors import UserError
 from thrice.model.candidates import SUPPRESSED, SURFACED
 from thrice.review.drafts import pending_drafts
+from thrice.scan.drafts import draft_candidates
+from thrice.scan.run import ScanOptions
+from thrice.scan.triage import triage
 from thrice.text import count
 from thrice.workspace.paths import Workspace
 from thrice.workspace.scaffold import initialise

@@ -39,8 +39,8 @@ def _cause_of(error: OSError) -> str:
 
 
 def _fail(message: str, hint: str) -> NoReturn:
+    from thrice.privacy.redact import Redactor
     from thrice.text import printable
-    from thrice.workspace.redact import Redactor
 
     # An error may quote its input, or a git hook's output.
     print(Redactor().without_secrets(printable(f"Error: {message}\n{hint}")), file=sys.stderr)

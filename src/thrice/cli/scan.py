@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from thrice.app.scan import ScanOptions
-from thrice.app.scan import scan as scan_workspace
 from thrice.cli.common import current_workspace, json_option, print_json, say, warn
-from thrice.cli.scanning import print_candidate, print_scan, summary_of
+from thrice.cli.ui.scan_report import print_candidate, print_scan, summary_of
 from thrice.model.candidates import DRAFTED, SURFACED
+from thrice.scan.run import ScanOptions
+from thrice.scan.run import scan as scan_workspace
 from thrice.text import count
 from thrice.workspace.candidates import CandidateStore
 

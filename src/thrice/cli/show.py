@@ -1,7 +1,7 @@
 import click
 
 from thrice.cli.common import at_terminal, current_workspace, json_option, print_json, say
-from thrice.cli.screen import show_draft, show_evidence
+from thrice.cli.ui.screen import show_draft, show_evidence
 from thrice.review.drafts import find_draft, side_files
 from thrice.review.evidence import gather_evidence, update_diff
 from thrice.workspace.files import read_text

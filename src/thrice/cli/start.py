@@ -54,9 +54,9 @@ def _run_plainly(name: str, switches: set[str], since: str | None) -> int:
 
         print_drafts(as_json=as_json)
         return 0
-    from thrice.app.scan import ScanOptions
-    from thrice.cli.progress import ProgressLine
-    from thrice.cli.scanning import print_scan
+    from thrice.cli.ui.progress import ProgressLine
+    from thrice.cli.ui.scan_report import print_scan
+    from thrice.scan.run import ScanOptions
     from thrice.workspace.progress import listening
 
     with listening(ProgressLine()):

@@ -1,13 +1,13 @@
 import click
 
-from thrice.app.lessons import loki_hint
-from thrice.app.scan import ScanOptions
-from thrice.app.status import Status, status_of
 from thrice.cli.common import current_workspace, json_option, print_json, say
 from thrice.cli.scan import scan_options
-from thrice.cli.scanning import explain_nothing_found, run_scan, summary_of
+from thrice.cli.ui.scan_report import explain_nothing_found, run_scan, summary_of
+from thrice.lessons.learning import loki_hint
 from thrice.model.candidates import COVERED, RULE, SUPPRESSED, SURFACED
+from thrice.scan.run import ScanOptions
 from thrice.text import count, one_line
+from thrice.upkeep.status import Status, status_of
 from thrice.workspace.paths import NOTES
 
 _LISTED = 4

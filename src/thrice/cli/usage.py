@@ -2,13 +2,13 @@ from datetime import datetime
 
 import click
 
-from thrice.app.activity import logged_work
-from thrice.app.kept import followed_skills
-from thrice.app.usage import Failures, Usage, usage_of
 from thrice.cli.common import current_workspace, json_option, print_json, say
 from thrice.errors import UserError
 from thrice.text import count, join_words
 from thrice.times import age, local_day, seconds
+from thrice.upkeep.followed_skills import followed_skills
+from thrice.upkeep.logged_work import logged_work
+from thrice.upkeep.usage import Failures, Usage, usage_of
 from thrice.workspace import clock
 from thrice.workspace.settings import load_settings
 

@@ -10,7 +10,7 @@ from thrice.drafting import phrases
 from thrice.drafting.markdown import code
 from thrice.mining.knowledge import BLIP, FORCING_FLAGS, RED
 from thrice.mining.repairs import Repair
-from thrice.mining.roles import check_of, risk_of
+from thrice.mining.steps.roles import check_of, risk_of
 from thrice.model.candidates import PlanStep
 from thrice.text import count, join_words, one_line
 

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from thrice.mining.detectors.repeats import values_of
 from thrice.mining.ranking import density
-from thrice.mining.repeats import values_of
-from thrice.mining.steps import Step
+from thrice.mining.steps.reader import Step
 from thrice.model.candidates import Candidate, Member, Plan, Run
 from thrice.model.events import EDIT, FAILED, Event, content_hash, event_id
 from thrice.text import one_line, slug

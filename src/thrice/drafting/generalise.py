@@ -15,9 +15,9 @@ from thrice.drafting.parameters import (
     name_for_number,
 )
 from thrice.drafting.slots import Slot, slots_of
-from thrice.mining.places import is_inside
-from thrice.mining.shell import unquote
-from thrice.mining.steps import Step
+from thrice.mining.steps.places import is_inside
+from thrice.mining.steps.reader import Step
+from thrice.mining.steps.shell import unquote
 from thrice.mining.words import jaccard
 
 _CONSTANT_SHARE = 0.85

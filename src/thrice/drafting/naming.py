@@ -5,10 +5,19 @@ from collections import Counter
 from thrice.drafting import phrases
 from thrice.drafting.operations import check_verbs
 from thrice.drafting.titles import in_sentence, with_fuller_object
-from thrice.mining.episodes import prompt_text
+from thrice.mining.detectors.routines import Routine
 from thrice.mining.knowledge import ONE_SUBCOMMAND, ORDERS, STOP_WORDS
-from thrice.mining.roles import EDIT_CODE, Role, check_of, key_of, key_words, risk_of, role_of, weight_of
-from thrice.mining.routines import Routine
+from thrice.mining.steps.episodes import prompt_text
+from thrice.mining.steps.roles import (
+    EDIT_CODE,
+    Role,
+    check_of,
+    key_of,
+    key_words,
+    risk_of,
+    role_of,
+    weight_of,
+)
 from thrice.mining.words import content_stems, words_of
 from thrice.model.candidates import PlanStep
 from thrice.model.events import Event

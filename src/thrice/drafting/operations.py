@@ -8,10 +8,10 @@ from thrice.drafting import phrases
 from thrice.drafting.generalise import Use, template_of
 from thrice.drafting.parameters import Parameters
 from thrice.drafting.titles import title_of
+from thrice.mining.detectors.routines import Occurrence, Routine
 from thrice.mining.knowledge import FULLEST, OPENING
-from thrice.mining.roles import EDIT_CODE, STAGE_MARK, Role, check_of, role_of
-from thrice.mining.routines import Occurrence, Routine
-from thrice.mining.steps import Step
+from thrice.mining.steps.reader import Step
+from thrice.mining.steps.roles import EDIT_CODE, STAGE_MARK, Role, check_of, role_of
 from thrice.model.candidates import Parameter, PlanStep
 from thrice.model.events import FAILED, OK
 from thrice.text import join_words

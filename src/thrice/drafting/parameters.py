@@ -7,9 +7,9 @@ from itertools import count
 
 from thrice.drafting import phrases
 from thrice.drafting.slots import is_path
+from thrice.mining.detectors.routines import Occurrence
 from thrice.mining.knowledge import VERBS
-from thrice.mining.roles import Role, key_words, role_of
-from thrice.mining.routines import Occurrence
+from thrice.mining.steps.roles import Role, key_words, role_of
 from thrice.mining.words import content_stems
 from thrice.model.candidates import Parameter
 from thrice.model.events import OK

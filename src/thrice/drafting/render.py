@@ -11,7 +11,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from thrice.drafting.markdown import code, fence_for, inert, is_live
 from thrice.drafting.repeats import plan_from_members
 from thrice.errors import UserError
-from thrice.mining.roles import check_of
+from thrice.mining.steps.roles import check_of
 from thrice.model.candidates import Candidate, Member, Plan, PlanStep
 from thrice.model.signatures import hash_steps
 from thrice.text import printable, shorten

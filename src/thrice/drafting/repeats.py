@@ -12,12 +12,12 @@ from thrice.drafting.generalise import Use, template_of
 from thrice.drafting.markdown import code
 from thrice.drafting.parameters import Parameters
 from thrice.drafting.titles import in_sentence, title_of
+from thrice.mining.detectors.repeat_shapes import REGEX, added_in, command_in, search_form, skipped_in
+from thrice.mining.detectors.repeats import ADDITION, SEARCH, Repeat, values_of
 from thrice.mining.knowledge import OVERRIDES, SEARCHES
 from thrice.mining.ranking import repeat_value
-from thrice.mining.repeats import ADDITION, SEARCH, Repeat, values_of
-from thrice.mining.shapes import REGEX, added_in, command_in, search_form, skipped_in
-from thrice.mining.shell import unquote
-from thrice.mining.steps import Step, StepReader
+from thrice.mining.steps.reader import Step, StepReader
+from thrice.mining.steps.shell import unquote
 from thrice.mining.words import words_of
 from thrice.model.candidates import REPEAT, Candidate, Parameter, Plan, PlanStep, Run
 from thrice.model.events import OK, SHELL, Event

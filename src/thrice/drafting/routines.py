@@ -12,12 +12,12 @@ from thrice.drafting.naming import (
 )
 from thrice.drafting.operations import Operations, edits_before, usual_folder
 from thrice.drafting.triggers import PromptIndex, recurring_phrases
-from thrice.mining.episodes import prompt_text
+from thrice.mining.detectors.routines import Occurrence, Routine
 from thrice.mining.ranking import invoking_skill, routine_value
 from thrice.mining.repairs import Repair
-from thrice.mining.roles import Role, check_of, key_of, key_words, role_of
-from thrice.mining.routines import Occurrence, Routine
-from thrice.mining.steps import Step
+from thrice.mining.steps.episodes import prompt_text
+from thrice.mining.steps.reader import Step
+from thrice.mining.steps.roles import Role, check_of, key_of, key_words, role_of
 from thrice.mining.words import content_stems
 from thrice.model.candidates import REQUEST, ROUTINE, Candidate, Plan, PlanStep, Run
 from thrice.text import count, one_line

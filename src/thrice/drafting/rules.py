@@ -7,10 +7,10 @@ from itertools import takewhile
 from thrice.drafting.cautions import blamed_flag, contrast, inner_change, typical
 from thrice.drafting.evidence import entities_of, excerpt, member_of, members_of, new_candidate
 from thrice.drafting.markdown import code
+from thrice.mining.detectors.traps import Strike, Trap
 from thrice.mining.ranking import rule_value
 from thrice.mining.repairs import Repair
-from thrice.mining.steps import Step
-from thrice.mining.traps import Strike, Trap
+from thrice.mining.steps.reader import Step
 from thrice.mining.words import words_of
 from thrice.model.candidates import RULE, Candidate, Plan, PlanStep, Run
 from thrice.model.events import OK

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from thrice.mining import knowledge
-from thrice.mining.shell import Command, unquote
-from thrice.mining.steps import Step
+from thrice.mining.steps.reader import Step
+from thrice.mining.steps.shell import Command, unquote
 
 _FIELD = re.compile(r"[A-Za-z_][\w\[\].-]*=")
 _PATH = re.compile(r"[\w.@*\[\]()-]*/[\w./@*\[\]()-]*|[\w.*-]*[A-Za-z*]\.[A-Za-z]\w{0,5}")

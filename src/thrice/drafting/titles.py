@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from thrice.drafting import phrases
 from thrice.mining.knowledge import ORDERS, STOP_WORDS, VERBS
-from thrice.mining.roles import Role, check_of, key_words, role_of
-from thrice.mining.steps import Step
+from thrice.mining.steps.reader import Step
+from thrice.mining.steps.roles import Role, check_of, key_words, role_of
 from thrice.mining.words import content_stems
 
 _NAME = re.compile(r"(?<= )[A-Z][a-z]+(?:[A-Z][a-z]+)?\b")

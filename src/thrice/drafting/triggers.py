@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from thrice.mining.episodes import prompt_text
 from thrice.mining.knowledge import STOP_WORDS
+from thrice.mining.steps.episodes import prompt_text
 from thrice.mining.words import content_stems, jaccard
 from thrice.model.events import Event
 

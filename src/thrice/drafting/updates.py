@@ -10,8 +10,8 @@ from thrice.drafting.markdown import code, fence_for, inert, is_live
 from thrice.drafting.parameters import Parameters
 from thrice.drafting.titles import title_of
 from thrice.mining.following import ADDED, FAILING, Change
-from thrice.mining.output import error_line
-from thrice.mining.roles import key_of, risk_of
+from thrice.mining.steps.errors import error_line
+from thrice.mining.steps.roles import key_of, risk_of
 from thrice.model.candidates import Member
 from thrice.text import count
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from thrice.history.excerpts import rough_output
 from thrice.model.events import EDIT, FAILED, PROMPT, SHELL, SKILL, TOOL, Event, call_event_id, event_id
-from thrice.workspace.eventlog import late_outcome
+from thrice.workspace.log.events import late_outcome
 
 SMALL_EDIT_LINES = 5
 SMALL_EDIT_CHARACTERS = 400

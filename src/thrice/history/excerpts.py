@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from thrice.model.events import EDIT, OUTCOME, PROMPT, SHELL, SKILL, TOOL, Event
+from thrice.privacy.redact import Redactor
 from thrice.text import shorten
-from thrice.workspace.eventlog import redact_event
-from thrice.workspace.redact import Redactor
+from thrice.workspace.log.events import redact_event
 
 _LIMITS = {"command": 4000, "text": 600, "description": 200, "added": 400, "path": 500}
 _OUTPUT_HEAD, _OUTPUT_TAIL = 400, 500

@@ -15,9 +15,9 @@ from thrice.history.excerpts import make_storable
 from thrice.history.readers import READERS
 from thrice.history.source import Source
 from thrice.model.events import Event
+from thrice.privacy.redact import Redactor
 from thrice.workspace.files import declared_encoding, read_part
 from thrice.workspace.projects import place_of
-from thrice.workspace.redact import Redactor
 
 _HEAD_BYTES = (2**12, 2**16)  # the first is nearly always enough
 _SKIPPED_FOLDERS = (".git", "node_modules", "tool-results")

@@ -10,7 +10,7 @@ from msgspec.json import Decoder, encode
 
 from thrice.model.events import Event
 from thrice.workspace.jsonlines import MAX_LINE_BYTES, line_blocks, salvage
-from thrice.workspace.logfiles import open_as_utf8
+from thrice.workspace.log.files import open_as_utf8
 
 Record = TypeVar("Record")
 # Takes data, and where a line starts and ends in it. Gives where a part that nobody needs starts and ends.

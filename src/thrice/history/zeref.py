@@ -9,7 +9,7 @@ import msgspec
 
 from thrice.history.source import Source
 from thrice.model.events import Event
-from thrice.workspace.logformat import LineParser
+from thrice.workspace.log.lines import LineParser
 
 _DECODER: msgspec.json.Decoder[Any] = msgspec.json.Decoder()
 _TIME = re.compile(rb'(?i)"(?:ts|timestamp)"\s*:')

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 from thrice.errors import UserError
 from thrice.identity.records import Memory
 from thrice.identity.tags import parse_tags
+from thrice.privacy.redact import Redactor
 from thrice.text import one_line, printable, slug
 from thrice.times import to_stamp
 from thrice.workspace.files import decode_text, read_text
 from thrice.workspace.jsonlines import parse_json, salvage
-from thrice.workspace.redact import Redactor
 
 MAX_MEMORY_CHARACTERS = 1_000_000
 

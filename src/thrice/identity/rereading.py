@@ -4,7 +4,7 @@ import marshal
 import sqlite3
 from functools import cache, partial
 
-from thrice.identity.mentions import mentions_in_each
+from thrice.identity.language.mentions import mentions_in_each
 from thrice.identity.records import STATED, weight_of
 from thrice.identity.tags import parse_tags
 from thrice.identity.totals import MentionRow

@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from hashlib import sha256
 
-from thrice.identity.mentions import quoted_mentions
+from thrice.identity.language.mentions import quoted_mentions
+from thrice.identity.language.sentences import word_set
 from thrice.identity.records import AVOIDS, PROMPT, TOOL, USES, Memory, Mention
 from thrice.identity.vocabulary import Vocabulary
-from thrice.identity.words import word_set
 from thrice.model.activity import Activity
 from thrice.text import one_line
 

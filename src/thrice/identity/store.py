@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from thrice.identity.database import fact, set_fact, transaction
-from thrice.identity.mentions import mentions_in_each
+from thrice.identity.language.mentions import mentions_in_each
 from thrice.identity.records import STATED, Memory, Mention, weight_of
 from thrice.identity.rereading import stated_mentions
 from thrice.identity.tags import parse_tags

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from thrice.errors import UserError
 from thrice.identity.confidence import PRIORS
+from thrice.identity.language.sentences import bare_words, tokens_of
 from thrice.identity.records import TERMINOLOGY, Term
-from thrice.identity.words import bare_words, tokens_of
 from thrice.text import one_line
 from thrice.workspace.files import read_optional, read_text
 from thrice.workspace.user import user_store

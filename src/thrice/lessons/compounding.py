@@ -10,10 +10,10 @@ from thrice.lessons.jsonl import VERSION
 from thrice.lessons.solution import Solution
 from thrice.lessons.solutions import SolutionStore
 from thrice.lessons.stack import LANGUAGES, technologies_in
-from thrice.lessons.words import GENERAL, categorise, category_of, keywords, known_category, singular
+from thrice.lessons.topics import GENERAL, categorise, category_of, keywords, known_category, singular
+from thrice.privacy.redact import Redactor
 from thrice.text import join_words, one_line
 from thrice.times import local_day
-from thrice.workspace.redact import Redactor
 
 # How a solution was made, and no more: a command that was seen to pass, files that were changed before a
 # pass, or notes that nothing checked.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from thrice.lessons.entries import KINDS, MISTAKES, PATTERNS, SUCCESSES, Entry, Project, new_entry
 from thrice.lessons.fixes import Lesson, lesson_from
 from thrice.lessons.stack import LANGUAGES, technologies_in
-from thrice.lessons.words import categorise
+from thrice.lessons.topics import categorise
 from thrice.model.activity import Activity, Fix
 from thrice.text import one_line
 

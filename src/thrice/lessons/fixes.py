@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from thrice.lessons.entries import fingerprint
 from thrice.lessons.stack import technologies_in
-from thrice.lessons.words import categorise, keywords
+from thrice.lessons.topics import categorise, keywords
 from thrice.model.activity import Fix
 from thrice.text import join_words, one_line
 

@@ -10,11 +10,11 @@ from thrice.lessons.entries import KINDS, UNKNOWN_PROJECT, Entry, fingerprint, i
 from thrice.lessons.jsonl import VERSION, check_version, read_page
 from thrice.lessons.solution import Solution, parse_solution, read_solution_text
 from thrice.lessons.solutions import SolutionStore
-from thrice.lessons.words import GENERAL, categorise, known_category
+from thrice.lessons.topics import GENERAL, categorise, known_category
+from thrice.privacy.redact import Redactor
 from thrice.times import to_stamp
 from thrice.workspace.files import read_text
 from thrice.workspace.jsonlines import salvage
-from thrice.workspace.redact import Redactor
 
 _UTC_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z")
 _FIELDS = ("description", "project", "category", "timestamp")

@@ -12,7 +12,7 @@ from thrice.lessons.solution import Solution
 from thrice.lessons.solutions import SolutionStore
 from thrice.lessons.stack import project_stack
 from thrice.lessons.store import LearningStore
-from thrice.lessons.words import keywords, words_of
+from thrice.lessons.topics import keywords, words_of
 from thrice.workspace.clock import now
 from thrice.workspace.paths import Workspace
 

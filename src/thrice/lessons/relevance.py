@@ -6,7 +6,7 @@ from typing import NamedTuple
 from thrice.lessons.entries import Entry, Project, projects_of, strings
 from thrice.lessons.solution import Solution
 from thrice.lessons.stack import fits, technologies_in, technologies_tagged
-from thrice.lessons.words import category_of, keywords
+from thrice.lessons.topics import category_of, keywords
 from thrice.text import stem
 
 _PREFIX = 3  # words with one stem start alike, which spares stemming all the others

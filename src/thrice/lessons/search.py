@@ -2,7 +2,7 @@
 
 from thrice.errors import UserError
 from thrice.lessons.entries import KINDS, Entry
-from thrice.lessons.shelf import Shelf
+from thrice.lessons.learning_files import Shelf
 from thrice.lessons.store import LearningStore
 from thrice.text import printable
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from thrice.errors import UserError
 from thrice.lessons.entries import Project
 from thrice.lessons.ledger import Ledger
+from thrice.privacy.redact import Redactor
 from thrice.workspace.locks import locked
 from thrice.workspace.paths import Workspace, find_workspace
-from thrice.workspace.redact import Redactor
 from thrice.workspace.settings import load_settings
 from thrice.workspace.user import user_store
 

@@ -14,7 +14,7 @@ from thrice.lessons.jsonl import warn
 from thrice.lessons.ledger import Ledger
 from thrice.lessons.search import query_words
 from thrice.lessons.solution import Solution, parse_solution, read_solution_text
-from thrice.lessons.words import CATEGORIES
+from thrice.lessons.topics import CATEGORIES
 from thrice.text import slug
 from thrice.workspace.files import read_text, write_all, write_atomic
 from thrice.workspace.locks import locked

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from thrice.lessons.words import words_of
+from thrice.lessons.topics import words_of
 
 LANGUAGES = frozenset(
     words_of("python javascript typescript go rust java kotlin ruby php csharp swift elixir dart c++")

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from thrice.errors import UserError
 from thrice.lessons.entries import KINDS, Entry, absorb, identities, projects_of
 from thrice.lessons.jsonl import VERSION
+from thrice.lessons.learning_files import Shelf
 from thrice.lessons.ledger import Ledger
 from thrice.lessons.settings import MemorySettings, memory_settings
-from thrice.lessons.shelf import Shelf
 from thrice.workspace.locks import locked
 
 

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from thrice.mining.episodes import cut_episodes
-from thrice.mining.places import Roots
+from thrice.mining.detectors.repeat_shapes import logged_repeats, session_repeats
+from thrice.mining.detectors.repeats import Repeat
+from thrice.mining.detectors.routines import Routine, find_routines
+from thrice.mining.detectors.tasks import find_requests
+from thrice.mining.detectors.traps import Trap, find_traps
 from thrice.mining.repairs import find_repairs
-from thrice.mining.repeats import Repeat
-from thrice.mining.requests import find_requests
-from thrice.mining.routines import Routine, find_routines
-from thrice.mining.shapes import logged_repeats, session_repeats
-from thrice.mining.stages import tell_stages_apart
-from thrice.mining.steps import ParsedAhead, StepReader
-from thrice.mining.traps import Trap, find_traps
+from thrice.mining.steps.episodes import cut_episodes
+from thrice.mining.steps.places import Roots
+from thrice.mining.steps.reader import StepReader
+from thrice.mining.steps.stages import tell_stages_apart
 from thrice.model.events import OWN_AGENT, PROMPT, TOOL, TRAP, Event
 
 _TELLING_TOOLS = ("mcp__", "handover")
@@ -27,12 +27,13 @@ class Windows(NamedTuple):
     routines: str = ""
     traps: str = ""
     repeat_hours: float = 72
+    trap_days: float | None = None  # how far apart two strikes may be; None for any distance
 
 
 class Work:
     """What was done in sessions, read once for every detector from events in order of time."""
 
-    def __init__(self, events: list[Event], ahead: ParsedAhead | None = None) -> None:
+    def __init__(self, events: list[Event]) -> None:
         self.events: list[Event] = []
         self.logged: list[Event] = []  # by other tools, outside any session
         self.telling: list[Event] = []  # without the half that only read or search files
@@ -47,7 +48,7 @@ class Work:
             if kind in (PROMPT, TRAP):
                 self.statements.append(event)
         self.prompts = [event for event in self.statements if event.event == PROMPT and event.session]
-        self.reader = StepReader(self.telling, ahead, Roots(self.events))
+        self.reader = StepReader(self.telling, Roots(self.events))
         self.steps = self.reader.steps
         self.episodes = cut_episodes(self.telling, self.reader.by_event)
         tell_stages_apart(self.episodes)

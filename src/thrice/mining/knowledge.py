@@ -4,7 +4,7 @@ import re
 import tomllib
 from pathlib import Path
 
-from thrice.mining.cued import CuedPattern
+from thrice.mining.steps.line_patterns import CuedPattern
 
 _DATA = tomllib.loads(Path(__file__).with_name("knowledge.toml").read_text(encoding="utf-8"))
 

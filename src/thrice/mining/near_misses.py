@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from thrice.mining.episodes import Episode
-from thrice.mining.repeats import logged_signature
-from thrice.mining.roles import weight_of
+from thrice.mining.detectors.repeats import logged_signature
+from thrice.mining.steps.episodes import Episode
+from thrice.mining.steps.roles import weight_of
 from thrice.model.events import Event
 
 _SHOWN = 5

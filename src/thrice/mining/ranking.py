@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from thrice.mining.roles import weight_of
-from thrice.mining.routines import Occurrence, Routine
+from thrice.mining.detectors.routines import Occurrence, Routine
+from thrice.mining.steps.roles import weight_of
 from thrice.model.events import FAILED
 from thrice.times import seconds
 

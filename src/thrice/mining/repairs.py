@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from thrice.mining import knowledge
-from thrice.mining.output import error_line
-from thrice.mining.roles import Role
-from thrice.mining.steps import Step
+from thrice.mining.steps.errors import error_line
+from thrice.mining.steps.reader import Step
+from thrice.mining.steps.roles import Role
 from thrice.mining.words import jaccard
 from thrice.model.events import FAILED, OK
 

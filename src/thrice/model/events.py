@@ -24,6 +24,20 @@ FAILED: Final = "failed"
 REFUSED: Final = "refused"  # denied or interrupted by the person, which says nothing about the command
 
 
+# Values of a prompt's `payload["where"]`: where the person typed it.
+OPENING: Final = "opening"
+FOLLOW_UP: Final = "follow-up"
+MID_TURN: Final = "mid-turn"
+ON_REFUSAL: Final = "refusal"
+AFTER_COMMAND: Final = "command"
+
+# Who did it.
+PERSON: Final = "person"
+MAIN_AGENT: Final = "agent"
+SUBAGENT: Final = "subagent"
+HEADLESS: Final = "headless"
+
+
 class Event(msgspec.Struct, omit_defaults=True, gc=False):
     ts: str
     agent: str
@@ -37,7 +51,16 @@ class Event(msgspec.Struct, omit_defaults=True, gc=False):
     cwd: str = ""
     root: str = ""  # the worktree that held `cwd`, where it could be found
     project: str = ""  # another repository's path; empty for this one
+    headless: bool = False  # a program started its session, not a person
     v: int = 0
+
+
+def actor_of(event: Event) -> str:
+    if event.headless:
+        return HEADLESS
+    if event.event == PROMPT or event.payload.get("by_person"):
+        return PERSON
+    return SUBAGENT if event.subagent else MAIN_AGENT
 
 
 def compacted(events: list[Event]) -> list[Event]:

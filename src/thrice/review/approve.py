@@ -5,12 +5,12 @@ from pathlib import Path
 from thrice.errors import UserError
 from thrice.model.candidates import APPROVED
 from thrice.review import guards
+from thrice.review.approved_items import RULE_RECORDS
+from thrice.review.decision_line import decision_on
 from thrice.review.drafts import RULE, UPDATE, file_digest, files_in, find_draft
-from thrice.review.kept import RULE_RECORDS
 from thrice.review.markers import as_approved, loadable
 from thrice.review.personal import create_personal_workspace
-from thrice.review.record import decision_on
-from thrice.review.rules import RULE_FILES, add_rule
+from thrice.review.rule_bullets import RULE_FILES, add_rule
 from thrice.review.transaction import Outcome, Transaction, deciding
 from thrice.workspace.files import read_text
 from thrice.workspace.locks import locked

@@ -11,8 +11,8 @@ from thrice.review.defers import defer_key, set_defer_count
 from thrice.review.drafts import UPDATE, Draft, find_draft
 from thrice.review.repository import Repository
 from thrice.review.transaction import deciding
-from thrice.workspace.eventlog import log_own_event
 from thrice.workspace.files import read_text, write_atomic
+from thrice.workspace.log.events import log_own_event
 from thrice.workspace.paths import Workspace
 from thrice.workspace.skills import SKILL_FILE, Skill, read_skill
 

@@ -8,7 +8,7 @@ from thrice.model.signatures import is_same_routine
 from thrice.review.checks import draft_problems, provenance_problem
 from thrice.review.drafts import UPDATE, Draft, newest_provenance
 from thrice.review.markers import as_approved
-from thrice.review.story import describe_citations
+from thrice.review.skill_log import describe_citations
 from thrice.review.validation import step_warnings
 from thrice.text import count
 from thrice.times import to_stamp

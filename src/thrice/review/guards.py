@@ -5,15 +5,15 @@ from pathlib import Path
 
 from thrice.agents.links import links_of
 from thrice.errors import UserError
+from thrice.privacy.redact import Redactor
+from thrice.review.approved_items import RULE_RECORDS
 from thrice.review.checks import draft_problems, provenance_problem
 from thrice.review.drafts import files_in
-from thrice.review.kept import RULE_RECORDS
 from thrice.text import printable
 from thrice.workspace.files import read_text
 from thrice.workspace.git import is_tracked
 from thrice.workspace.paths import DRAFTS, SKILLS, Workspace
 from thrice.workspace.provenance import provenance_files
-from thrice.workspace.redact import Redactor
 from thrice.workspace.settings import load_settings
 from thrice.workspace.skills import Skill
 

@@ -8,9 +8,9 @@ from thrice.review.personal import personal_workspace
 from thrice.review.repository import Repository
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import parse_decisions
-from thrice.workspace.eventlog import log_own_event
 from thrice.workspace.files import decode_text
 from thrice.workspace.locks import locked
+from thrice.workspace.log.events import log_own_event
 from thrice.workspace.paths import DECISIONS, Workspace, find_workspace
 
 

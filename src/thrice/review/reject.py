@@ -6,17 +6,17 @@ from pathlib import Path
 from thrice.errors import UserError
 from thrice.model.candidates import DRAFTED, REJECTED, SUPPRESSED
 from thrice.model.signatures import hash_steps, is_same_routine
+from thrice.privacy.redact import Redactor
 from thrice.review import guards
+from thrice.review.decision_line import decision_on
 from thrice.review.defers import defer_key, set_defer_count
 from thrice.review.drafts import UPDATE, Draft, find_draft
-from thrice.review.record import decision_on
 from thrice.review.transaction import Outcome, Transaction, deciding
 from thrice.text import slug
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, read_decisions, standing
-from thrice.workspace.eventlog import log_own_event
+from thrice.workspace.log.events import log_own_event
 from thrice.workspace.paths import DRAFTS, Workspace
-from thrice.workspace.redact import Redactor
 from thrice.workspace.settings import load_settings
 
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from thrice.errors import UserError
 from thrice.model.candidates import RETIRED as RETIRED_STATE
-from thrice.review.kept import find_kept
-from thrice.review.record import decision_on
-from thrice.review.rules import remove_rule, rule_file
+from thrice.privacy.redact import Redactor
+from thrice.review.approved_items import find_kept
+from thrice.review.decision_line import decision_on
+from thrice.review.rule_bullets import remove_rule, rule_file
 from thrice.review.transaction import Outcome, Transaction, deciding
 from thrice.workspace.paths import RETIRED, Workspace
-from thrice.workspace.redact import Redactor
 from thrice.workspace.settings import load_settings
 
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from thrice.agents.links import links_of
 from thrice.errors import UserError
 from thrice.review import journal as journals
+from thrice.review.decision_line import signed
 from thrice.review.defers import defer_key
 from thrice.review.drafts import file_digest, files_in
 from thrice.review.lines import Lines
-from thrice.review.record import signed
 from thrice.review.recovery import finish, recover, roll_back
 from thrice.review.repository import Repository
 from thrice.workspace.decisions import Decision

@@ -6,14 +6,14 @@ from thrice.agents.links import exposures
 from thrice.errors import UserError
 from thrice.model.candidates import APPROVED, DRAFTED, REJECTED
 from thrice.review import guards
+from thrice.review.approved_items import RULE_RECORDS, Kept, everything_kept, is_about
 from thrice.review.commits import first_committed
 from thrice.review.drafts import UPDATE, file_digest, files_in
-from thrice.review.kept import RULE_RECORDS, Kept, everything_kept, is_about
 from thrice.review.markers import as_draft
 from thrice.review.personal import personal_workspace, require_personal_workspace
 from thrice.review.reject import backup_of, restore_rejected
 from thrice.review.repository import Repository
-from thrice.review.rules import add_rule, remove_rule, rule_file
+from thrice.review.rule_bullets import add_rule, remove_rule, rule_file
 from thrice.review.transaction import Outcome, Transaction, deciding
 from thrice.text import slug
 from thrice.workspace.candidates import CandidateStore

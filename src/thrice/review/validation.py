@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from thrice.agents.links import exposures
+from thrice.review.approved_items import Kept, approvals_of, everything_kept
 from thrice.review.checks import content_problems, draft_problems, provenance_problem
 from thrice.review.drafts import UPDATE, file_digest, newest_provenance, side_files
-from thrice.review.kept import Kept, approvals_of, everything_kept
 from thrice.review.steps import compare_steps
 from thrice.workspace.decisions import Decision, read_decisions
 from thrice.workspace.files import read_optional, read_text

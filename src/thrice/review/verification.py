@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 from thrice.errors import UserError
 from thrice.model.events import Event, content_hash
+from thrice.privacy.redact import Redactor
+from thrice.review.approved_items import Kept, approvals_of, everything_kept, find_kept
 from thrice.review.checks import provenance_problem
 from thrice.review.commits import commits_of, first_committed, is_shallow
 from thrice.review.drafts import file_digest
-from thrice.review.kept import Kept, approvals_of, everything_kept, find_kept
 from thrice.review.repository import Repository
 from thrice.text import count
 from thrice.workspace.decisions import Decision, read_decisions
-from thrice.workspace.eventlog import open_log
-from thrice.workspace.logfiles import readable_logs
+from thrice.workspace.log.events import open_log
+from thrice.workspace.log.files import readable_logs
 from thrice.workspace.paths import DECISIONS, Workspace
 from thrice.workspace.provenance import Citation, provenance_files, read_provenance
-from thrice.workspace.redact import Redactor
 from thrice.workspace.settings import load_settings
 from thrice.workspace.skills import SKILL_FILE, digest
 

@@ -13,15 +13,15 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from thrice.app.lessons import add_learning
 from thrice.errors import UserError
 from thrice.lessons.entries import is_entry, kind_named
+from thrice.lessons.learning import add_learning
 from thrice.lessons.search import search_learnings
 from thrice.lessons.store import LearningStore
+from thrice.privacy.redact import Redactor
 from thrice.serve.guard import Guard
 from thrice.text import printable
 from thrice.workspace.jsonlines import parse_json
-from thrice.workspace.redact import Redactor
 
 HOST = "127.0.0.1"
 DEFAULT_LIMIT = 50

@@ -10,14 +10,15 @@ from mcp.server.mcpserver.exceptions import ResourceError, ToolError
 from mcp.types import ToolAnnotations
 
 from thrice import __version__
-from thrice.app import identity, lessons
-from thrice.app.context import build_context, count_applied
+from thrice.briefing.context import build_context, count_applied
 from thrice.errors import UserError
+from thrice.identity import preferences as identity
+from thrice.lessons import learning as lessons
+from thrice.privacy.redact import Redactor
 from thrice.review.drafts import find_draft, pending_drafts
 from thrice.serve.stdin import repair_stdin
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import Workspace
-from thrice.workspace.redact import Redactor
 
 CONTEXT_URI = "thrice://context"
 

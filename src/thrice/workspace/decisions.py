@@ -1,12 +1,15 @@
 """memory/DECISIONS.md: one self-contained line per decision, so that branches merge by union."""
 
 import re
+from datetime import timedelta
 from typing import NamedTuple
 
 from thrice.text import one_line
-from thrice.times import to_stamp
+from thrice.times import stamp, to_stamp
+from thrice.workspace import clock
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import DECISIONS, Workspace
+from thrice.workspace.settings import Settings
 
 DECISION_VERSION = 1
 _LINE = re.compile(r"[-*] +(.+?) \*\*(\w+)\*\* `([^`]*)` by (.*?)(?:: (.*?))? <!-- thrice/\d+ (.*?) ?-->\s*")
@@ -84,6 +87,11 @@ def standing(decisions: list[Decision]) -> list[Decision]:
                 del kept[index]
                 break
     return kept
+
+
+def rejection_expiry(settings: Settings) -> str:
+    """Rejections made before this time no longer hold."""
+    return stamp(clock.now() - timedelta(days=settings.rejection_days))
 
 
 def _inert(text: str, limit: int) -> str:

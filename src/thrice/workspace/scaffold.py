@@ -8,7 +8,7 @@ from thrice.workspace import paths
 from thrice.workspace.files import append_lines, read_optional, write_atomic
 from thrice.workspace.git import require_git
 from thrice.workspace.locks import locked
-from thrice.workspace.logfiles import restore_logs
+from thrice.workspace.log.files import restore_logs
 from thrice.workspace.paths import Workspace
 
 WORKSPACE_VERSION = 1

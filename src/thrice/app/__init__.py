@@ -1,1 +1,0 @@
-"""The stories that tie the parts together."""

@@ -1,0 +1,70 @@
+"""Prepares what the start-of-session hook prints, so that the hook has only to copy a file."""
+
+import json
+from contextlib import suppress
+
+from thrice import hook
+from thrice.model.candidates import SURFACED
+from thrice.model.context import Context
+from thrice.text import count, join_words, shorten
+from thrice.workspace.candidates import CandidateStore
+from thrice.workspace.files import read_optional, write_atomic
+from thrice.workspace.locks import locked
+from thrice.workspace.paths import Workspace
+from thrice.workspace.skills import drafted_skills
+
+BRIEFING_VERSION = 1
+_MAX_CHARACTERS = 10_000  # Claude Code's limit on what a hook may add
+
+
+def refresh_briefing(
+    workspace: Workspace, store: CandidateStore | None = None, context: Context | None = None
+) -> None:
+    """Pass the candidates and the context if they are at hand."""
+    if not workspace.is_initialised:
+        return
+    with locked(workspace.state / "briefing.lock"):
+        _count_deliveries(workspace)
+        notice = _review_notice(workspace, store or CandidateStore(workspace))
+        if context is None:
+            from thrice.briefing.context import build_context  # slow to import
+
+            context = build_context(workspace)
+        text = shorten("\n\n".join(filter(None, (notice, context.text.strip()))), _MAX_CHARACTERS)
+        path = workspace.state / hook.BRIEFING
+        if not text:
+            path.unlink(missing_ok=True)
+            return
+        contents = {"version": BRIEFING_VERSION, "solutions": context.solutions}
+        output = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
+        shown = {"systemMessage": notice} if notice else {}
+        write_atomic(path, f"{json.dumps(contents)}\n{json.dumps(output | shown)}\n")
+
+
+def _review_notice(workspace: Workspace, store: CandidateStore) -> str:
+    drafts = len(drafted_skills(workspace))
+    candidates = sum(candidate.state == SURFACED for candidate in store.by_id.values())
+    waiting = [count(n, noun) for n, noun in ((drafts, "skill draft"), (candidates, "skill candidate")) if n]
+    if not waiting:
+        return ""
+    verb = "awaits" if drafts + candidates == 1 else "await"
+    return f"thrice: {join_words(waiting)} {verb} review. Use /review-skill ($review-skill in Codex)."
+
+
+def _count_deliveries(workspace: Workspace) -> None:
+    """Hooks take no lock, so their file is moved aside before it is read."""
+    taken = workspace.state / f"{hook.DELIVERIES}.counting"
+    try:
+        (workspace.state / hook.DELIVERIES).replace(taken)
+    except (FileNotFoundError, PermissionError):  # Windows refuses while a hook has it open
+        return
+    from thrice.briefing.context import count_applied
+
+    lines = read_optional(taken).splitlines()
+    taken.unlink()
+    for line in lines:
+        solutions = []
+        with suppress(ValueError, KeyError, TypeError):
+            solutions = json.loads(line)["solutions"]
+        if solutions:
+            count_applied(solutions)

@@ -1,0 +1,1 @@
+"""Screens, prompts and reports that several commands share."""

@@ -1,0 +1,129 @@
+"""Runs a scan, and says what it found. A plain `scan` uses this without click."""
+
+from typing import Any
+
+import msgspec
+
+from thrice.cli.common import current_workspace, print_json, say, warn
+from thrice.model.candidates import COVERED, DRAFTED, SUPPRESSED, Candidate
+from thrice.privacy.redact import Redactor
+from thrice.scan.run import ScanOptions, ScanReport
+from thrice.scan.run import scan as scan_workspace
+from thrice.text import count, join_words, one_line
+from thrice.times import age, local_day
+from thrice.workspace import clock
+from thrice.workspace.paths import SETTINGS, Workspace
+
+_NAMED = 5
+_BULKY = ("members", "runs", "plan", "entities", "sample_run")
+
+
+def print_scan(options: ScanOptions, *, as_json: bool) -> None:
+    _print_report(run_scan(current_workspace(), options), as_json)
+
+
+def run_scan(workspace: Workspace, options: ScanOptions) -> ScanReport:
+    """Scans, and warns of whatever could not be read."""
+    report = scan_workspace(workspace, options)
+    intake, redact = report.intake, Redactor()
+    damaged = len(intake.damaged) + intake.unnamed_damage
+    for heading, total, lines in (
+        (f"Skipped {count(damaged, 'damaged line')}:", damaged, intake.damaged),
+        (f"{count(len(intake.problems), 'warning')}:", len(intake.problems), intake.problems),
+    ):
+        if lines:
+            rest = [f"… and {total - _NAMED:,} more (see `--json`)"] * (total > _NAMED)
+            warn("\n  ".join([heading, *(redact.without_secrets(line) for line in lines[:_NAMED]), *rest]))
+    if intake.unknown:
+        kinds = ", ".join(
+            f"{one_line(redact(kind), 40)} ({number})" for kind, number in intake.unknown.most_common(_NAMED)
+        )
+        warn(f"Passed over {count(intake.unknown.total(), 'record')} of unknown type: {kinds}.")
+    return report
+
+
+def explain_nothing_found(report: ScanReport) -> None:
+    """Says what was read, what nearly counted, and how to widen the search."""
+    from thrice.scan.nothing_found import outlook
+
+    if report.is_off:
+        say(f"Pattern detection is off. Remove `pattern_detection: false` from {SETTINGS} to turn it on.")
+        return
+    options, seen = report.options, outlook(current_workspace(), report.options)
+    again = " ".join(["thrice review", *(f"--from {source}" for source in options.sources)])
+    if not seen.events:
+        if report.intake.files_elsewhere:
+            say(f"All agent history found is from other projects. To use it: `{again} --all-projects`.")
+        else:
+            places = join_words(
+                [Redactor().without_homes(str(place)) for place in sorted(report.intake.places)], "or"
+            )
+            say(f"No agent history was found in {places}.")
+            say("Work here with an agent first, or point to a history with `thrice review --from PATH`.")
+        return
+    read = (
+        f"{count(seen.sessions, 'session')} ({count(seen.events, 'event')})"
+        if seen.sessions
+        else count(seen.events, "event")
+    )
+    verdict = "Nothing new repeats" if report.candidates else "Nothing repeats often enough yet"
+    say(f"{verdict} in {read} from {local_day(seen.first)} to {local_day(seen.last)}.")
+    if seen.twice:
+        say("\n  ".join(["Seen only twice:", *seen.twice]))
+    if options.since != "all" or not options.all_projects:
+        if seen.too_old:
+            say(f"{count(seen.too_old, 'event')} fell before the window.")
+        wider = options.all_projects or not seen.too_old or options.since == "all"
+        say(f"To widen the search: `{again} --since all{' --all-projects' * wider}`.")
+
+
+def summary_of(candidate: Candidate) -> dict[str, Any]:
+    values = msgspec.to_builtins(candidate)
+    return {key: value for key, value in values.items() if key not in _BULKY} | {
+        "description": candidate.plan.description
+    }
+
+
+def print_candidate(candidate: Candidate) -> None:
+    state = f"covered by {candidate.covered_by}" if candidate.state == COVERED else candidate.state
+    say(f"{candidate.suggested_skill_name}  {candidate.cluster_id}  {candidate.kind}, {state}")
+    note = f" {candidate.mentioned_in} already mentions it." if candidate.mentioned_in else ""
+    say(f"  {candidate.why} Last seen {age(candidate.last_seen, clock.now())}.{note}")
+    keys = [step.key for step in candidate.plan.steps if step.key and not step.optional]
+    gist = candidate.plan.rule or " → ".join(keys) or candidate.plan.mission or candidate.verb
+    say(f"  {one_line(gist, 200)}\n")
+
+
+def _print_report(report: ScanReport, as_json: bool) -> None:
+    intake = report.intake
+    totals = {
+        state: sum(c.state == state for c in report.candidates) for state in (SUPPRESSED, COVERED, DRAFTED)
+    }
+    if as_json:
+        redact = Redactor().without_secrets
+        print_json(
+            {
+                "candidates": [summary_of(candidate) for candidate in report.surfaced],
+                **totals,
+                "pattern_detection": not report.is_off,
+                "files": intake.files,
+                "new_events": intake.new_events,
+                "damaged_lines": len(intake.damaged) + intake.unnamed_damage,
+                "damaged": list(map(redact, intake.damaged)),
+                "unknown_records": {redact(kind): number for kind, number in intake.unknown.items()},
+                "problems": list(map(redact, intake.problems)),
+            }
+        )
+        return
+    if report.candidates:
+        say(f"Read {count(intake.new_events, 'new event')} from {count(intake.files.total(), 'file')}.\n")
+    for candidate in report.surfaced:
+        print_candidate(candidate)
+    if others := [f"{number} {state}" for state, number in totals.items() if number]:
+        say(f"{'Also ' if report.surfaced else ''}{join_words(others)}: see `thrice candidates --all`.")
+    if report.surfaced or totals[DRAFTED]:
+        say("Next: `thrice review`.")
+    elif not report.candidates:
+        explain_nothing_found(report)
+    else:
+        say("Nothing new to review.")

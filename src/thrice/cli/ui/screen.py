@@ -1,0 +1,103 @@
+"""The review screen. The evidence comes last, so that it is beside the prompt however long the draft is."""
+
+import math
+
+from rich.console import Console, Group, RenderableType
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from thrice.cli.listing import draft_facts
+from thrice.cli.ui.source_view import command_text, diff_view, hanging, markdown_view, plain_view
+from thrice.review.drafts import Draft, side_files
+from thrice.review.evidence import Evidence, StepCount, update_diff
+from thrice.text import count, join_words, one_line, printable
+from thrice.times import age, local_day, seconds
+from thrice.workspace import clock
+from thrice.workspace.files import read_text
+from thrice.workspace.paths import Workspace
+
+_WIDEST = 110  # longer lines are hard to read
+_LEVELS = "▁▂▃▄▅▆▇█"
+_BAR = 10
+_LABELS = 12
+
+
+def show_draft(workspace: Workspace, draft: Draft, evidence: Evidence) -> None:
+    skill = draft.skill
+    diff = update_diff(workspace, draft)
+    if diff:
+        _panel(f"Changes to {diff[0].removeprefix('--- ')}", diff_view(diff))
+    else:
+        _panel(workspace.display(skill.file), markdown_view(read_text(skill.file)))
+    for path in side_files(skill):
+        view = markdown_view if path.suffix == ".md" else plain_view
+        _panel(workspace.display(path), view(read_text(path)))
+    show_evidence(draft, evidence)
+
+
+def show_evidence(draft: Draft, evidence: Evidence) -> None:
+    console = _console()
+    rows: list[tuple[str, RenderableType]] = []
+    if evidence.why:
+        rows.append(("Why", Text(one_line(evidence.why, 400))))
+    if evidence.times:
+        rows.append(("When", _timeline(evidence, console.width - _LABELS - 4)))
+    if evidence.steps:
+        rows.append(("Steps", _step_counts(evidence.steps, len(evidence.times), console.width - _LABELS - 4)))
+    if projects := evidence.projects:
+        named = projects if len(projects) <= 3 else [*projects[:2], f"{len(projects) - 2} more"]
+        rows.append(("Also in", Text(one_line(join_words(named), 400))))
+    summary = f"{evidence.provenance}; approval commits it" if evidence.provenance else "none"
+    rows.append(("Provenance", Text(summary)))
+    notes = [hanging("! ", Text(one_line(note, 400)), "yellow") for note in evidence.notes]
+    body = Group(*(hanging(Text(label.ljust(_LABELS), style="bold"), value) for label, value in rows), *notes)
+    _panel(f"Evidence: {', '.join(draft_facts(draft))}", body)
+
+
+def show_run(evidence: Evidence) -> None:
+    _panel("One real run", Group(*(hanging("  ", command_text(line)) for line in evidence.sample_run)))
+
+
+def _panel(title: str, content: RenderableType) -> None:
+    heading = Text(printable(title), style="bold not dim")
+    _console().print(Panel(content, title=heading, title_align="left", border_style="dim"))
+
+
+def _console() -> Console:
+    return Console(width=min(Console().width, _WIDEST), highlight=False, markup=False, emoji=False)
+
+
+def _timeline(evidence: Evidence, width: int) -> Group:
+    times = evidence.times
+    first, last = local_day(times[0]), local_day(times[-1])
+    days = len(set(map(local_day, times)))
+    words = (
+        f"{count(len(times), evidence.unit)} on {count(days, 'day')}, the last {age(times[-1], clock.now())}"
+    )
+    if days == 1:
+        return Group(Text(f"{words} ({last})"))
+    start, span = seconds(times[0]), seconds(times[-1]) - seconds(times[0])
+    # A column is no less than an hour, or a short history would look sparse.
+    columns = [0] * max(2, min(width - len(first) - len(last) - 2, 60, math.ceil(span / 3600)))
+    for ts in times:
+        columns[round((seconds(ts) - start) / span * (len(columns) - 1))] += 1
+    tallest = max(*columns, 3)
+    line = Text.assemble((f"{first} ", "dim"))
+    for runs in columns:
+        level = _LEVELS[math.ceil(runs / tallest * len(_LEVELS)) - 1]
+        line.append(level if runs else "·", "green" if runs else "dim")
+    return Group(line.append(f" {last}", "dim"), Text(words))
+
+
+def _step_counts(steps: list[StepCount], runs: int, width: int) -> Table:
+    grid = Table.grid(padding=(0, 1))
+    for justify in ("right", "left", "left", "right"):
+        grid.add_column(justify=justify, no_wrap=True)
+    for step in steps:
+        seen = min(step.seen, runs)
+        filled = max(1, round(seen / runs * _BAR))
+        bar = Text.assemble(("■" * filled, "green"), ("·" * (_BAR - filled), "dim"))
+        label = Text(one_line(step.label, max(width - _BAR - 16, 10)))
+        grid.add_row(Text(f"{step.number}.", style="dim"), label, bar, f"{seen}/{runs}")
+    return grid

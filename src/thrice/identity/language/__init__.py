@@ -1,0 +1,1 @@
+"""Reads what an English sentence says for or against a technology."""

@@ -1,0 +1,192 @@
+"""The stories of a coding identity: remember, learn from a scan, report, explain and forget."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from thrice.errors import UserError
+from thrice.identity.confidence import BAYESIAN, DEFAULT_THRESHOLD
+from thrice.identity.database import back_up, fact, set_fact, transaction
+from thrice.identity.findings import Finding, Identity, weigh
+from thrice.identity.profiles import activate_profile, checked_name, current_profile, profile_file
+from thrice.identity.records import Memory
+from thrice.identity.render import render_identity
+from thrice.identity.sessions import observe
+from thrice.identity.store import (
+    memories_behind,
+    newest_memories,
+    open_store,
+    patterns_shown_by,
+    select_memories,
+)
+from thrice.identity.totals import read_evidence
+from thrice.identity.vocabulary import load_vocabulary
+from thrice.model.activity import Activity
+from thrice.privacy.redact import Redactor
+from thrice.text import one_line
+from thrice.times import stamp
+from thrice.workspace.clock import now
+from thrice.workspace.paths import Workspace, find_workspace
+from thrice.workspace.settings import load_settings
+
+if TYPE_CHECKING:
+    from thrice.identity.imports import Entry
+
+
+class Supported(NamedTuple):
+    pattern: str
+    stance: str
+    confidence: float
+
+
+class Remembered(NamedTuple):
+    profile: str
+    memory: Memory
+    patterns: list[Supported]
+
+    def as_json(self) -> dict[str, object]:
+        patterns = [pattern._asdict() for pattern in self.patterns]
+        return self.memory.as_json() | {"profile": self.profile, "patterns": patterns}
+
+
+class Imported(NamedTuple):
+    profile: str
+    added: int
+    skipped: int  # imported before, or forgotten since
+
+
+def identity_text(workspace: Workspace | None) -> str:
+    """The compact block for an agent's context, or "" when nothing is sure enough."""
+    profile = current_profile(workspace)
+    if not profile_file(profile).exists():
+        return ""
+    identity = read_identity(profile)
+    findings = identity.confident(DEFAULT_THRESHOLD)
+    return render_identity(findings, identity.memories, compact=True) if findings else ""
+
+
+def learn_preferences(workspace: Workspace | None, activities: list[Activity]) -> int:
+    """Takes evidence from sessions that grew, and says how many memories that added."""
+    if not activities:
+        return 0
+    vocabulary = load_vocabulary()
+    profiles = {project: _profile_for(project, workspace) for project in {one.project for one in activities}}
+    added = 0
+    for profile in sorted(set(filter(None, profiles.values()))):
+        sessions = (activity for activity in activities if profiles[activity.project] == profile)
+        if observations := [found for activity in sessions for found in observe(activity, vocabulary)]:
+            with open_store(profile_file(profile)) as store:
+                added += store.observe(observations)
+    return added
+
+
+def remember(workspace: Workspace | None, text: str, tags: Sequence[str] = ()) -> Remembered:
+    from thrice.identity.imports import Entry, to_memory  # a scan has no use for these
+
+    profile = current_profile(workspace)
+    memory = to_memory(Entry("The memory", text), tuple(tags), stamp(now()), _redactor(workspace))
+    with open_store(profile_file(profile)) as store:
+        [memory] = store.add([memory])
+    with transaction(profile_file(profile), write=False) as db:
+        return Remembered(profile, memory, [Supported(*row) for row in patterns_shown_by(db, memory)])
+
+
+def import_memories(
+    workspace: Workspace | None, entries: "list[Entry]", tags: Sequence[str]
+) -> list[Imported]:
+    """Checks every entry before it stores any. Each profile gets all of its memories, or none."""
+    from thrice.identity.imports import by_profile
+
+    batches = by_profile(entries, current_profile(workspace), tuple(tags), stamp(now()), _redactor(workspace))
+    results = []
+    for profile, memories in batches.items():
+        with open_store(profile_file(profile)) as store:
+            added = len(store.add(memories))
+        results.append(Imported(profile, added, len(memories) - added))
+    return results
+
+
+def read_identity(profile: str, scoring: str | None = None) -> Identity:
+    with transaction(profile_file(profile), write=False) as db:
+        evidence = read_evidence(db, now())
+        scoring = scoring or fact(db, "scoring", BAYESIAN)
+    return Identity(profile, evidence.memories, scoring, weigh(evidence, now(), scoring))
+
+
+def update_identity(profile: str, scoring: str | None = None) -> Identity:
+    with open_store(profile_file(profile), reread=True) as store:
+        if scoring:
+            set_fact(store.db, "scoring", scoring)
+    return read_identity(profile)
+
+
+def list_memories(profile: str, limit: int, *, scanned: bool) -> list[Memory]:
+    with transaction(profile_file(profile), write=False) as db:
+        return newest_memories(db, limit, scanned=scanned)
+
+
+def explain(profile: str, pattern: str, scoring: str | None = None) -> list[tuple[Finding, list[Memory]]]:
+    """The evidence for a term and against it. Any spelling finds it, as does a label or an id."""
+    wanted = pattern.strip().lower()
+    names = {wanted, *(name.lower() for name in load_vocabulary().names_for(wanted))}
+    findings = [
+        finding
+        for finding in read_identity(profile, scoring).findings
+        if finding.pattern.name.lower() in names or wanted in (finding.label.lower(), str(finding.pattern.id))
+    ]
+    if not findings:
+        raise UserError(
+            f"Nothing has been learned about {one_line(pattern, 80)!r}.",
+            hint="Run `thrice identity list --all` to see what has.",
+        )
+    with transaction(profile_file(profile), write=False) as db:
+        return [(finding, memories_behind(db, *finding.pattern.key)) for finding in findings]
+
+
+def forget(profile: str, ids: Sequence[int]) -> Path:
+    """Forgets all of these memories or none, and returns the backup."""
+    path = profile_file(profile)
+    with open_store(path) as store:
+        found = {number: select_memories(store.db, "WHERE id = ?", number) for number in ids}
+        if missing := [str(number) for number, memories in found.items() if not memories]:
+            raise UserError(
+                f"Profile {profile} has no memory {', '.join(missing)}.",
+                hint="Run `thrice identity memories --all` to see their ids.",
+            )
+        backup = back_up(path, "forget")
+        store.forget([memory for [memory] in found.values()])
+    return backup
+
+
+def reset(profile: str) -> Path:
+    path = profile_file(profile)
+    with open_store(path) as store:
+        backup = back_up(path, "reset")
+        store.clear()
+    return backup
+
+
+def switch_profile(name: str) -> bool:
+    """Says whether the profile is new."""
+    path = profile_file(name)
+    is_new = not path.exists()
+    with transaction(path, write=is_new):
+        activate_profile(checked_name(name))
+    return is_new
+
+
+def _redactor(workspace: Workspace | None) -> Redactor:
+    return Redactor(load_settings(workspace).redact if workspace else ())
+
+
+def _profile_for(project: str, scanning: Workspace | None) -> str | None:
+    """A scan of all projects must not move one repository's work into another's profile."""
+    folder = Path(os.path.expanduser(project))
+    own = find_workspace(folder) if folder.is_absolute() and os.path.isdir(folder) else None
+    if own is None or (scanning and own.common_dir == scanning.common_dir):
+        return current_profile(scanning)
+    try:
+        return current_profile(own)
+    except UserError:
+        return None  # its settings are broken, which its own next scan will report

@@ -1,0 +1,197 @@
+"""Learning from sessions, and adding, finding and importing lessons."""
+
+from collections.abc import Iterable
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from thrice.errors import UserError
+from thrice.lessons.compounding import compound
+from thrice.lessons.continuity import continuity_files, parse_continuity
+from thrice.lessons.entries import (
+    KINDS,
+    UNKNOWN_PROJECT,
+    Project,
+    new_entry,
+    parse_kind,
+    projects_of,
+    strings,
+)
+from thrice.lessons.extraction import Findings, extract
+from thrice.lessons.ledger import Ledger
+from thrice.lessons.recent import Recent
+from thrice.lessons.search import search_learnings
+from thrice.lessons.sharing import Withheld, other_project_shares, project_of
+from thrice.lessons.solutions import SolutionStore
+from thrice.lessons.stack import LANGUAGES, project_stack, technologies_in
+from thrice.lessons.store import LearningStore, Origin
+from thrice.lessons.topics import categorise
+from thrice.model.activity import Activity
+from thrice.privacy.redact import Redactor
+from thrice.text import one_line
+from thrice.times import stamp
+from thrice.workspace.clock import now
+from thrice.workspace.files import read_text
+from thrice.workspace.paths import Workspace
+from thrice.workspace.settings import load_settings
+from thrice.workspace.user import user_store
+
+MAX_DESCRIPTION_CHARACTERS = 2000
+
+
+class Learned(NamedTuple):
+    learnings: int = 0
+    solutions: int = 0
+
+
+class Imported(NamedTuple):
+    learnings: int
+    solutions: int
+    already_stored: int
+    skipped: list[str]
+
+
+def learn_lessons(workspace: Workspace, activities: list[Activity]) -> Learned:
+    """Learns from these sessions and from CONTINUITY.md. Doing it again adds nothing."""
+    store = LearningStore()
+    if not store.settings.enabled:
+        return Learned()
+    project, shares, recent = project_of(workspace), load_settings(workspace).share_lessons, Recent(workspace)
+    Withheld().record(project, shares)
+    if own := [activity for activity in activities if activity.project == project.path]:
+        recent.note(own, _tools(own))
+    learned = Learned()
+    if shares:
+        others = {activity.project for activity in activities} - {project.path}
+        sharing = {project.path, *filter(other_project_shares, others)}
+        findings = extract(activity for activity in activities if activity.project in sharing)
+        _add_continuity(findings, workspace, recent, store)
+        added = store.add(findings.learnings, Origin.SCAN) if any(findings.learnings.values()) else 0
+        # Learnings that were added by hand or imported are grouped when a session next ends.
+        has_grown = bool(activities or added) and not recent.has_read("learnings", store.revision())
+        made = _compound_stored(store, findings, regroup=has_grown) if findings.lessons or has_grown else 0
+        learned = Learned(added, made)
+        if has_grown:
+            recent.mark_read("learnings", store.revision())
+    recent.save()
+    return learned
+
+
+def relearn(workspace: Workspace | None, logged: list[Activity]) -> Learned:
+    """Goes over every logged session again, then over every stored learning."""
+    store = LearningStore()
+    store.require_enabled()
+    learned = learn_lessons(workspace, logged) if workspace else Learned()
+    return Learned(learned.learnings, learned.solutions + _compound_stored(store, Findings()))
+
+
+def _compound_stored(store: LearningStore, findings: Findings, *, regroup: bool = True) -> int:
+    """Makes solutions from the stored learnings, and from the fixes behind them."""
+    withheld, redact = Withheld(), Redactor()
+    learnings = {kind: store.shelf(kind) for kind in KINDS}
+    kept = {str(entry["fix"]) for shelf in learnings.values() for entry in shelf.everything if "fix" in entry}
+    lessons = [found for key, found in findings.lessons.items() if key in kept]
+    shared = {
+        kind: [
+            entry
+            for entry in shelf.active
+            if not withheld.hides(projects_of(entry), strings(entry.get("repositories")))
+        ]
+        for kind, shelf in learnings.items()
+        if regroup
+    }
+    return compound(SolutionStore(), lessons, shared, redact, stamp(now()))
+
+
+def add_learning(
+    kind: str, description: str, project: str = "", category: str = "", workspace: Workspace | None = None
+) -> bool:
+    """Stores one learning, and says whether it was new. `project` is a name or a repository's path."""
+    kind, store = parse_kind(kind), LearningStore()
+    store.require_enabled()
+    redact = redactor_for(workspace)
+    text = one_line(redact(description), MAX_DESCRIPTION_CHARACTERS)
+    if not text:
+        raise UserError("The learning is empty.", hint="Say what you learned, in a sentence.")
+    source, stack = Project.at(one_line(redact(project)) or UNKNOWN_PROJECT), []
+    if workspace and not project:
+        source, stack = project_of(workspace), _languages(workspace)
+        Withheld().record(source, load_settings(workspace).share_lessons)
+    category = one_line(redact(category), 40).lower() or categorise(text)
+    return (
+        store.add({kind: [new_entry(text, source, category, stamp(now()), stack=stack)]}, Origin.PERSON) > 0
+    )
+
+
+def search_lessons(text: str, limit: int = 10) -> list[dict[str, Any]]:
+    """For agents: solutions, then learnings, each with its `type`. Withheld ones are left out."""
+    withheld = Withheld()
+    found = [
+        {"type": "solution", "description": solution.summary, "project": solution.text("source_project")}
+        | solution.as_json()
+        for solution in SolutionStore().search(text)
+        if not withheld.hides(solution.projects, solution.items("repositories"), wholly=False)
+    ]
+    found += [
+        entry | {"type": kind}
+        for kind, entry in search_learnings(LearningStore(), text)
+        if not withheld.hides(projects_of(entry), strings(entry.get("repositories")))
+    ]
+    return list(map(Redactor().value, found[: max(limit, 0)]))
+
+
+def import_lessons(source: Path, workspace: Workspace | None = None) -> Imported:
+    """Merges, so after a crash or a full disk it can simply be run again."""
+    from thrice.lessons.importing import import_solutions, read_bundle
+
+    store = LearningStore()
+    store.require_enabled()
+    bundle = read_bundle(source, redactor_for(workspace))
+    offered = sum(map(len, bundle.learnings.values())) + len(bundle.solutions)
+    learnings = store.add(bundle.learnings, Origin.IMPORT)
+    solutions = import_solutions(SolutionStore(), bundle.solutions) if bundle.solutions else 0
+    if source.resolve() in (_loki_folder().resolve(), (_loki_folder() / "learnings").resolve()):
+        _imports().add(["loki"])
+    return Imported(learnings, solutions, offered - learnings - solutions, bundle.skipped)
+
+
+def loki_hint() -> str:
+    loki = _loki_folder()
+    found = any(loki.glob("learnings/*.jsonl")) or any(loki.glob("solutions/*/*.md"))
+    if not found or "loki" in _imports().read():
+        return ""
+    return "Loki Mode's lessons are in ~/.loki. Bring them in with `thrice memory import ~/.loki`."
+
+
+def redactor_for(workspace: Workspace | None) -> Redactor:
+    return Redactor(load_settings(workspace).redact if workspace else ())
+
+
+def _add_continuity(findings: Findings, workspace: Workspace, recent: Recent, store: LearningStore) -> None:
+    texts = [read_text(path) for path in continuity_files(workspace.root)]
+    digest = sha256("\0".join([str(store.directory), *texts]).encode()).hexdigest()
+    if not texts or (recent.has_read("continuity", digest) and store.directory.exists()):
+        return
+    redact, project, stack = redactor_for(workspace), project_of(workspace), _languages(workspace)
+    # Whole files are redacted, since a private key spans several lines.
+    for kind, said in (item for text in texts for item in parse_continuity(redact(text))):
+        text = one_line(redact(said), MAX_DESCRIPTION_CHARACTERS)
+        findings.learnings[kind].append(new_entry(text, project, categorise(text), stamp(now()), stack=stack))
+    recent.mark_read("continuity", digest)
+
+
+def _tools(activities: Iterable[Activity]) -> set[str]:
+    programs = {command.partition(" ")[0] for activity in activities for command in activity.commands}
+    return technologies_in(" ".join(programs)) - LANGUAGES
+
+
+def _languages(workspace: Workspace) -> list[str]:
+    return sorted(project_stack(workspace.root) & LANGUAGES)
+
+
+def _loki_folder() -> Path:
+    return Path.home() / ".loki"
+
+
+def _imports() -> Ledger:
+    return Ledger(user_store() / "imported.json")

@@ -1,0 +1,1 @@
+"""Reads events as steps and turns: what was said, what was done, and whether it worked."""

@@ -1,0 +1,179 @@
+"""Turns events into steps: what was done, where, and whether it worked."""
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+
+import msgspec
+
+from thrice.mining import knowledge
+from thrice.mining.steps.errors import error_lines
+from thrice.mining.steps.places import Roots, folder_of, is_inside, relative_path, relative_text
+from thrice.mining.steps.roles import EDIT_CODE, Role, check_of, key_words, role_of
+from thrice.mining.steps.shell import Command, parse_commands, unquote
+from thrice.mining.steps.vocabulary import Reading, Vocabulary
+from thrice.model.events import EDIT, FAILED, OK, REFUSED, SHELL, TOOL, Event
+
+UNKNOWN = ""  # the outcome of a step that never ended, or that shared a call with one that failed
+# Most calls only print a file. They need no parsing.
+_PLAIN_LOOK = re.compile(
+    r"(?:(?:ls|cat|head|tail|wc|nl|find|echo|pwd|which|sed -n|git (?:diff|log|status|show|rev-parse))"
+    r"(?![\w./-])(?:2>&1|[^;&|\n2]++|2|\| ?(?:head|tail|sed|grep|wc|sort)\b)*+(?:(?:&&|\|\||;) *|\Z))++"
+)
+_QUOTED_FLAG = re.compile(r"(?:flag|option|argument):? ['`\"]?(--?[\w-]+)")
+_ASKS_FOR_HELP = frozenset(("--help", "--version", "-h"))
+_INCIDENTAL_SERVERS = ("mcp__thrice__", "mcp__ide__")
+_MIN_SESSIONS_FOR_DOCUMENT = 3
+
+
+class Step(msgspec.Struct, eq=False, gc=False):
+    event: Event
+    key: str
+    outcome: str
+    command: Command | None = None  # None for an edit or a tool call
+    reading: Reading | None = None
+    path: str = ""  # the file edited, or the folder that a command ran in; relative to the repository
+    alone: bool = True  # the only step of its call, so the call's description is its own
+    symbol: str = ""  # its key, or the key that it is a variant of: `test:ci` is a kind of `test`
+    role: Role = Role.LOOKING  # always that of its key
+
+    def __post_init__(self) -> None:
+        self.role = role_of(self.key)
+
+    @property
+    def output(self) -> str:
+        return str(self.event.payload.get("output", ""))
+
+    @property
+    def text(self) -> str:
+        if self.command:
+            return self.command.line()
+        return f"edit {self.path}" if self.event.event == EDIT else self.key
+
+
+class StepReader:
+    """Reads a whole history at once, since the meaning of a command is learned from all the others."""
+
+    def __init__(
+        self,
+        events: list[Event],
+        roots: Roots | None = None,
+        *,
+        skip_looking: bool = True,
+    ) -> None:
+        self._skip_looking = skip_looking
+        self.roots = roots or Roots(events)
+        self._parsed: dict[str, list[Command]] = {}
+        self._readings: dict[Command, Reading] = {}
+        self._commands = {event.id: self._parse(event) for event in events if event.event == SHELL}
+        self.vocabulary = Vocabulary(
+            (event.session, command) for event in events for command in self._commands.get(event.id, ())
+        )
+        self._documents = self._recurring_documents(events)
+        self.by_event = {event.id: steps for event in events if (steps := self._steps_of(event))}
+        self.steps = [step for steps in self.by_event.values() for step in steps]
+        keys = {step.key for step in self.steps}
+        self.symbols = {key: _symbol(key, keys) for key in keys}
+        for step in self.steps:
+            step.symbol = self.symbols[step.key]
+
+    def _parse(self, event: Event) -> list[Command]:
+        text = _text_to_parse(event, self.roots.of(event), skip_looking=self._skip_looking)
+        if text not in self._parsed:
+            self._parsed[text] = parse_commands(text)
+        return self._parsed[text]
+
+    def _recurring_documents(self, events: list[Event]) -> set[str]:
+        sessions: dict[str, set[str]] = defaultdict(set)
+        for event in events:
+            if event.event == EDIT and is_document(event.target):
+                sessions[relative_path(event.target, self.roots.of(event))].add(event.session)
+        return {path for path, found in sessions.items() if len(found) >= _MIN_SESSIONS_FOR_DOCUMENT}
+
+    def _steps_of(self, event: Event) -> list[Step]:
+        outcome = str(event.payload.get("outcome", UNKNOWN))
+        if event.event == SHELL:
+            return self._shell_steps(event, outcome) if self._commands[event.id] else []
+        if event.event == EDIT and outcome in (OK, UNKNOWN):
+            path = relative_path(event.target, self.roots.of(event))
+            key = f"{EDIT_CODE} {path}" if path in self._documents else EDIT_CODE
+            return [Step(event, key, OK, path=path)] if is_inside(path) else []
+        if event.event == TOOL and event.target.startswith("mcp__") and outcome != REFUSED:
+            return (
+                [] if event.target.startswith(_INCIDENTAL_SERVERS) else [Step(event, event.target, outcome)]
+            )
+        return []
+
+    def _shell_steps(self, event: Event, outcome: str) -> list[Step]:
+        root = self.roots.of(event)
+        if outcome == UNKNOWN and event.payload.get("by_person"):
+            outcome = OK  # shell histories keep no exit status
+        steps = []
+        for command in self._commands[event.id]:
+            reading = self._readings.get(command)
+            if reading is None:
+                reading = self._readings[command] = self._read(command)
+            folder = folder_of(event.cwd, command.directory, root)
+            steps.append(Step(event, reading.key, outcome, command, reading, folder))
+        doing = [step for step in steps if step.role is not Role.LOOKING]
+        for step in doing:
+            step.alone = len(doing) == 1
+        if outcome == FAILED or (outcome == OK and _hides_failure(doing)):
+            _blame(steps, doing)
+        return steps
+
+    def _read(self, command: Command) -> Reading:
+        words = command.words
+        if words[0] == "git" and words[1:2] == ["-C"] and len(words) > 3:
+            command.directory = unquote(words[2])
+            del words[1:3]
+        reading = self.vocabulary.read(command)
+        return reading._replace(key="") if words[-1] in _ASKS_FOR_HELP else reading
+
+
+@lru_cache(4096)
+def is_document(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return "." not in name.lstrip(".") or name.rpartition(".")[2].lower() in knowledge.DOCUMENT_SUFFIXES
+
+
+def _text_to_parse(event: Event, root: str, *, skip_looking: bool) -> str:
+    """A call's command with relative paths; "" for one that gives no steps."""
+    text, cwd, outcome = str(event.payload.get("command", "")), event.cwd, event.payload.get("outcome")
+    if outcome == REFUSED or (skip_looking and outcome == OK and _PLAIN_LOOK.fullmatch(text)):
+        return ""
+    if cwd == root:
+        return relative_text(text, root)
+    # A path from the root would be wrong in the folder where the command ran.
+    text = text.replace(f"cd {root}", "cd \x01") if root else text
+    return relative_text(relative_text(text, cwd), root).replace("\x01", root)
+
+
+def _symbol(key: str, keys: set[str]) -> str:
+    head = key.partition(":")[0]
+    return head if head in keys and check_of(head) else key
+
+
+def _hides_failure(doing: list[Step]) -> bool:
+    hidden = [step for step in doing if step.command and step.command.hides_status]
+    if not hidden:
+        return False
+    output = hidden[0].output
+    if all(step.role is Role.QUERY for step in hidden):  # the logs that it prints may hold any error
+        is_short = len(output) < 600 and knowledge.FAILURE.is_cued(output)
+        return is_short and bool(knowledge.MISUSE.search(output) or "(HTTP 4" in output)
+    return bool(knowledge.FAILURE.search(output))
+
+
+def _blame(steps: list[Step], doing: list[Step]) -> None:
+    """One status covers a whole chain. The step at fault is the one that the error names, else the last."""
+    culprit = (doing or steps)[-1] if steps else None
+    if culprit and len(steps) > 1:
+        lines = [line.lower() for line in error_lines(culprit.output)]
+        quoted = {word for line in lines for word in _QUOTED_FLAG.findall(line)}
+        named = [step for step in steps if not quoted.isdisjoint(step.text.lower().replace("=", " ").split())]
+        words = set(re.findall(r"\w+", "\n".join(lines)))
+        named += [step for step in (*doing, *steps) if not words.isdisjoint(key_words(step.key)[-1:])]
+        culprit = named[0] if named else culprit
+    for step in steps:
+        step.outcome = FAILED if step is culprit else UNKNOWN

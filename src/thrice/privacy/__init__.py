@@ -1,0 +1,1 @@
+"""Finds secrets and personal text, and removes them before anything is stored."""

@@ -1,0 +1,127 @@
+"""`log`: each skill's story, from committed files and git alone, so that it reads the same in every clone."""
+
+from typing import NamedTuple
+
+from thrice.errors import UserError
+from thrice.review.approved_items import Kept, everything_kept, is_about
+from thrice.review.commits import Commit, commits_of, first_committed
+from thrice.review.drafts import side_files
+from thrice.review.repository import Repository
+from thrice.review.steps import compare_steps
+from thrice.text import count
+from thrice.times import local_day, to_stamp
+from thrice.workspace.decisions import Decision, read_decisions, standing
+from thrice.workspace.files import decode_text, read_text
+from thrice.workspace.paths import DRAFTS, Workspace
+from thrice.workspace.provenance import Provenance, provenance_files, read_provenance
+
+
+class Entry(NamedTuple):
+    ts: str
+    action: str  # a decision's, or drafted, added, edited or renamed
+    who: str
+    detail: str
+    commit: str = ""  # empty for what is not committed yet
+    changes: tuple[str, ...] = ()  # lines that begin with + or -
+
+
+class Story(NamedTuple):
+    name: str
+    state: str  # skill, rule or retired; otherwise the latest decision that stands
+    entries: list[Entry]
+
+
+def stories(workspace: Workspace, name: str | None = None) -> list[Story]:
+    """`name` may be an earlier name, or the start of a cluster id."""
+    repository = Repository(workspace)
+    decisions = read_decisions(workspace)
+    commits = {key: commit for key, (_, commit) in first_committed(repository).items()}
+    found = []
+    untold = list(decisions)
+    for kept in everything_kept(workspace):
+        own = [decision for decision in decisions if is_about(decision, kept.skill)]
+        untold = [decision for decision in untold if decision not in own]
+        if name is None or name == kept.skill.name or _names(own, name):
+            entries = [_told(decision, commits) for decision in own]
+            found.append(Story(kept.skill.name, kept.state, _with_edits(repository, kept, entries)))
+    for key in dict.fromkeys(decision.cluster_id or decision.name for decision in untold):
+        own = [decision for decision in untold if key == (decision.cluster_id or decision.name)]
+        if name is None or _names(own, name):
+            state = (standing(own) or own)[-1].action
+            found.append(Story(own[-1].name, state, [_told(decision, commits) for decision in own]))
+    if name and not found:
+        raise UserError(f"Nothing named {name!r} has been decided.", hint="Run `thrice log` for every story.")
+    return found
+
+
+def _names(decisions: list[Decision], name: str) -> bool:
+    return any(
+        name == made.name or (len(name) >= 4 and made.cluster_id.startswith(name)) for made in decisions
+    )
+
+
+def _told(decision: Decision, commits: dict[tuple[str, str, str], str]) -> Entry:
+    return Entry(decision.ts, decision.action, decision.who, decision.reason, commits.get(decision[:3], ""))
+
+
+def _with_edits(repository: Repository, kept: Kept, decided: list[Entry]) -> list[Entry]:
+    path = repository.name_of(kept.skill.file)
+    history = commits_of(repository, path) if path else []
+    deciding = {entry.commit for entry in decided}
+    order = {commit.id: place for place, commit in enumerate(history)}
+    entries = list(decided)
+    for commit in history:
+        if commit.id in deciding or (commit is history[0] and decided):
+            continue
+        entry = _edit(commit, is_first=commit is history[0])
+        # By git's order where it is known: a decision's time and a commit's come from different clocks.
+        later = (
+            place
+            for place, other in enumerate(entries)
+            if (order[other.commit] > order[commit.id] if other.commit in order else other.ts > entry.ts)
+            and not any(order.get(after.commit, len(order)) < order[commit.id] for after in entries[place:])
+        )
+        entries.insert(next(later, len(entries)), entry)
+    if history and decided and (drafted := _drafted(repository, kept, history[0], decided[0])):
+        entries.insert(0, drafted)
+    return entries
+
+
+def _edit(commit: Commit, *, is_first: bool) -> Entry:
+    if is_first:
+        return Entry(commit.ts, "added", commit.author, commit.subject, commit.id)
+    changes = [f"- {line.strip()}" for line in commit.removed if line.strip()]
+    changes += [f"+ {line.strip()}" for line in commit.added if line.strip()]
+    if commit.renamed_from:
+        before = commit.renamed_from.split("/")[-2:][0]
+        return Entry(commit.ts, "renamed", commit.author, f"was {before}", commit.id, tuple(changes))
+    action = "redrafted" if commit.path.startswith(DRAFTS) else "edited"
+    return Entry(commit.ts, action, commit.author, commit.subject, commit.id, tuple(changes))
+
+
+def _drafted(repository: Repository, kept: Kept, first: Commit, decided: Entry) -> Entry | None:
+    """Edits before the first commit are not in git, but they show against the steps in the provenance."""
+    files = provenance_files(kept.skill.folder)
+    try:
+        provenance = read_provenance(files[0]) if files else None
+    except UserError:
+        provenance = None
+    if provenance is None:
+        return None
+    text = decode_text(repository.git.file_at(first.id, first.path) or b"")
+    text += "".join(read_text(path) for path in side_files(kept.skill) if path.suffix == ".md")
+    lost, invented = compare_steps(text, provenance.facts)
+    changes = (*(f"- {step}" for step in lost), *(f"+ {command}" for command in invented))
+    return Entry(min(first.ts, decided.ts), "drafted", "", _origin(provenance), first.id, changes)
+
+
+def describe_citations(provenance: Provenance) -> str:
+    sessions = provenance.facts.get("sessions")
+    events = count(len(provenance.citations), "event") if provenance.citations else "its source events"
+    return f"{events} in {count(sessions, 'session')}" if isinstance(sessions, int) and sessions else events
+
+
+def _origin(provenance: Provenance) -> str:
+    times = filter(None, (to_stamp(provenance.facts.get(key)) for key in ("first_seen", "last_seen")))
+    days = " to ".join(dict.fromkeys(map(local_day, times)))
+    return ", ".join(filter(None, (f"from {describe_citations(provenance)}", days)))

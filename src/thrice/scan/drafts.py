@@ -1,0 +1,215 @@
+"""Writes drafts. A draft that exists is never written over."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from thrice.agents.links import exposures
+from thrice.drafting.render import SIDE_FILE, Renderer
+from thrice.errors import UserError
+from thrice.model.candidates import APPROVED, REJECTED, SURFACED, Candidate
+from thrice.privacy.redact import Redactor
+from thrice.review.approved_items import RULE_RECORDS
+from thrice.review.drafts import UPDATE
+from thrice.scan.triage import OPEN_STATES, triage
+from thrice.text import slug
+from thrice.upkeep.drift import Drift, find_drift, update_files
+from thrice.upkeep.followed_skills import followed_skills
+from thrice.upkeep.logged_work import logged_work
+from thrice.workspace.candidates import CandidateStore
+from thrice.workspace.files import read_optional, read_text, write_atomic
+from thrice.workspace.git import Git
+from thrice.workspace.locks import locked
+from thrice.workspace.log.events import log_own_event
+from thrice.workspace.paths import DRAFTS, TEMPLATES, Workspace
+from thrice.workspace.scaffold import initialise
+from thrice.workspace.settings import Settings, load_settings
+from thrice.workspace.skills import (
+    HIDDEN_SKILL_FILE,
+    PROVENANCE_FILE,
+    SKILL_FILE,
+    Skill,
+    approved_skills,
+    digest,
+    drafted_skills,
+    read_skill,
+    skills_in,
+)
+
+
+class Drafted(NamedTuple):
+    written: list[Skill]
+    held_back: int  # candidates not drafted because `max_pending` drafts are waiting
+
+
+def draft_candidates(workspace: Workspace, references: Sequence[str] = ()) -> Drafted:
+    """Drafts the named candidates, or else those that have surfaced and the updates that are due."""
+    settings = load_settings(workspace)
+    initialise(workspace)
+    with locked(workspace.lock_file):
+        store = CandidateStore(workspace)
+        # A scan with `--top` may have surfaced more or fewer than the setting would.
+        states = [candidate.state for candidate in store.ranked() if candidate.state in OPEN_STATES]
+        top = max((place for place, state in enumerate(states, 1) if state == SURFACED), default=None)
+        ranked = triage(workspace, top, store)
+        chosen = [_undecided(store.find(name)) for name in references] or [
+            c for c in ranked if c.state == SURFACED
+        ]
+        pending = drafted_skills(workspace)
+        drafted = {draft.field("cluster_id") for draft in pending}
+        chosen = list({c.cluster_id: c for c in chosen if c.cluster_id not in drafted}.values())
+        drifts = [] if references else _drift(workspace, settings, {draft.name for draft in pending})
+        room = max(settings.max_pending - len(pending), 0)
+        written = [_write(workspace, settings, candidate) for candidate in chosen[:room]]
+        written += [_write_update(workspace, settings, drift) for drift in drifts[: room - len(written)]]
+        if written:
+            triage(workspace, top, store)
+    return Drafted(written, len(chosen) + len(drifts) - len(written))
+
+
+def refresh_draft(workspace: Workspace, reference: str) -> Skill:
+    """Renews an uncommitted draft's evidence and redaction. SKILL.md keeps the person's edits."""
+    settings = load_settings(workspace)
+    with locked(workspace.lock_file):
+        store, drafts = CandidateStore(workspace), drafted_skills(workspace)
+        named = next((draft for draft in drafts if draft.name == reference), None)
+        if named and named.field("kind") == UPDATE:
+            return _redraft_update(workspace, settings, named)
+        candidate = store.find(named.field("cluster_id") if named else reference)
+        draft = named or next((d for d in drafts if d.field("cluster_id") == candidate.cluster_id), None)
+        if draft is None or draft.field("kind") == UPDATE:
+            raise UserError(f"{reference} has no draft to refresh.", hint=f"Run `thrice draft {reference}`.")
+        _require_uncommitted(workspace, draft)
+        files = _files(workspace, settings, candidate, draft.name, draft.file.name)
+        text = read_text(draft.file)
+        if digest(text.encode()) != _written_digest(workspace, candidate):
+            redact = Redactor(settings.redact)
+            edited = text.replace(
+                draft.field("provenance_sha256") or "\0", digest(files[PROVENANCE_FILE].encode())
+            )
+            files = {PROVENANCE_FILE: files[PROVENANCE_FILE], draft.file.name: redact.without_secrets(edited)}
+        else:
+            _note_written(workspace, candidate, files[draft.file.name])
+        _back_up(workspace, draft)
+        for name, content in files.items():
+            write_atomic(draft.folder / name, content)
+        return _skill_at(draft.folder)
+
+
+def place_draft(workspace: Workspace, name: str, files: dict[str, str]) -> Skill:
+    """Makes a draft's folder appear whole or not at all."""
+    folder = workspace.private(DRAFTS) / name
+    scratch = folder.with_name(".unfinished")
+    shutil.rmtree(scratch, ignore_errors=True)
+    for file, content in files.items():
+        write_atomic(scratch / file, content)
+    scratch.rename(folder)
+    return _skill_at(folder)
+
+
+def skill_file_name(workspace: Workspace) -> str:
+    return HIDDEN_SKILL_FILE if exposures(workspace) else SKILL_FILE
+
+
+def _require_uncommitted(workspace: Workspace, draft: Skill) -> None:
+    if draft.folder.is_relative_to(workspace.root) and Git(workspace.root).tracked(str(draft.folder)):
+        raise UserError(
+            f"{draft.name} is committed, so its provenance can no longer change.",
+            hint="Approve or reject it; later evidence arrives as an update.",
+        )
+
+
+def _back_up(workspace: Workspace, draft: Skill) -> None:
+    shutil.copytree(draft.folder, workspace.state / "backups" / f"{draft.name}-{os.urandom(4).hex()}")
+
+
+def _drift(workspace: Workspace, settings: Settings, pending: set[str]) -> list[Drift]:
+    skills = [
+        found for found in followed_skills(workspace) if found.approved_at and found.skill.name not in pending
+    ]
+    return find_drift(workspace, settings, skills, logged_work(workspace)) if skills else []
+
+
+def _write_update(workspace: Workspace, settings: Settings, drift: Drift) -> Skill:
+    name = drift.followed.skill.name
+    draft = place_draft(workspace, name, update_files(workspace, settings, drift, skill_file_name(workspace)))
+    log_own_event(workspace, "update-drafted", name, {"why": drift.why})
+    return draft
+
+
+def _redraft_update(workspace: Workspace, settings: Settings, draft: Skill) -> Skill:
+    """An update is made from the approved skill as it is now, so the old draft goes to a backup."""
+    _require_uncommitted(workspace, draft)
+    drifts = [
+        drift for drift in _drift(workspace, settings, set()) if drift.followed.skill.name == draft.name
+    ]
+    if not drifts:
+        raise UserError(f"{draft.name} no longer needs an update.", hint="Reject the draft.")
+    _back_up(workspace, draft)
+    shutil.rmtree(draft.folder)
+    return _write_update(workspace, settings, drifts[0])
+
+
+def _undecided(candidate: Candidate) -> Candidate:
+    if candidate.state == REJECTED:
+        raise UserError(
+            f"{candidate.cluster_id} was rejected.", hint=f"Run `thrice reopen {candidate.cluster_id}` first."
+        )
+    if candidate.state == APPROVED:
+        raise UserError(
+            f"{candidate.cluster_id} is already approved.", hint="Edit the skill under skills/ instead."
+        )
+    return candidate
+
+
+def _write(workspace: Workspace, settings: Settings, candidate: Candidate) -> Skill:
+    taken = {"drafts", *(skill.name for skill in approved_skills(workspace) + drafted_skills(workspace))}
+    taken.update(rule.name for rule in skills_in(workspace.shared(RULE_RECORDS)))
+    taken.update(path.name for path in workspace.private(DRAFTS).iterdir())
+    base = (
+        slug(Redactor(settings.redact)(candidate.suggested_skill_name or candidate.verb), 56)
+        or "repeated-work"
+    )
+    name = next(
+        name for name in (base, *(f"{base}-{n}" for n in range(2, len(taken) + 3))) if name not in taken
+    )
+    file = skill_file_name(workspace)
+    files = _files(workspace, settings, candidate, name, file)
+    _note_written(workspace, candidate, files[file])
+    draft = place_draft(workspace, name, files)
+    facts = {"cluster_id": candidate.cluster_id, "provenance_sha256": draft.field("provenance_sha256")}
+    log_own_event(workspace, "skill-drafted", name, facts)
+    return draft
+
+
+def _files(
+    workspace: Workspace, settings: Settings, candidate: Candidate, name: str, file: str
+) -> dict[str, str]:
+    renderer = Renderer(workspace.shared(TEMPLATES), settings)
+    candidate = redacted(candidate, Redactor(settings.redact))
+    provenance = renderer.provenance(candidate)
+    skill, side = renderer.skill(candidate, name, provenance)
+    return {file: skill, PROVENANCE_FILE: provenance} | ({SIDE_FILE: side} if side else {})
+
+
+def redacted(candidate: Candidate, redact: Redactor) -> Candidate:
+    """A Zeref candidate was never redacted, and the repository's patterns may be newer than ours."""
+    return msgspec.convert(redact.value(msgspec.to_builtins(candidate)), Candidate)
+
+
+def _skill_at(folder: Path) -> Skill:
+    skill = read_skill(folder)
+    assert skill is not None  # it has just been written
+    return skill
+
+
+def _note_written(workspace: Workspace, candidate: Candidate, text: str) -> None:
+    write_atomic(workspace.state / "drafted" / candidate.cluster_id, digest(text.encode()))
+
+
+def _written_digest(workspace: Workspace, candidate: Candidate) -> str:
+    return read_optional(workspace.state / "drafted" / candidate.cluster_id)

@@ -1,0 +1,70 @@
+"""Mines the log, and brings the candidates and the notes on traps up to date."""
+
+from datetime import timedelta
+
+from thrice.drafting.candidates import describe_findings
+from thrice.drafting.rules import note_for
+from thrice.mining.detectors.traps import Trap
+from thrice.mining.findings import Windows, Work, mine
+from thrice.model.events import event_id
+from thrice.model.signatures import hash_steps, is_same_routine
+from thrice.scan.merge import merge_candidates
+from thrice.scan.triage import recent_rejections
+from thrice.times import local_day, stamp
+from thrice.workspace import clock
+from thrice.workspace.candidates import CandidateStore
+from thrice.workspace.files import append_lines, read_optional
+from thrice.workspace.git import is_tracked
+from thrice.workspace.log.events import EventLog
+from thrice.workspace.paths import LOCAL_NOTES, NOTES, Workspace
+from thrice.workspace.progress import working
+from thrice.workspace.settings import Settings, load_settings
+
+
+def mine_log(
+    workspace: Workspace, log: EventLog, store: CandidateStore, windows: Windows, *, all_projects: bool
+) -> None:
+    """Leaves what it finds in `store`, unsaved."""
+    rejected = recent_rejections(workspace, load_settings(workspace))
+    with working("Looking for what repeats"):
+        events = log.read(windows.repeats, min(windows.repeats, windows.routines, windows.traps))
+        work = Work([event for event in events if all_projects or not event.project])
+        findings = mine(
+            work,
+            windows,
+            lambda signature: any(is_same_routine(hash_steps(signature), known) for known in rejected),
+        )
+        found = describe_findings(findings, windows.trap_days)
+    for candidate in merge_candidates(found, list(store.by_id.values()), stamp(clock.now())):
+        store.by_id[candidate.cluster_id] = candidate
+    single = [trap for trap in findings.traps if not trap.is_rule(windows.trap_days)]
+    _note_first_strikes(workspace, _first_strikes(single))
+
+
+def windows_for(settings: Settings, since: str | None) -> Windows:
+    if since is not None:
+        return Windows(since, since, since, settings.window_hours)
+    hours = (settings.window_hours, settings.routine_days * 24, settings.trap_days * 24)
+    repeats, routines, traps = (stamp(clock.now() - timedelta(hours=span)) for span in hours)
+    return Windows(repeats, routines, traps, settings.window_hours, settings.trap_days)
+
+
+def _first_strikes(traps: list[Trap]) -> dict[str, str]:
+    notes = {}
+    for trap in sorted(traps, key=lambda trap: trap.strikes[0].event.ts):
+        mark = f"<!-- thrice/1 trap={event_id(*trap.signature)[:12]} -->"
+        notes[mark] = f"{local_day(trap.strikes[0].event.ts)} First strike: {note_for(trap)}"
+    return notes
+
+
+def _note_first_strikes(workspace: Workspace, notes: dict[str, str]) -> None:
+    if not notes:
+        return
+    path = workspace.private(LOCAL_NOTES if is_tracked(workspace, NOTES) else NOTES)
+    present = read_optional(path)
+    lines = [f"- {note} {mark}\n" for mark, note in notes.items() if mark not in present]
+    if lines:
+        heading = (
+            "" if present else "# Traps seen once\n\nA second strike of the same kind makes a rule draft.\n\n"
+        )
+        append_lines(path, (heading + "".join(lines)).encode())

@@ -1,0 +1,134 @@
+"""Gives every candidate its state and rank, from the decisions, drafts and skills that exist now."""
+
+from thrice.briefing.session_start import refresh_briefing
+from thrice.model import candidates as states
+from thrice.model.candidates import Candidate
+from thrice.model.events import OWN_AGENT, Event, event_id
+from thrice.model.signatures import hash_steps, is_same_routine
+from thrice.scan.coverage import Coverage
+from thrice.times import stamp
+from thrice.workspace import clock
+from thrice.workspace.candidates import CandidateStore
+from thrice.workspace.decisions import Decision, read_decisions, rejection_expiry, standing
+from thrice.workspace.locks import locked
+from thrice.workspace.log.events import open_log
+from thrice.workspace.paths import Workspace
+from thrice.workspace.settings import Settings, load_settings
+from thrice.workspace.skills import Skill, drafted_skills
+
+OPEN_STATES = (states.SURFACED, states.SUPPRESSED, states.DRAFTED)
+
+
+def triage(
+    workspace: Workspace,
+    top: int | None = None,
+    store: CandidateStore | None = None,
+) -> list[Candidate]:
+    """The best `top` undecided candidates surface. A draft keeps its place until it is decided."""
+    if not workspace.is_initialised:
+        return []
+    settings = load_settings(workspace)
+    with locked(workspace.lock_file):
+        store = store or CandidateStore(workspace)
+        judge = _Judge(workspace, settings)
+        by_score = settings.ranking == "score"
+        ranked = sorted(
+            store.by_id.values(), key=lambda c: (0 if by_score else -c.value, -c.score, c.cluster_id)
+        )
+        places = top or settings.top
+        suppressed = []
+        for rank, candidate in enumerate(ranked, 1):
+            was_suppressed = candidate.state == states.SUPPRESSED and candidate.rank
+            candidate.state, candidate.covered_by = judge.state_of(candidate)
+            if candidate.state == states.SUPPRESSED and places > 0:
+                candidate.state = states.SURFACED
+            places -= candidate.state in OPEN_STATES
+            if candidate.state == states.SUPPRESSED and not was_suppressed:
+                suppressed.append(candidate)
+            candidate.rank = rank
+            candidate.mentioned_in = judge.coverage.mention_of(candidate)
+        store.save(*ranked)
+        _log_suppressed(workspace, suppressed)
+        refresh_briefing(workspace, store)
+    return ranked
+
+
+def recent_rejections(workspace: Workspace, settings: Settings) -> list[tuple[str, ...]]:
+    """The hashed signatures of rejections that still hold."""
+    latest = {
+        decision.cluster_id: decision
+        for decision in standing(read_decisions(workspace))
+        if _settles_routine(decision)
+    }
+    expiry = rejection_expiry(settings)
+    return [d.signature for d in latest.values() if d.action == "rejected" and d.ts >= expiry]
+
+
+class _Judge:
+    def __init__(self, workspace: Workspace, settings: Settings) -> None:
+        decisions = read_decisions(workspace)
+        self._ever_decided = {decision.cluster_id for decision in decisions}
+        self._decisions = [decision for decision in standing(decisions) if _settles_routine(decision)]
+        self._drafts = [draft for draft in drafted_skills(workspace) if draft.field("kind") != "update"]
+        self._expiry = rejection_expiry(settings)
+        self.coverage = Coverage(workspace)
+
+    def state_of(self, candidate: Candidate) -> tuple[str, str | None]:
+        """Its state, where "suppressed" stands for any undecided one, and what covers it."""
+        signature = hash_steps(candidate.signature)
+        decision = next((d for d in reversed(self._decisions) if _concerns(d, candidate, signature)), None)
+        action, when = (decision.action, decision.ts) if decision else ("", "")
+        if decision and action in ("approved", "updated"):
+            is_mine = decision.cluster_id == candidate.cluster_id and candidate.state in (
+                states.APPROVED,
+                states.DRAFTED,
+                states.RETIRED,
+            )
+            return (states.APPROVED, None) if is_mine else (states.COVERED, decision.name)
+        cover = self.coverage.skill_for(candidate) or candidate.invoked_by
+        if any(draft.field("cluster_id") == candidate.cluster_id for draft in self._drafts):
+            return states.DRAFTED, cover
+        if action == "retired":
+            return states.RETIRED, None
+        rejected_at = max(candidate.rejected_at or "", when if action == "rejected" else "")
+        if rejected_at >= self._expiry and not (action == "reopened" and when >= rejected_at):
+            return states.REJECTED, None
+        if candidate.state == states.APPROVED and candidate.cluster_id not in self._ever_decided:
+            return states.APPROVED, None  # on another branch
+        if any(_is_draft_of(draft, signature) for draft in self._drafts):
+            return states.DRAFTED, cover  # a teammate submitted it
+        return (states.COVERED, cover) if cover else (states.SUPPRESSED, None)
+
+
+def _settles_routine(decision: Decision) -> bool:
+    """Submitting decides nothing, and turning an update down says nothing against its skill."""
+    return decision.action != "submitted" and (decision.kind != "update" or decision.action == "updated")
+
+
+def _concerns(decision: Decision, candidate: Candidate, signature: tuple[str, ...]) -> bool:
+    return decision.cluster_id == candidate.cluster_id or is_same_routine(signature, decision.signature)
+
+
+def _is_draft_of(draft: Skill, signature: tuple[str, ...]) -> bool:
+    return is_same_routine(signature, draft.field("signature").split(","))
+
+
+def _log_suppressed(workspace: Workspace, candidates: list[Candidate]) -> None:
+    if candidates:
+        now = stamp(clock.now())
+        with open_log(workspace) as log:
+            log.append(
+                Event(
+                    now,
+                    OWN_AGENT,
+                    "candidate-suppressed",
+                    candidate.cluster_id,
+                    {
+                        "name": candidate.suggested_skill_name,
+                        "score": candidate.score,
+                        "rank": candidate.rank,
+                    },
+                    id=event_id("suppressed", candidate.cluster_id, candidate.size),
+                )
+                for candidate in candidates
+            )

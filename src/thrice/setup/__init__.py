@@ -1,0 +1,1 @@
+"""Sets thrice up: install, doctor and demo."""

@@ -1,0 +1,1 @@
+"""Looks after approved skills: status, usage and drift."""

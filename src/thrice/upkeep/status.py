@@ -1,0 +1,68 @@
+"""The one-screen answer: what needs the person, and what to run next."""
+
+from typing import NamedTuple
+
+from thrice.agents.links import link_problems
+from thrice.model.candidates import SURFACED, Candidate
+from thrice.review.drafts import UPDATE, Draft, pending_drafts
+from thrice.upkeep.followed_skills import Followed, followed_skills
+from thrice.workspace import clock
+from thrice.workspace.files import read_optional
+from thrice.workspace.paths import LOCAL_NOTES, NOTES, Workspace
+from thrice.workspace.settings import load_settings
+
+_MISSES_WORTH_SAYING = 3
+
+
+class Attention(NamedTuple):
+    skill: str
+    problem: str
+    command: str
+
+
+class Status(NamedTuple):
+    drafts: list[Draft]  # those deferred too often first
+    candidates: list[Candidate]
+    first_strikes: int
+    skills: int
+    attention: list[Attention]
+
+    @property
+    def next_command(self) -> str:
+        if self.drafts or any(candidate.state == SURFACED for candidate in self.candidates):
+            return "thrice review"
+        return self.attention[0].command if self.attention else ""
+
+
+def status_of(workspace: Workspace, candidates: list[Candidate]) -> Status:
+    drafts = sorted(pending_drafts(workspace), key=lambda draft: not draft.is_overdue)
+    notes = "".join(read_optional(workspace.private(name)) for name in (NOTES, LOCAL_NOTES))
+    skills = followed_skills(workspace)
+    attention = [Attention("", problem, "thrice doctor") for problem in link_problems(workspace)[:1]]
+    if any(followed.approved_at for followed in skills):
+        being_updated = {draft.name for draft in drafts if draft.kind == UPDATE}
+        attention = _skills_needing_attention(workspace, skills, being_updated) + attention
+    return Status(drafts, candidates, notes.count(" trap="), len(skills), attention)
+
+
+def _skills_needing_attention(
+    workspace: Workspace, skills: list[Followed], being_updated: set[str]
+) -> list[Attention]:
+    from thrice.upkeep.drift import find_drift
+    from thrice.upkeep.logged_work import logged_work  # mining is slow to import, and needless without skills
+    from thrice.upkeep.usage import usage_of
+
+    settings, work = load_settings(workspace), logged_work(workspace)
+    attention = [
+        Attention(drift.followed.skill.name, drift.why, "thrice review")
+        for drift in find_drift(workspace, settings, skills, work)
+        if drift.followed.skill.name not in being_updated
+    ]
+    for usage in (usage_of(followed, work, clock.now(), settings.unused_days) for followed in skills):
+        if usage.is_unused:
+            problem = f"Not used in {settings.unused_days} days."
+            attention.append(Attention(usage.name, problem, f"thrice retire {usage.name}"))
+        elif len(usage.missed) >= max(_MISSES_WORTH_SAYING, len(usage.loads)):
+            problem = f"Its routine was done {len(usage.missed)} times without it."
+            attention.append(Attention(usage.name, problem, f"thrice usage {usage.name}"))
+    return attention

@@ -1,0 +1,83 @@
+"""Whether approved skills are used, missed or forgotten."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from thrice.drafting.triggers import PromptIndex, recurring_phrases
+from thrice.mining.detectors.routines import Occurrence
+from thrice.mining.findings import Work
+from thrice.mining.following import failed_steps, runs_of, was_loaded
+from thrice.mining.words import content_stems
+from thrice.model.events import FAILED, SKILL
+from thrice.times import stamp
+from thrice.upkeep.followed_skills import Followed
+
+ENOUGH_RUNS = 5  # on each side of approval, before failures are compared
+_CLEAR_DIFFERENCE = 0.5  # failed steps per run
+
+
+class Failures(NamedTuple):
+    runs: int
+    failed_steps: int
+
+
+class Usage(NamedTuple):
+    name: str
+    approved_at: str  # "" for a skill that thrice did not approve
+    has_routine: bool
+    loads: list[str]  # times
+    missed: list[str]  # times at which its routine was done without it, since approval
+    before: Failures
+    after: Failures
+    suggested_triggers: list[str]
+    is_unused: bool
+
+    @property
+    def verdict(self) -> str:
+        if min(self.before.runs, self.after.runs) < ENOUGH_RUNS:
+            return "too few runs to compare"
+        change = self.after.failed_steps / self.after.runs - self.before.failed_steps / self.before.runs
+        if abs(change) < _CLEAR_DIFFERENCE:
+            return "no clear change"
+        return "more failures since" if change > 0 else "fewer failures since"
+
+
+def usage_of(followed: Followed, work: Work, now: datetime, unused_days: int) -> Usage:
+    approved_at, signature = followed.approved_at, followed.signature
+    loads = [
+        event.ts
+        for event in work.events
+        if event.event == SKILL
+        and event.target.rpartition(":")[2] in followed.names
+        and event.payload.get("outcome") != FAILED
+    ]
+    runs = runs_of(signature, work.episodes)
+    after = [run for run in runs if run.steps[0].event.ts >= approved_at]
+    before = [run for run in runs if run.steps[0].event.ts < approved_at]
+    missed = [run for run in after if not was_loaded(run, followed.names)]
+    horizon = stamp(now - timedelta(days=unused_days))
+    # Where no session has been seen lately, as in a fresh clone, silence says nothing about the skill.
+    is_watched = bool(work.events) and work.events[-1].ts >= horizon
+    is_idle = max(loads + [run.steps[-1].event.ts for run in missed], default="") < horizon
+    return Usage(
+        followed.skill.name,
+        approved_at,
+        bool(signature),
+        loads,
+        [run.steps[-1].event.ts for run in missed],
+        Failures(len(before), sum(failed_steps(run, signature) for run in before)),
+        Failures(len(after), sum(failed_steps(run, signature) for run in after)),
+        _unlisted_triggers(followed, missed, work),
+        is_watched and is_idle and "" < approved_at < horizon,
+    )
+
+
+def _unlisted_triggers(followed: Followed, missed: list[Occurrence], work: Work) -> list[str]:
+    """What the person said when the skill was missed, where its description does not have those words."""
+    prompts = [prompt for run in missed if (prompt := run.episode.prompt_before(run.steps[0]))]
+    if len(prompts) < 2:
+        return []
+    everything = PromptIndex(work.prompts)
+    described = set(content_stems(followed.skill.field("description")))
+    phrases = recurring_phrases(prompts, described, everything, usual_from=2)
+    return [phrase for phrase, _ in phrases if not described.issuperset(content_stems(phrase))]

@@ -1,0 +1,1 @@
+"""The event log: its files, its lines and its index."""

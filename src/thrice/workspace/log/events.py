@@ -1,0 +1,269 @@
+"""The append-only event log: memory/patterns/PATTERNS.jsonl."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from thrice.errors import UserError
+from thrice.model.events import (
+    LOG_VERSION,
+    OUTCOME,
+    OWN_AGENT,
+    TRAP,
+    Event,
+    compacted,
+    content_hash,
+    event_id,
+)
+from thrice.privacy.redact import Redactor
+from thrice.times import stamp
+from thrice.workspace import clock
+from thrice.workspace.files import append_lines
+from thrice.workspace.jsonlines import MAX_LINE_BYTES, split_lines
+from thrice.workspace.locks import locked
+from thrice.workspace.log import files as logfiles
+from thrice.workspace.log.index import Block, LogIndex, fingerprint
+from thrice.workspace.log.lines import LineParser
+from thrice.workspace.paths import Workspace
+from thrice.workspace.progress import working
+
+_BLOCK_LINES = 1000
+_MAX_HELD = 50_000
+_MAX_DAMAGE_NAMED = 100
+_encode_lines = msgspec.json.Encoder().encode_lines
+_decode_lines = msgspec.json.Decoder(Event).decode_lines
+
+
+class EventLog:
+    """Open it with `open_log`, which holds its lock."""
+
+    def __init__(self, workspace: Workspace, index: LogIndex, redact: Redactor) -> None:
+        self.index = index
+        self._workspace = workspace
+        self._redact = redact
+        self._appended: dict[tuple[Path, int], list[Event]] = {}  # by file and start, to save parsing them
+        self._held: list[Event] = []
+        self._file = logfiles.writable_log(workspace)
+        self._files = logfiles.readable_logs(workspace)
+        if not all(map(self._is_as_indexed, self._files)):
+            index.clear()
+        for path in self._files:
+            self._index_the_rest(path)
+
+    @property
+    def damaged(self) -> list[str]:
+        """Lines of the log that could not be read, as "file:line: cause"."""
+        return list(json.loads(self.index.note("damaged") or "[]"))
+
+    @property
+    def damaged_count(self) -> int:
+        return int(self.index.note("damaged count") or 0)
+
+    def append(self, events: Iterable[Event]) -> list[Event]:
+        """Logs those of the redacted events that are new, and returns them."""
+        fresh = self.hold(events)
+        self._write_held()
+        return fresh
+
+    def hold(self, events: Iterable[Event]) -> list[Event]:
+        """Like `append`, but the writing may wait for `commit`. `read` gives held events too."""
+        fresh = self._new_among(list(events))
+        for event in fresh:
+            event.v = LOG_VERSION
+        self.index.add_ids(fresh)
+        self._held += fresh
+        if len(self._held) > _MAX_HELD:
+            self._write_held()
+        return fresh
+
+    def read(self, since: str = "", work_since: str | None = None) -> list[Event]:
+        """Events from `since` on, in order of time, with late outcomes folded into their calls.
+
+        Work, which is sessions and logged traps, is taken from `work_since` where that is given.
+        """
+        work_since = since if work_since is None else work_since
+        events: dict[str, Event] = {}
+        for path in self._files:
+            parser = LineParser()
+            blocks = self.index.blocks(path.name)
+            wanted = [block for block in blocks if block.newest >= since or block.newest_work >= work_since]
+            stored = self._contents(path, [b for b in wanted if (path, b.start) not in self._appended])
+            parts = (
+                self._appended.get((path, b.start)) or self._parse_block(next(stored), parser) for b in wanted
+            )
+            for event in chain(chain.from_iterable(parts), self._held if path == self._file else ()):
+                if event.ts >= (work_since if event.session or event.event == TRAP else since):
+                    events.setdefault(event.id, event)
+        return sorted(fold_outcomes(events), key=attrgetter("ts"))
+
+    def commit(self) -> None:
+        """Makes what was appended durable. The log comes first: the index must never be ahead of it."""
+        self._write_held()
+        if self._file.exists():
+            with open(self._file, "ab") as file:
+                os.fsync(file.fileno())
+            logfiles.keep_spare(self._workspace, self._file)
+        self.index.commit()
+
+    def _write_held(self) -> None:
+        held, self._held = self._held, []
+        for start in range(0, len(held), _BLOCK_LINES):
+            batch = held[start : start + _BLOCK_LINES]
+            for event in batch:
+                event.hash = event.hash or content_hash(event)
+            data = _encode_lines(batch)
+            before = self._indexed_size(self._file)
+            append_lines(self._file, data, sync=False)
+            repaired_tail = b"\n" * (self._file.stat().st_size - before - len(data))
+            if len(repaired_tail) > 1:  # another tool appended, without our lock
+                self._index_the_rest(self._file)
+            else:
+                lines = len(repaired_tail) + len(batch)
+                self.index.add_block(self._file.name, before, repaired_tail + data, lines, batch)
+                self._appended[self._file, before] = batch
+
+    def _new_among(self, events: list[Event]) -> list[Event]:
+        logged = self.index.logged([event.id for event in events])
+        unfinished = self.index.unfinished([*logged, *(e.target for e in events if e.event == OUTCOME)])
+        fresh: dict[str, Event] = {}
+        for event in events:
+            if event.id in unfinished and "outcome" in event.payload:
+                event = late_outcome(event.id, event.ts, event.agent, event.payload, event.session)
+            if event.id not in logged and (
+                event.event != OUTCOME or not event.session or event.target in unfinished
+            ):
+                fresh.setdefault(event.id, event)
+        return list(fresh.values())
+
+    def _indexed_size(self, path: Path) -> int:
+        last = self.index.last_block(path.name)
+        return last.start + last.size if last else 0
+
+    def _is_as_indexed(self, path: Path) -> bool:
+        blocks = self.index.blocks(path.name)
+        ends = blocks[:1] + blocks[-1:]
+        if not path.exists():
+            return not blocks
+        return [fingerprint(data) for data in self._contents(path, ends)] == [b.fingerprint for b in ends]
+
+    def _contents(self, path: Path, blocks: list[Block]) -> Iterator[bytes]:
+        if blocks:
+            with logfiles.open_as_utf8(path) as file:
+                for block in blocks:
+                    file.seek(block.start)
+                    yield file.read(block.size)
+
+    def _parse_block(self, data: bytes, parser: LineParser) -> list[Event]:
+        if data.count(b',"v":1}\n') == data.count(b"\n") and data.endswith(b"\n"):
+            try:
+                return compacted(_decode_lines(data))
+            except (ValueError, RecursionError):
+                pass
+        events = []
+        for line in data.split(b"\n"):
+            try:
+                parsed = parser.parse(line) if line.strip() and len(line) < MAX_LINE_BYTES else []
+            except ValueError:
+                continue  # named when it was indexed
+            events += [event if event.v else redact_event(event, self._redact) for event in parsed]
+        return events
+
+    def _index_the_rest(self, path: Path) -> None:
+        if not path.exists():
+            return
+        first = start = self._indexed_size(path)
+        number = self.index.line_count(path.name)
+        parser = LineParser()
+        with logfiles.open_as_utf8(path) as file:
+            total = file.seek(0, os.SEEK_END) - first
+            if total <= 0:
+                return
+            file.seek(start)
+            lines = split_lines(file)
+            with working("Indexing the event log", total) as advance:
+                while batch := list(islice(lines, _BLOCK_LINES)):
+                    events = []
+                    for number, (line, _) in enumerate(batch, number + 1):  # noqa: B020
+                        events += self._parse_line(line, parser, path, number)
+                    size = sum(size for _, size in batch)
+                    file.seek(start)
+                    data = file.read(size)
+                    self.index.add_ids(events)
+                    self.index.add_block(path.name, start, data, data.count(b"\n"), events)
+                    start += size
+                    advance(start - first)
+
+    def _parse_line(self, line: bytes | None, parser: LineParser, path: Path, number: int) -> list[Event]:
+        try:
+            if line is None:
+                raise ValueError(f"it is over {MAX_LINE_BYTES >> 20} MB")
+            return parser.parse(line) if line.strip() else []
+        except ValueError as error:
+            place = f"{self._workspace.display(path)}:{number}"
+            self.index.set_note(
+                "damaged", json.dumps([*self.damaged, f"{place}: {error}"][:_MAX_DAMAGE_NAMED])
+            )
+            self.index.set_note("damaged count", str(self.damaged_count + 1))
+            return []
+
+
+@contextmanager
+def open_log(workspace: Workspace, redact: Redactor | None = None) -> Iterator[EventLog]:
+    """Locks the log, and commits on leaving. Take the workspace lock first, if you need both."""
+    cache = workspace.state / "cache" / "index-1.sqlite"
+    with locked(workspace.log_lock_file):
+        logfiles.restore_logs(workspace)
+        try:
+            index = LogIndex(cache)
+            try:
+                log = EventLog(workspace, index, redact or Redactor())
+                yield log
+                log.commit()
+            finally:
+                index.close()
+        except sqlite3.Error as error:
+            raise UserError(
+                f"The cache {cache} cannot be used: {error}.",
+                hint="Free some disk space, or delete that file.",
+            ) from None
+
+
+def log_own_event(
+    workspace: Workspace, event: str, target: str, payload: dict[str, Any], key: str = ""
+) -> None:
+    """Records something that thrice did, such as a decision. Events with the same `key` are logged once."""
+    identity = event_id(key) if key else os.urandom(8).hex()
+    own = Event(stamp(clock.now()), OWN_AGENT, event, target, Redactor().value(payload), id=identity)
+    with open_log(workspace) as log:
+        log.append([own])
+
+
+def redact_event(event: Event, redact: Redactor) -> Event:
+    event.payload = redact.value(event.payload)
+    for field in ("agent", "event", "target", "hash", "session", "cwd", "root", "project"):
+        if getattr(event, field):
+            setattr(event, field, redact(getattr(event, field)))
+    return event
+
+
+def late_outcome(call: str, ts: str, agent: str, result: dict[str, Any], session: str) -> Event:
+    """The record for a call that was logged before it ended."""
+    payload: dict[str, Any] = {key: result[key] for key in ("outcome", "output") if key in result}
+    return Event(ts, agent, OUTCOME, call, payload, id=event_id(OUTCOME, call), session=session)
+
+
+def fold_outcomes(events: dict[str, Event]) -> list[Event]:
+    """A call is copied rather than changed, since it may not have been written yet."""
+    for late in [event for event in events.values() if event.event == OUTCOME and event.session]:
+        del events[late.id]
+        if call := events.get(late.target):
+            events[call.id] = msgspec.structs.replace(call, payload=call.payload | late.payload)
+    return list(events.values())
