@@ -9,15 +9,15 @@ from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
 from thrice.drafting.markdown import code, fence_for, inert, is_live
+from thrice.drafting.provenance import provenance_text
 from thrice.drafting.repeats import plan_from_members
 from thrice.errors import UserError
 from thrice.mining.steps.roles import check_of
-from thrice.model.candidates import Candidate, Member, Plan, PlanStep
+from thrice.model.candidates import Candidate, Plan, PlanStep
 from thrice.model.signatures import hash_steps
 from thrice.text import printable, shorten
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import TEMPLATES
-from thrice.workspace.provenance import PROVENANCE_VERSION
 from thrice.workspace.settings import Settings
 from thrice.workspace.skills import digest
 from thrice.workspace.yamltext import join_frontmatter
@@ -41,37 +41,7 @@ class Renderer:
         )
 
     def provenance(self, candidate: Candidate) -> str:
-        plan = plan_of(candidate)
-        facts = {
-            "format": PROVENANCE_VERSION,
-            "cluster_id": candidate.cluster_id,
-            "kind": candidate.kind,
-            "events": len(candidate.members),
-            "sessions": candidate.sessions,
-            "score": candidate.score,
-            "first_seen": candidate.first_seen,
-            "last_seen": candidate.last_seen,
-            "why": candidate.why,
-            "signature": candidate.signature,
-            "steps": [step.command for step in plan.steps if step.command],
-        }
-        citations = "\n".join(map(_citation, candidate.members))
-        entities = candidate.entities or {"tools": [candidate.verb], "paths": [candidate.subject]}
-        text = self._render(
-            "PROVENANCE.md.j2",
-            facts
-            | {
-                "frontmatter": join_frontmatter(facts, ""),
-                "why": inert(candidate.why),
-                "entities": {
-                    kind: [code(name) for name in names if name] for kind, names in entities.items()
-                },
-                "citations": citations,
-            },
-        )
-        # Every source event is cited, whatever a repository's template leaves out.
-        text = text if text.startswith("---\n") else join_frontmatter(facts, text)
-        return text if citations in text else f"{text}\n{citations}\n"
+        return provenance_text(candidate, plan_of(candidate), self._render)
 
     def skill(self, candidate: Candidate, name: str, provenance: str) -> tuple[str, str]:
         """SKILL.md, and the side file for commands that a client would act on; "" where there are none."""
@@ -184,10 +154,3 @@ def _side_file(plan: Plan) -> str:
         "These hold text that an agent would expand or run while loading SKILL.md, so they are kept here."
     )
     return printable("\n".join([f"# Commands\n\n{reason}\n", *sections]))
-
-
-def _citation(member: Member) -> str:
-    line = "- " + code("".join(member.event_hash.split()))
-    line += f" id `{member.id}`" if member.id else ""
-    line += f" logged {code(member.logged_hash)}" if member.logged_hash else ""
-    return f"{line} at {member.ts} {code(member.payload_summary or '-')}"
