@@ -5,6 +5,7 @@ import tomllib
 from pathlib import Path
 
 from thrice.mining.steps.line_patterns import CuedPattern
+from thrice.text import stem
 
 _DATA = tomllib.loads(Path(__file__).with_name("knowledge.toml").read_text(encoding="utf-8"))
 
@@ -61,6 +62,15 @@ CLIENT_COMMANDS = _listed("words", "client_commands")
 DOCUMENT_SUFFIXES = _listed("words", "document_suffixes")
 STOP_WORDS = _listed("words", "stop")
 
+IMPERATIVES = _listed("words", "imperatives") | ORDERS
+STOCK_TERMS = frozenset(map(stem, _listed("words", "stock") | CONTINUING))
+GENERATING = _listed("words", "generating")
+RECORDS = _listed("words", "records")
+FIXING_FLAGS = _listed("words", "fixing_flags")
+BYPASS = re.compile(_DATA["words"]["bypass"])
+HANDING_IN = _listed("commands", "handing_in")
+SCRIPT_SUFFIXES: dict[str, str] = _DATA["scripts"]["suffixes"]
+SCRIPT_KEYWORDS = _listed("scripts", "keywords")
 CHECK_OF_WORD = {word: kind for kind, listed in _DATA["checks"].items() for word in entries(listed)}
 
 FAILURE = _cued("failure")

@@ -9,10 +9,10 @@ import msgspec
 from thrice.mining import knowledge
 from thrice.mining.steps.errors import error_lines
 from thrice.mining.steps.places import Roots, folder_of, is_inside, relative_path, relative_text
-from thrice.mining.steps.roles import EDIT_CODE, Role, check_of, key_words, role_of
+from thrice.mining.steps.roles import EDIT_CODE, USE_SKILL, Role, check_of, key_words, role_of
 from thrice.mining.steps.shell import Command, parse_commands, unquote
 from thrice.mining.steps.vocabulary import Reading, Vocabulary
-from thrice.model.events import EDIT, FAILED, OK, REFUSED, SHELL, TOOL, Event
+from thrice.model.events import EDIT, FAILED, OK, REFUSED, SHELL, SKILL, TOOL, Event
 
 UNKNOWN = ""  # the outcome of a step that never ended, or that shared a call with one that failed
 # Most calls only print a file. They need no parsing.
@@ -21,6 +21,7 @@ _PLAIN_LOOK = re.compile(
     r"(?![\w./-])(?:2>&1|[^;&|\n2]++|2|\| ?(?:head|tail|sed|grep|wc|sort)\b)*+(?:(?:&&|\|\||;) *|\Z))++"
 )
 _QUOTED_FLAG = re.compile(r"(?:flag|option|argument):? ['`\"]?(--?[\w-]+)")
+_TEST_FILE = re.compile(r"(?:^|[/_.-])(?:tests?|spec|e2e)[/_.-]|[a-z]Tests?[/.]")
 _ASKS_FOR_HELP = frozenset(("--help", "--version", "-h"))
 _INCIDENTAL_SERVERS = ("mcp__thrice__", "mcp__ide__")
 _MIN_SESSIONS_FOR_DOCUMENT = 3
@@ -43,6 +44,10 @@ class Step(msgspec.Struct, eq=False, gc=False):
     @property
     def output(self) -> str:
         return str(self.event.payload.get("output", ""))
+
+    @property
+    def is_edit(self) -> bool:
+        return self.event.event == EDIT
 
     @property
     def text(self) -> str:
@@ -98,6 +103,12 @@ class StepReader:
             path = relative_path(event.target, self.roots.of(event))
             key = f"{EDIT_CODE} {path}" if path in self._documents else EDIT_CODE
             return [Step(event, key, OK, path=path)] if is_inside(path) else []
+        if (
+            event.event == SKILL
+            and event.target not in knowledge.CLIENT_COMMANDS
+            and outcome in (OK, UNKNOWN)
+        ):
+            return [Step(event, f"{USE_SKILL} {event.target}", OK)]
         if event.event == TOOL and event.target.startswith("mcp__") and outcome != REFUSED:
             return (
                 [] if event.target.startswith(_INCIDENTAL_SERVERS) else [Step(event, event.target, outcome)]
@@ -135,6 +146,10 @@ class StepReader:
 def is_document(path: str) -> bool:
     name = path.rpartition("/")[2]
     return "." not in name.lstrip(".") or name.rpartition(".")[2].lower() in knowledge.DOCUMENT_SUFFIXES
+
+
+def is_test(path: str) -> bool:
+    return _TEST_FILE.search(path) is not None
 
 
 def _text_to_parse(event: Event, root: str, *, skip_looking: bool) -> str:

@@ -7,6 +7,7 @@ from functools import cache
 from thrice.mining import knowledge
 
 EDIT_CODE = "edit"
+USE_SKILL = "skill"
 STAGE_MARK = " #"  # in a symbol, what comes between a key and the word that tells its stages apart
 
 
@@ -17,6 +18,7 @@ class Role(Enum):
     FLOW = "flow"
     QUERY = "query"
     DOCUMENT = "document"  # an edit of one recurring file, such as a changelog
+    SKILL = "skill"  # loading one
     COMMON = "common"
     SPECIFIC = "specific"
 
@@ -44,6 +46,8 @@ def role_of(key: str) -> Role:
         return Role.LOOKING
     if parts[0] == EDIT_CODE:
         return Role.DOCUMENT if len(parts) > 1 else Role.EDIT
+    if parts[0] == USE_SKILL:
+        return Role.SKILL
     for length in range(len(parts), 0, -1):
         prefix = " ".join(parts[:length])
         for role, listed in (
