@@ -1,4 +1,4 @@
-"""A repository's settings: the frontmatter of config/BUDGET.md. Keys that are not ours are left alone."""
+"""A repository's settings: the `key: value` lines of config/BUDGET.md. Other keys are left alone."""
 
 import re
 from typing import Any, NamedTuple
@@ -32,22 +32,60 @@ _CHOICES = {"ranking": ("value", "score")}
 _SWITCHES = {"true": True, "yes": True, "on": True, "1": True} | dict.fromkeys(
     ("false", "no", "off", "0"), False
 )
+_COMMENT = re.compile(r"(?s)<!--.*?-->")
+# A `key: value` line, perhaps a bullet or in backticks. With no value, the list below it is its value.
+_BODY_LINE = re.compile(
+    r"(?m)^[ \t]*(?:[-*+] +)?`?(?P<key>[\w-]+)`? *:[ \t]*"
+    r"(?P<value>(?:\n+[ \t]*- .*)+|.*?(?=`?[ \t]*$))"
+)
 
 
 def load_settings(workspace: Workspace) -> Settings:
     text = read_optional(workspace.shared(SETTINGS))
     if not text:
         return Settings()
-    from thrice.workspace.yamltext import split_frontmatter  # slow to import, and most have no settings
-
-    values, _ = split_frontmatter(text, SETTINGS)
-    if values is None and text.lstrip().startswith("---"):
-        raise UserError(f"The frontmatter of {SETTINGS} never ends.", hint="Close it with a line of `---`.")
-    given = {key.strip().lower().replace("-", "_"): value for key, value in (values or {}).items()}
+    given = _given_in(text)
     defaults = Settings()._asdict()
     return Settings(
         **{key: _checked(key, given[key], defaults[key]) for key in defaults if given.get(key) is not None}
     )
+
+
+def _given_in(text: str) -> dict[str, Any]:
+    """The frontmatter's values, over those in the rest of the file. Every `redact` pattern is kept."""
+    from thrice.workspace.yamltext import load_mapping, split_frontmatter  # slow to import
+
+    frontmatter, body = split_frontmatter(text, SETTINGS)
+    if frontmatter is None and text.lstrip().startswith("---"):
+        raise UserError(f"The frontmatter of {SETTINGS} never ends.", hint="Close it with a line of `---`.")
+    found = [
+        item
+        for line in _BODY_LINE.finditer(_COMMENT.sub("", body))
+        if _is_setting(line["key"], line["value"])
+        for item in load_mapping(f"{line['key']}: {line['value']}", SETTINGS).items()
+    ]
+    given: dict[str, Any] = {}
+    for written, value in [*found, *(frontmatter or {}).items()]:
+        if value is not None:
+            key = _key(written)
+            given[key] = [*given.get(key, []), *_listed(value)] if key == "redact" else value
+    return given
+
+
+def _is_setting(written: str, value: str) -> bool:
+    """Prose also starts lines with "Model:" or "top:", so a plain word must look like YAML to count."""
+    key = _key(written)
+    is_plain_word = "_" not in key and key != "redact"
+    looks_like_yaml = written == key and len(value.partition(" #")[0].split()) == 1
+    return key in Settings._fields and (looks_like_yaml or not is_plain_word)
+
+
+def _key(written: str) -> str:
+    return written.strip().lower().replace("-", "_")
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
 
 
 def parse_switch(value: object) -> bool | None:
@@ -66,7 +104,7 @@ def _checked(key: str, value: object, default: object) -> Any:
             raise _invalid(key, f"a whole number from {low} to {high}")
         return int(float(text))
     if isinstance(default, tuple):
-        return tuple(_checked_pattern(key, item) for item in (value if isinstance(value, list) else [value]))
+        return tuple(_checked_pattern(key, item) for item in _listed(value))
     if key in _CHOICES:
         if text.lower() not in _CHOICES[key]:
             raise _invalid(key, " or ".join(_CHOICES[key]))
