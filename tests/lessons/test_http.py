@@ -15,6 +15,8 @@ def test_routes(serve, store):
     page = {"type": "patterns", "entries": entries[3:], "total": 5, "limit": 4, "offset": 3}
     assert server.curl("/memory/patterns?limit=4&offset=3") == (200, page)
     assert server.curl("/memory/search?q=docker+4")[1]["results"] == [entries[4] | {"type": "patterns"}]
+    by_type = {"patterns": 5, "mistakes": 0, "successes": 0}
+    assert server.curl("/memory/stats") == (200, {"byCategory": by_type, "byProject": {"shop": 5}})
     posts = [server.curl("/memory/mistakes", "-d", '{"description": "Slip"}')[0] for _ in range(2)]
     assert posts == [201, 200]
     status, cleared = server.curl("/memory/patterns", "-X", "DELETE")

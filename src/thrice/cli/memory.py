@@ -1,6 +1,5 @@
-"""`thrice memory`. Commands that write import the app layer themselves, so that searching starts fast."""
+"""`thrice memory`. Commands that write import what they need themselves, so that searching starts fast."""
 
-from collections import Counter
 from pathlib import Path
 
 import click
@@ -98,17 +97,8 @@ def search(words: tuple[str, ...], limit: int, form: str, as_json: bool) -> None
 @json_option
 def stats(as_json: bool) -> None:
     """Count learnings by type and by project."""
-    store, redact = LearningStore(), Redactor()
-    shelves = {kind: store.shelf(kind) for kind in KINDS}
-    by_type = {kind: len(shelf.active) for kind, shelf in shelves.items()}
-    names = Counter(
-        name for shelf in shelves.values() for entry in shelf.active for name in projects_of(entry)
-    )
-    by_project = {one_line(redact(name)): number for name, number in names.most_common()}
-    totals = {
-        "total": sum(by_type.values()),
-        "archived": sum(len(shelf.archived) for shelf in shelves.values()),
-    }
+    by_type, by_project, archived = LearningStore().counts()
+    totals = {"total": sum(by_type.values()), "archived": archived}
     if as_json:
         print_json({"by_type": by_type, "by_project": by_project} | totals)
         return

@@ -10,7 +10,6 @@ from pathlib import Path
 from thrice.identity.database import fact, set_fact, transaction
 from thrice.identity.language.mentions import mentions_in_each
 from thrice.identity.records import STATED, Memory, Mention, weight_of
-from thrice.identity.rereading import stated_mentions
 from thrice.identity.tags import parse_tags
 from thrice.identity.totals import (
     MENTION_COLUMNS,
@@ -72,7 +71,7 @@ class Store:
             f"{_MENTIONS} WHERE memory_id IN (SELECT id FROM memories WHERE source != ?)", (STATED,)
         )
         kept = [row for row in scanned if self.vocabulary.term(row[0])]
-        stated = stated_mentions(self.db, self.vocabulary)
+        stated = self._read(select_memories(self.db, "WHERE source = ?", STATED))
         replace_mentions(self.db, self.vocabulary, kept + stated)
         set_fact(self.db, "memories", self.db.execute("SELECT COUNT(*) FROM memories").fetchone()[0])
         set_fact(self.db, "vocabulary", self.vocabulary.fingerprint)

@@ -14,7 +14,7 @@ from thrice.identity.vocabulary import Vocabulary
 MENTION_COLUMNS = "pattern, stance, ts, memory_id, weight, details"
 _LEAST_ACRONYM_MENTIONS = 3
 
-# Plain tuples, as SQLite and workers give them. Details are one on each line.
+# Plain tuples, as SQLite gives them. Details are one on each line.
 MentionRow = tuple[str, str, str, int, float, str]
 
 

@@ -1,6 +1,7 @@
 """The user's learnings. Every change happens under one lock that all processes share."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from enum import Enum, auto
@@ -13,6 +14,8 @@ from thrice.lessons.jsonl import VERSION
 from thrice.lessons.learning_files import Shelf
 from thrice.lessons.ledger import Ledger
 from thrice.lessons.settings import MemorySettings, memory_settings
+from thrice.privacy.redact import Redactor
+from thrice.text import one_line
 from thrice.workspace.locks import locked
 
 
@@ -29,6 +32,12 @@ class Cleared(NamedTuple):
     backup: Path | None
 
 
+class Counts(NamedTuple):
+    by_type: dict[str, int]
+    by_project: dict[str, int]
+    archived: int
+
+
 class LearningStore:
     def __init__(self, settings: MemorySettings | None = None) -> None:
         self.settings = settings or memory_settings()
@@ -40,6 +49,15 @@ class LearningStore:
 
     def active(self) -> dict[str, list[Entry]]:
         return {kind: self.shelf(kind).active for kind in KINDS}
+
+    def counts(self) -> Counts:
+        files, redact = {kind: self.shelf(kind) for kind in KINDS}, Redactor()
+        names = Counter(name for one in files.values() for entry in one.active for name in projects_of(entry))
+        return Counts(
+            {kind: len(one.active) for kind, one in files.items()},
+            {one_line(redact(name)): number for name, number in names.most_common()},
+            sum(len(one.archived) for one in files.values()),
+        )
 
     def revision(self) -> str:
         """Changes whenever the learnings do, and is empty while there are none."""

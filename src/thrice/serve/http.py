@@ -47,6 +47,7 @@ def run_server(listener: socket.socket, token: str | None) -> None:
     routes = [
         Route("/memory", _summary),
         Route("/memory/search", _search),
+        Route("/memory/stats", _stats),
         Route("/memory/{type}", _entries),
         Route("/memory/{type}", _add, methods=["POST"]),
         Route("/memory/{type}", _clear, methods=["DELETE"]),
@@ -64,6 +65,11 @@ def _summary(request: Request) -> JSONResponse:
     store = LearningStore()
     counts = {kind: len(entries) for kind, entries in store.active().items()}
     return JSONResponse(counts | {"location": printable(str(store.directory))})
+
+
+def _stats(request: Request) -> JSONResponse:
+    counts = LearningStore().counts()
+    return JSONResponse({"byCategory": counts.by_type, "byProject": counts.by_project})
 
 
 def _entries(request: Request) -> JSONResponse:
