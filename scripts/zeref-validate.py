@@ -7,7 +7,7 @@ from pathlib import Path
 
 try:
     import thrice.review.validation  # noqa: F401 - fails here, not later, if a dependency is missing
-    from thrice.cli.start import zeref_validate
+    from thrice.cli.main import zeref_validate
 except ImportError:
     sys.exit(
         subprocess.call(["sh", str(Path(__file__).resolve().with_name("run")), "validate", *sys.argv[1:]])

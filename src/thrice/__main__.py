@@ -1,3 +1,3 @@
-from thrice.cli.start import start
+from thrice.cli.main import main
 
-start()
+main()

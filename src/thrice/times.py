@@ -1,10 +1,8 @@
 """Times are stored as UTC in one fixed-width form, so they sort as text, and are shown in the local zone."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
 
-_SPELLINGS = ("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y", "%d.%m.%Y", "%a, %d %b %Y")
-_YEAR_FIRST = re.compile(r"^(\d{4})[/.-](\d\d?)[/.-](\d\d?)")
 _EPOCH_IN_MILLISECONDS_FROM = 1e11
 
 
@@ -40,6 +38,7 @@ def seconds(ts: str) -> float:
 
 
 def local_day(ts: str) -> str:
+    """The date of a stored time, in the local zone."""
     moment = parse_time(ts)
     try:
         return moment.astimezone().date().isoformat() if moment else ts[:10]
@@ -48,6 +47,7 @@ def local_day(ts: str) -> str:
 
 
 def age(ts: str, now: datetime) -> str:
+    """How long ago a stored time was, in words."""
     moment = parse_time(ts)
     if moment is None:
         return "at an unknown time"
@@ -64,19 +64,24 @@ def _parse(value: object) -> datetime | None:
     if isinstance(value, int | float) or re.fullmatch(r"\d{9,13}(\.\d+)?", text):
         number = float(text)
         return datetime.fromtimestamp(number / 1000 if number > _EPOCH_IN_MILLISECONDS_FROM else number, UTC)
-    text = re.sub(r"\s*(UTC|GMT|Z)$", "+00:00", text.upper())
-    text = _YEAR_FIRST.sub(lambda date: f"{date[1]}-{date[2]:0>2}-{date[3]:0>2}", text)
     try:
-        return datetime.fromisoformat(re.sub(r" (?=[+-]\d\d:?\d\d$)", "", text))
+        return datetime.fromisoformat(text)
     except ValueError:
         return _parse_written(text)
 
 
 def _parse_written(text: str) -> datetime | None:
-    for date in _SPELLINGS:
-        for time in ("", " %H:%M", " %H:%M:%S", " %H:%M:%S%z", " %H:%M:%S %z"):
-            try:
-                return datetime.strptime(text, date + time)
-            except ValueError:
-                continue
-    return None
+    """Reads a date in two ways that differ in every guess. If they disagree, it is ambiguous or partial."""
+    from dateutil.parser import parse  # slow to import, and most times are ISO 8601
+
+    text = re.sub(r"(?:UTC|GMT)(?=[+-])", " ", text.upper())  # dateutil would read GMT+2 as west of Greenwich
+    has_year_first, is_dotted = bool(re.match(r"\d{4}", text)), bool(re.match(r"\d\d?\.\d\d?\.", text))
+    one = parse(text, default=datetime(2000, 1, 1), dayfirst=is_dotted, yearfirst=True, tzinfos=_zone)
+    other = parse(text, default=datetime(2004, 3, 3), dayfirst=not has_year_first, tzinfos=_zone)
+    return one if one == other else None
+
+
+def _zone(name: str | None, offset: int | None) -> timezone | None:
+    if name and offset is None:
+        raise ValueError(f"{name} may stand for several time zones")
+    return None if offset is None else timezone(timedelta(seconds=offset))

@@ -1,6 +1,5 @@
 import json
 import shutil
-import sys
 
 import pytest
 
@@ -149,33 +148,6 @@ def test_a_tracked_log_that_was_deleted_stays_deleted(repo, index_version, has_s
     repo.thrice("record", stdin=logged(times=1))
     repo.thrice("scan")
     assert repo.git("status", "--porcelain") == f" D {LOG}"
-
-
-@pytest.mark.parametrize(
-    "arguments",
-    [
-        [],
-        ["--json", "--since", "all", "--all-projects"],
-        ["--since", "1h"],
-        ["--since", "--json"],
-        ["--since"],
-    ],
-)
-def test_a_plain_scan_matches_the_full_program(repo, arguments):
-    for hours in (2, 3, 4):
-        repo.session(hours).run("make knead").run("make bake").save()
-    plain = repo.thrice("scan", *arguments, status=None)
-    shutil.rmtree(repo.workspace.state, ignore_errors=True)
-    repo.git("clean", "-fdxq")
-    full = repo.thrice("-C", ".", "scan", *arguments, status=plain.returncode)
-    assert (plain.stdout, plain.stderr) == (full.stdout, full.stderr)
-
-
-def test_a_plain_scan_imports_neither_click_nor_filelock(repo):
-    timings = repo.thrice("scan", "--since", "all", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    imported = {line.rpartition("|")[2].strip() for line in timings.splitlines()}
-    assert "msgspec" in imported and "click" not in imported
-    assert "filelock" not in imported or sys.platform == "win32"
 
 
 def test_the_log_and_its_candidates_come_back_after_git_clean(repo):

@@ -1,5 +1,3 @@
-import errno
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -50,16 +48,4 @@ def test_another_thread_waits_and_is_told_why_it_gave_up(path):
 def test_it_respects_a_lock_that_filelock_holds(path):
     with FileLock(path), pytest.raises(UserError):
         take(path)
-    assert take(path)
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="filelock does all the locking there")
-def test_filelock_takes_over_where_flock_fails(path, monkeypatch):
-    import fcntl
-
-    def fail_once(*_):
-        monkeypatch.undo()
-        raise OSError(errno.ENOSYS, "Function not implemented")
-
-    monkeypatch.setattr(fcntl, "flock", fail_once)
     assert take(path)

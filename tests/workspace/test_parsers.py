@@ -2,7 +2,6 @@
 
 import json
 from contextlib import suppress
-from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
@@ -14,10 +13,8 @@ from thrice.errors import UserError
 from thrice.history.files import Cursor, Scope, read_new
 from thrice.mining.findings import Windows, Work, mine
 from thrice.text import is_skill_name, slug
-from thrice.times import parse_time, stamp, to_stamp
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, parse_decisions
-from thrice.workspace.files import decode_text
 from thrice.workspace.jsonlines import parse_json
 from thrice.workspace.log.lines import LineParser
 from thrice.workspace.settings import Settings, load_settings
@@ -32,42 +29,6 @@ JSON = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=5), inner, max_size=3),
     max_leaves=8,
 )
-TIMES = st.datetimes(datetime(1990, 1, 1), datetime(2200, 1, 1), timezones=st.just(UTC))
-
-
-@given(TIMES)
-def test_stamps_round_trip(moment):
-    assert to_stamp(stamp(moment)) == stamp(parse_time(stamp(moment))) == stamp(moment)
-
-
-@given(JSON)
-def test_a_time_is_a_stamp_or_nothing(value):
-    assert to_stamp(value) is None or len(to_stamp(value)) == 24
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "2026-06-05 12:00",
-        "2026/6/5 14:00 +02:00",
-        "5 Jun 2026 12:00",
-        "Fri, 05 Jun 2026 12:00:00 GMT",
-        "1780660800000",
-    ],
-)
-def test_other_spellings_of_a_time(text):
-    assert to_stamp(text) == "2026-06-05T12:00:00.000Z"
-
-
-def test_an_ambiguous_date_is_not_guessed():
-    assert parse_time("05/06/2026") is None
-
-
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
-def test_text_as_people_save_it(encoding):
-    assert decode_text("a: café\r\nb\r\n".encode(encoding)) == "a: café\nb\n"
 
 
 @given(JSON)

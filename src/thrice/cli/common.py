@@ -2,20 +2,15 @@
 
 import json
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+
+import click
 
 from thrice.text import printable
 from thrice.workspace.paths import Workspace, find_workspace, open_workspace
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
-
-
-def json_option(command: _Command) -> _Command:
-    import click  # `list` and `validate` use this module without it
-
-    return click.option("--json", "as_json", is_flag=True, help="Print JSON.")(command)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def current_workspace() -> Workspace:

@@ -1,11 +1,37 @@
+import shutil
+
 import click
 
-from thrice.cli.common import json_option
-from thrice.cli.listing import print_drafts
+from thrice.cli.common import current_workspace, json_option, print_json, say
+from thrice.review.drafts import Draft, pending_drafts
+from thrice.text import count, one_line
 
 
 @click.command("list")
 @json_option
 def list_drafts(as_json: bool) -> None:
     """List the drafts that await a decision, best first."""
-    print_drafts(as_json=as_json)
+    workspace = current_workspace()
+    drafts = pending_drafts(workspace)
+    if as_json:
+        print_json({"drafts": [draft.as_json(workspace) for draft in drafts]})
+        return
+    if not drafts:
+        say("No pending drafts. `thrice review` looks for new ones.")
+        return
+    width = shutil.get_terminal_size((120, 24)).columns
+    for draft in drafts:
+        say(f"{draft.name}  ({', '.join(draft_facts(draft))})")
+        say(f"  {one_line(draft.skill.field('description') or draft.skill.problem, max(width - 2, 40))}")
+    say(f"\n{count(len(drafts), 'pending draft')}. Next: `thrice review`, or `thrice show NAME`.")
+
+
+def draft_facts(draft: Draft) -> list[str]:
+    """A few words each on a draft's kind, score, evidence and defers."""
+    facts = [
+        {"trap": "rule", "update": "update"}.get(draft.kind, ""),
+        f"score {draft.score:.3g}" if draft.score else "",
+        count(draft.events, "event") if draft.events else "",
+        f"deferred {count(draft.defer_count, 'time')}" if draft.defer_count else "",
+    ]
+    return list(filter(None, facts)) or ["no evidence"]

@@ -107,6 +107,10 @@ def review_skill() -> NoReturn:
     main(["review", *sys.argv[1:]])
 
 
+def zeref_validate() -> NoReturn:
+    main(["validate", *sys.argv[1:]])
+
+
 def _dispatch(arguments: list[str]) -> int:
     try:
         status = cli.main(list(map(_as_typed, arguments)), prog_name="thrice", standalone_mode=False)

@@ -1,6 +1,5 @@
-"""What surrounds every command: the streams, the garbage collector, errors and the exit status."""
+"""What surrounds every command: the streams, errors and the exit status."""
 
-import gc
 import io
 import os
 import sys
@@ -15,9 +14,6 @@ def run(command: Callable[[], int]) -> NoReturn:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    # A scan makes millions of objects and no garbage to speak of; the default would walk them all, often.
-    gc.set_threshold(1_000_000)
-    gc.enable()
     try:
         sys.exit(command())
     except KeyboardInterrupt:

@@ -1,7 +1,10 @@
+import os
+
 import click
 
-from thrice.cli.common import json_option
-from thrice.cli.findings import print_validation
+from thrice.cli.common import current_workspace, json_option, print_json, say
+from thrice.review.validation import Finding, validate_workspace
+from thrice.text import count
 
 
 @click.command()
@@ -13,4 +16,27 @@ def validate(strict: bool, github: bool, as_json: bool) -> int:
 
     An invalid skill or a changed PROVENANCE.md is an error. Pending drafts are a warning.
     """
-    return print_validation(strict=strict, github=github, as_json=as_json)
+    result = validate_workspace(current_workspace())
+    is_ok = not result.errors and not (strict and result.warnings)
+    if as_json:
+        findings = {
+            key: [found._asdict() for found in getattr(result, key)] for key in ("errors", "warnings")
+        }
+        print_json({"ok": is_ok, "skills": result.skills, "drafts": result.drafts} | findings)
+        return int(not is_ok)
+    for title, sign, found in (("Errors", "✗", result.errors), ("Warnings", "!", result.warnings)):
+        if found:
+            say("\n".join([f"{title}:", *(f"  {sign} {finding.message}" for finding in found), ""]))
+    if github or os.environ.get("GITHUB_ACTIONS") == "true":
+        for level, found in (("error", result.errors), ("warning", result.warnings)):
+            for finding in found:
+                say(_annotation(level, finding))
+    counts = f"{count(len(result.errors), 'error')}, {count(len(result.warnings), 'warning')}"
+    say(f"{'Passed' if is_ok else 'Failed'}: {count(result.skills, 'skill')}, {counts}.")
+    return int(not is_ok)
+
+
+def _annotation(level: str, finding: Finding) -> str:
+    escapes = {"%": "%25", "\r": "%0D", "\n": "%0A"}
+    path = finding.path.translate(str.maketrans(escapes | {":": "%3A", ",": "%2C"}))
+    return f"::{level} file={path}::{finding.message.translate(str.maketrans(escapes))}"

@@ -1,47 +1,38 @@
 """Reads files as people save them, and writes so that a crash leaves the old content or the new."""
 
-import codecs
+import json
 import os
-import sys
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
-from itertools import islice
 from pathlib import Path
+
+import charset_normalizer
 
 from thrice.errors import UserError
 
 MAX_TEXT_BYTES = 64 * 2**20
-_OPEN_AT_ONCE = 50
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def declared_encoding(head: bytes) -> str | None:
     """The encoding that a byte order mark, or the zero bytes of UTF-16, give away."""
-    for mark, encoding in _BOMS:
-        if head.startswith(mark):
-            return encoding
-    if len(head) >= 4 and head[0:4].count(0) == 2 and head[0:4:2].count(0) != 1:
-        return "utf-16-be" if head[0] == 0 else "utf-16-le"
-    return None
+    encoding = json.detect_encoding(head)
+    return None if encoding == "utf-8" else encoding
 
 
 def decode_text(data: bytes) -> str:
-    """UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends, as text with LF."""
-    encoding = declared_encoding(data)
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        text = data.decode(encoding or "cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    """Decodes what a person saved as UTF-8, UTF-16, UTF-32 or Windows-1252, and gives it LF line ends.
+
+    Not for thrice's own stores: those are strict UTF-8.
+    """
+    # With no sample to score, the library takes the first encoding that fits. Its scores misread short files.
+    encodings = [json.detect_encoding(data).removesuffix("-sig"), "cp1252", "latin_1"]
+    text = charset_normalizer.from_bytes(
+        data, steps=1, chunk_size=1, cp_isolation=encodings, preemptive_behaviour=False, threshold=99
+    ).best()
+    return str(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:
+    """Reads a whole file that a person may have saved."""
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise UserError(f"{path} is over {MAX_TEXT_BYTES >> 20} MB.", hint="Split it, or move it away.")
     return decode_text(path.read_bytes())
@@ -54,6 +45,7 @@ def read_part(path: Path, start: int, size: int) -> bytes:
 
 
 def read_optional(path: Path) -> str:
+    """Like `read_text`, but a missing file is empty."""
     try:
         return read_text(path)
     except (FileNotFoundError, NotADirectoryError):
@@ -62,50 +54,29 @@ def read_optional(path: Path) -> str:
 
 def write_atomic(path: Path, content: str | bytes) -> bool:
     """Replaces the file in one step, and says whether that changed it. Links and modes are kept."""
-    return _replace_together([(path, content)])
+    data = content.encode() if isinstance(content, str) else content
+    path = Path(os.path.realpath(path))
+    if path.exists() and path.stat().st_size == len(data) and path.read_bytes() == data:
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(scratch, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            scratch.chmod(path.stat().st_mode)
+        os.replace(scratch, path)
+    finally:
+        scratch.unlink(missing_ok=True)
+    return True
 
 
 def write_all(contents: Mapping[Path, str | bytes]) -> None:
-    """`write_atomic` for each file, but they share their wait for the disk."""
-    remaining = iter(contents.items())
-    while group := list(islice(remaining, _OPEN_AT_ONCE)):
-        _replace_together(group)
-
-
-def _replace_together(contents: list[tuple[Path, str | bytes]]) -> bool:
-    targets: dict[Path, Path] = {}
-    try:
-        with ExitStack() as stack:
-            files = []
-            for given, content in contents:
-                data = content.encode() if isinstance(content, str) else content
-                path = Path(os.path.realpath(given))
-                if path.exists() and path.stat().st_size == len(data) and path.read_bytes() == data:
-                    continue
-                path.parent.mkdir(parents=True, exist_ok=True)
-                scratch = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
-                targets[scratch] = path
-                files.append(file := stack.enter_context(open(scratch, "wb")))
-                file.write(data)
-                file.flush()
-                _start_writing(file.fileno(), 0)
-            for file in files:
-                os.fsync(file.fileno())
-        for scratch, path in targets.items():
-            if path.exists():
-                scratch.chmod(path.stat().st_mode)
-            os.replace(scratch, path)
-    finally:
-        for scratch in targets:
-            scratch.unlink(missing_ok=True)
-    return bool(targets)
-
-
-def _start_writing(descriptor: int, start: int) -> None:
-    """Linux takes this advice as a reason to write now, which leaves a later fsync little to wait for."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            os.posix_fadvise(descriptor, start, 0, os.POSIX_FADV_DONTNEED)
+    """Calls `write_atomic` for each file."""
+    for path, content in contents.items():
+        write_atomic(path, content)
 
 
 def append_lines(path: Path, lines: bytes, *, sync: bool = True) -> None:
@@ -123,8 +94,6 @@ def append_lines(path: Path, lines: bytes, *, sync: bool = True) -> None:
                 remaining = remaining[file.write(remaining) :]
             if sync:
                 os.fsync(file.fileno())
-            else:
-                _start_writing(file.fileno(), size)
         except OSError:
             file.truncate(size)
             raise

@@ -87,15 +87,7 @@ def _is_locked(errors: str) -> bool:
 
 
 def is_tracked(workspace: Workspace, path: str) -> bool:
-    """Whether the main worktree's index holds `path`. Starts git only when the index file leaves doubt."""
-    try:
-        index = (workspace.common_dir / "index").read_bytes()
-    except FileNotFoundError:
-        return False
-    # Version 4 compresses names; a split or sparse index keeps some of them elsewhere.
-    is_plain = index[4:8] != b"\0\0\0\4" and b"sdir\0" not in index and b"link\0\0" not in index
-    if workspace.private_root.is_relative_to(workspace.state):
-        return is_plain and path.encode() + b"\0" in index
-    if is_plain and path.encode() + b"\0" not in index:
+    """Whether git tracks the private file at `path`."""
+    if workspace.private_root.is_relative_to(workspace.state):  # in no worktree
         return False
     return bool(Git(workspace.private_root).tracked(path))

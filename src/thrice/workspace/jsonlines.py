@@ -1,8 +1,8 @@
-"""JSON and JSON Lines as they turn up: cut off, glued together, in other encodings, or enormous."""
+"""Reads JSON and JSON Lines, which may be cut off, glued together, damaged or enormous."""
 
 import json
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import msgspec
 
@@ -11,6 +11,56 @@ from thrice.workspace.files import decode_text
 
 MAX_LINE_BYTES = 16 * 2**20
 MAX_NESTING = 100
+
+
+class Line(NamedTuple):
+    number: int
+    start: int  # byte offsets in the file
+    end: int
+    data: bytes  # as in the file, with its line end; empty for a line over the limit
+    values: list[Any]  # usually one; none if the line is blank or damaged; more if lines were glued together
+    problem: str = ""  # why it is damaged
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether this is half a last line, which its writer may yet complete."""
+        return bool(self.problem and self.data) and not self.data.endswith(b"\n")
+
+
+def read_lines(
+    file: IO[bytes], shape: Any = Any, *, offset: int = 0, number: int = 0, foreign: bool = False
+) -> Iterator[Line]:
+    """Streams every line, damaged or not, with its values as `shape`: any type that msgspec decodes.
+
+    To resume, pass the `end` and `number` of the last line read. Lines must be UTF-8, unless the file is
+    `foreign`: written by a person or another program.
+    """
+    decoder = msgspec.json.Decoder(shape)
+    if offset:
+        file.seek(offset)
+    for data, size in split_lines(file):
+        values, problem = [], ""
+        try:
+            values = _values_on(data, decoder, foreign)
+        except UnicodeDecodeError:
+            problem = "it is not UTF-8"
+        except ValueError as error:
+            problem = str(error)
+        number, offset = number + 1, offset + size
+        yield Line(number, offset - size, offset, data or b"", values, problem)
+
+
+def _values_on(data: bytes | None, decoder: "msgspec.json.Decoder[Any]", foreign: bool) -> list[Any]:
+    if data is None:
+        raise ValueError(f"it is over {MAX_LINE_BYTES >> 20} MB")
+    try:
+        value = decoder.decode(data)
+    except (ValueError, RecursionError):
+        values = parse_values(decode_text(data) if foreign else data.decode())
+        return [decoder.decode(msgspec.json.encode(value)) for value in values]
+    if type(value) in (dict, list) and data.count(b"[") + data.count(b"{") > MAX_NESTING:
+        _check_nesting(value)
+    return [value]
 
 
 def parse_json(data: bytes) -> Any:
@@ -29,9 +79,13 @@ def parse_json(data: bytes) -> Any:
 
 
 def salvage(data: bytes) -> list[Any]:
-    """The values on a line that the fast decoder refused: it allows no byte order mark, lone
-    surrogate, other encoding or second value."""
-    text = decode_text(data).lstrip("\ufeff\0").strip()
+    """`parse_values` for bytes in any encoding."""
+    return parse_values(decode_text(data))
+
+
+def parse_values(text: str) -> list[Any]:
+    """Every JSON value in a text, allowing what msgspec refuses: a byte order mark, a lone surrogate, NaN."""
+    text = text.lstrip("\ufeff\0").strip()
     decoder = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
     values = []
     try:

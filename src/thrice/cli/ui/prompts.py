@@ -6,7 +6,7 @@ from typing import Any
 import questionary
 from questionary import Choice, Style
 
-from thrice.cli.listing import draft_facts
+from thrice.cli.list import draft_facts
 from thrice.review.drafts import RULE, UPDATE, Draft
 from thrice.review.evidence import Evidence
 from thrice.text import count, one_line, printable

@@ -7,7 +7,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from thrice.cli.listing import draft_facts
+from thrice.cli.list import draft_facts
 from thrice.cli.ui.source_view import command_text, diff_view, hanging, markdown_view, plain_view
 from thrice.review.drafts import Draft, side_files
 from thrice.review.evidence import Evidence, StepCount, update_diff
