@@ -5,22 +5,32 @@ from collections.abc import Callable
 from functools import cache
 
 _ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
-# Control and bidirectional-override characters: either can make a terminal show what a file does not hold.
+# Control characters can make a terminal show what a file does not hold. Invisible ones reach a model
+# and not its reviewer: they are Unicode's default-ignorable code points.
 _ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
-_WIDE_CONTROLS = (*range(0x80, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A), 0xFFFE, 0xFFFF)
-UNSAFE_CHARACTERS = "".join(map(chr, (*_ASCII_CONTROLS, *_WIDE_CONTROLS)))
-_UNSAFE = re.compile(f"[{UNSAFE_CHARACTERS}]")
+_UNSAFE = (
+    "\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
+    "\u2028-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\ufffe\uffff"
+    "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
+)
+UNSAFE_RANGES = [(ord(first), ord(last or first)) for first, last in re.findall("(?s)(.)(?:-(.))?", _UNSAFE)]
+_WIDE = f"[^\x00-\x7f{_UNSAFE}]"
+# Some of them spell a word or an emoji, where one stands beside a visible character that is not ASCII.
+_SPELLING = (
+    f"(?<={_WIDE})(?:[\u180b-\u180d\ufe00-\ufe0f]\u200d?|[\u200c-\u200f])|[\u200c-\u200f](?={_WIDE})"
+    "|\ufe0f(?=\u20e3)|(?<=[\u3400-\u9fff])[\U000e0100-\U000e011f]"  # a keycap; a variant of a kanji
+    "|(?<=\U0001f3f4)\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f"  # a British flag
+)
+_HIDDEN = f"(?=[{_UNSAFE}])(?:({_SPELLING})|[{_UNSAFE}])"
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 MAX_NAME_LENGTH = 64
 
 
 def printable(text: str) -> str:
-    """Text that is safe to store and to show: no escapes, control characters or lone surrogates."""
-    if text.isprintable():
-        return text
+    """Text that is safe to store and show: no escapes, lone surrogates, controls or invisible characters."""
     if text.isascii() and len(text.encode().translate(None, _ASCII_CONTROLS)) == len(text):
         return text
-    return re.sub("[\ud800-\udfff]", "\ufffd", _UNSAFE.sub("", _ANSI.sub("", text)))
+    return re.sub("[\ud800-\udfff]", "\ufffd", re.sub(_HIDDEN, r"\1", _ANSI.sub("", text)))
 
 
 def one_line(text: str, limit: int = 200) -> str:

@@ -1,14 +1,13 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thrice.privacy.redact import Redactor
-from thrice.privacy.secrets import CONTEXTS, TOKENS
-from thrice.text import UNSAFE_CHARACTERS
-
-RULES = TOKENS + CONTEXTS
+from thrice.privacy.redact import RULES, Redactor
+from thrice.privacy.secrets import TOKENS
+from thrice.text import UNSAFE_RANGES
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
@@ -17,8 +16,8 @@ def test_each_rule_removes_its_sample(rule):
     cleaned = redact(text)
     secret = rule.sample[1]
     assert not any(secret[start : start + 5] in cleaned for start in range(len(secret) - 4)), cleaned
-    assert rule.name in [name for _, name in redact.secrets_in(text)]
-    assert (redact(cleaned), redact.secrets_in(cleaned)) == (cleaned, [])
+    assert re.search(rule.pattern, text) and any(cue in text.lower() for cue in rule.cues)
+    assert (redact(cleaned), redact.finds_in(cleaned)) == (cleaned, [])
 
 
 @pytest.mark.parametrize(
@@ -34,6 +33,11 @@ def test_each_rule_removes_its_sample(rule):
         "fix the token refresh and the task-scheduler-configuration",
         "max_tokens=4096 sort --key=2 src/home/page.tsx",
         "TOKEN=${{ secrets.DEPLOY_TOKEN }}",
+        "docker login ghcr.io && docker login localhost:5000 && vault login -method=oidc role=dev",
+        "docker run -u 1000 -p 8080:80 app; psql -U app -p 5432; journalctl -u app -p err",
+        'echo "$TOKEN" | gh auth login --with-token; echo done | grep token; echo y | zorp login',
+        "gh secret set DEPLOY < key.txt; zorp secret put DEPLOY --env prod; fix the login redirect",
+        r"printf '%s\n' a b; date +%3N; dir C:\tools\new; curl 'https://host/?q=a%20b&amp;n=1'",
     ],
 )
 def test_hashes_ids_and_references_survive(text):
@@ -96,11 +100,12 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES) | st.text(st.characters(), max_size=3), max_size=6).map("".join))
 def test_cues_only_skip_steps_that_would_change_nothing(text):
     thorough = Redactor()
-    thorough._needs_of = lambda _: set(range(len(RULES) + 3))
+    thorough._needs_of = lambda _: set(range(len(RULES) + 4))
     assert Redactor()(text) == thorough(text)
 
 
 def test_every_unsafe_character_and_lone_surrogate_is_cued():
     redact = Redactor()
-    assert {redact(f"a{character}b") for character in UNSAFE_CHARACTERS} == {"ab"}
+    points = [point for first, last in UNSAFE_RANGES for point in range(first, last + 1)]
+    assert {redact(f"a{chr(point)}b") for point in points} == {"ab"}
     assert {redact(chr(point)) for point in range(0xD800, 0xE000)} == {"\ufffd"}

@@ -3,17 +3,21 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
-from thrice.privacy.secrets import CONTEXTS, TOKENS, Rule
-from thrice.text import UNSAFE_CHARACTERS, printable
+from thrice.privacy.commands import COMMANDS
+from thrice.privacy.escapes import ESCAPE_CUES, unescape
+from thrice.privacy.secrets import CONTEXTS, TOKENS
+from thrice.text import UNSAFE_RANGES, printable
 
 REDACTED = "[REDACTED]"
 EMAIL = "[EMAIL]"
+HOME = "~"
+RULES = (*TOKENS, *CONTEXTS, *COMMANDS)
 
 # Variables, placeholders and plain switches only say where a secret comes from.
 _NO_SECRET = re.compile(
@@ -26,37 +30,51 @@ _EMAIL = re.compile(
 )
 _DOMAIN = re.compile(r"@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2}")  # far quicker to look for than a whole address
 _HOME = re.compile(r"/(?<![\w.~]/)(?:Users|home)/[\w.@-]+|/(?<![\w.~]/)root(?=/)")
-_WINDOWS_HOME = re.compile(r"(?i)\b[A-Z]:(?:\\{1,2}|/)Users(?:\\{1,2}|/)[\w.@-]+|/mnt/[a-z]/Users/[\w.@-]+")
-_ENCODED_HOME = re.compile(r"/-(?:Users|home)-[\w.]+")  # as agents name their per-project folders
+_WINDOWS_HOME = re.compile(r"(?i)\b[A-Z]:(?:\\+|/)Users(?:\\+|/)[\w.@-]+|/mnt/[a-z]/Users/[\w.@-]+")
+_ENCODED_HOME = re.compile(r"/-(?P<s>(?:Users|home)-[\w.]+)")  # as agents name their per-project folders
 _SECRET_KEY = re.compile(
     r"(?i)(?:secret|token|passw(?:or)?d|passphrase|(?:api|access|private)[_-]?key|auth\w*on)$"
 )
 _compiled = cache(re.compile)
 
-# What a text can need: a rule, by its place here, or one of the three steps after them.
-_RULES = (*TOKENS, *CONTEXTS)
-_UNPRINTABLE, _ADDRESS, _FOLDER = range(len(_RULES), len(_RULES) + 3)
+# What a text can need: a rule, by its place in RULES, or one of the four steps after them.
+_UNPRINTABLE, _ADDRESS, _FOLDER, _ESCAPED = range(len(RULES), len(RULES) + 4)
+_MAX_LAYERS = 4  # of escapes within escapes
 _TEST_PASSED = b" PASS:"  # no rule takes this for a password, and three slow ones would have to look
-_SURROGATES = [bytes((0xED, second)) for second in range(0xA0, 0xC0)]
+
+
+class Find(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    replacement: str = REDACTED
 
 
 @cache
 def _need_finder(home: str) -> Callable[[str], set[int]]:
     """Finds every cue in one pass. Most text has none, and so is spared every pattern."""
-    needs_by_cue: dict[str, list[int]] = defaultdict(list)
-    others = (UNSAFE_CHARACTERS, ("@",), (home, "users", "/home/", "/root/", "-home-"))
-    for need, cues in enumerate((*(rule.cues for rule in _RULES), *others)):
+    needs_by_cue: dict[bytes, list[int]] = defaultdict(list)
+    others = ((), ("@",), (home, "users", "/home/", "/root/", "-home-"), ESCAPE_CUES)
+    for need, cues in enumerate((*(rule.cues for rule in RULES), *others)):
         for cue in cues:
-            needs_by_cue[cue].append(need)
-    patterns = [*(cue.encode(errors="surrogatepass").lower() for cue in needs_by_cue), *_SURROGATES]
-    needs = [*needs_by_cue.values(), *[[_UNPRINTABLE]] * len(_SURROGATES)]
-    find = BytesAhoCorasick(patterns, implementation=Implementation.DFA).find_matches_as_indexes
+            needs_by_cue[cue.encode(errors="surrogatepass").lower()].append(need)
+    for opening in _unprintable_openings():
+        needs_by_cue[opening].append(_UNPRINTABLE)
+    needs = list(needs_by_cue.values())
+    find = BytesAhoCorasick(list(needs_by_cue), implementation=Implementation.DFA).find_matches_as_indexes
 
     def needs_of(text: str) -> set[int]:
         found = find(text.encode("utf-8", "surrogatepass").replace(_TEST_PASSED, b" :").lower(), True)
         return {need for match in found for need in needs[match[0]]} if found else set()
 
     return needs_of
+
+
+def _unprintable_openings() -> set[bytes]:
+    """The first bytes of each character that `printable` may change."""
+    points = (point for first, last in UNSAFE_RANGES for point in range(first, last + 1))
+    surrogates = {bytes((0xED, second)) for second in range(0xA0, 0xC0)}
+    return {chr(point).encode()[:3] for point in points} | surrogates
 
 
 class Redactor:
@@ -77,8 +95,7 @@ class Redactor:
         if _UNPRINTABLE in needs:
             text = printable(text)
             needs = self._needs_of(text)
-        text = self._without_secrets(text, needs)
-        return self.without_homes(text) if _FOLDER in needs else text
+        return _replaced(text, self._finds(text, needs))
 
     def value(self, value: Any) -> Any:
         """Redacts every string in a JSON value, and whatever is stored under a secret's name."""
@@ -93,58 +110,80 @@ class Redactor:
             }
         return value
 
-    def secrets_in(self, text: str) -> list[tuple[int, str]]:
-        """The line and kind of each secret in the text, without its value."""
-        patterns = [(rule.name, _compiled(rule.pattern)) for rule in _rules_among(self._needs_of(text))]
-        patterns += [("match for the `redact` setting", pattern) for pattern in self._extra]
-        return sorted(
-            {
-                (text.count("\n", 0, match.start()) + 1, name)
-                for name, pattern in patterns
-                for match in pattern.finditer(text)
-                if _blank(match) != match[0]
-            }
-        )
+    def finds_in(self, text: str) -> list[Find]:
+        """Everything that redaction would replace, in order."""
+        return _merged(self._finds(text, self._needs_of(text)))
 
     def without_secrets(self, text: str) -> str:
-        return self._without_secrets(text, self._needs_of(text))
+        return _replaced(text, [find for find in self.finds_in(text) if find.replacement != HOME])
 
     def without_homes(self, text: str) -> str:
-        if self._home in text:
-            text = self._home_pattern.sub("~", text)
-        if "Users" in text or "/home/" in text or "/root/" in text or "-home-" in text:
-            if ":/Users" in text or "\\Users" in text or "/mnt/" in text:
-                text = _WINDOWS_HOME.sub("~", text)
-            text = _HOME.sub("~", text)
-            if "/-" in text:
-                text = _ENCODED_HOME.sub("/-~", text)
-        return text
+        return _replaced(text, list(self._homes(text)))
 
-    def _without_secrets(self, text: str, needs: set[int]) -> str:
+    def _finds(self, text: str, needs: set[int], layer: int = 0) -> list[Find]:
+        finds: list[Find] = []
         for pattern in self._extra:
-            text = pattern.sub(_blank, text)
-        for rule in _rules_among(needs):
-            text = _compiled(rule.pattern).sub(_blank, text)
+            finds += _secrets(pattern, text, "match for the `redact` setting")
+        for need in needs:
+            if need < _UNPRINTABLE:
+                finds += _secrets(_compiled(RULES[need].pattern), text, RULES[need].name)
         if _ADDRESS in needs and (domain := _DOMAIN.search(text)):
-            start = text.rfind(" ", 0, domain.start()) + 1
-            return text[:start] + _EMAIL.sub(EMAIL, text[start:])
+            addresses = _EMAIL.finditer(text, text.rfind(" ", 0, domain.start()) + 1)
+            finds += [Find(*address.span(), "e-mail address", EMAIL) for address in addresses]
+        if _FOLDER in needs:
+            finds += self._homes(text)
+        if _ESCAPED in needs and layer < _MAX_LAYERS and (plain := unescape(text)).places:
+            finds += [
+                find._replace(start=plain.source_of(find.start), end=plain.source_of(find.end))
+                for find in self._finds(plain.text, self._needs_of(plain.text), layer + 1)
+            ]
+        return finds
+
+    def _homes(self, text: str) -> Iterator[Find]:
+        patterns = [_HOME]
+        if self._home in text:
+            patterns.append(self._home_pattern)
+        if ":/Users" in text or "\\Users" in text or "/mnt/" in text:
+            patterns.append(_WINDOWS_HOME)
+        if "/-" in text:
+            patterns.append(_ENCODED_HOME)
+        for pattern in patterns:
+            for match in pattern.finditer(text):
+                yield Find(*match.span(match.lastindex or 0), "home folder", HOME)
+
+
+def _secrets(pattern: re.Pattern[str], text: str, kind: str) -> Iterator[Find]:
+    """The pattern's group `s`, or else its whole match, without the quotes around it."""
+    for match in pattern.finditer(text):
+        start, end = match.span("s" if match.groupdict().get("s") is not None else 0)
+        found = text[start:end]
+        secret = found.removeprefix("\\").lstrip("\"'").rstrip("\"'").removesuffix("\\")
+        if secret and not _NO_SECRET.fullmatch(secret):
+            start += found.index(secret)
+            yield Find(start, start + len(secret), kind)
+
+
+def _merged(finds: list[Find]) -> list[Find]:
+    """Joins finds that overlap. Where one of them is a secret, so is the whole."""
+    merged: list[Find] = []
+    for find in sorted(finds):
+        if merged and find.start < merged[-1].end:
+            last = merged.pop()
+            leading = find if find.replacement == REDACTED != last.replacement else last
+            find = leading._replace(start=last.start, end=max(last.end, find.end))
+        merged.append(find)
+    return merged
+
+
+def _replaced(text: str, finds: list[Find]) -> str:
+    if not finds:
         return text
-
-
-def _rules_among(needs: set[int]) -> list[Rule]:
-    return [_RULES[need] for need in sorted(needs) if need < _UNPRINTABLE]
-
-
-def _blank(match: re.Match[str]) -> str:
-    start, end = match.span("s" if "s" in match.re.groupindex else 0)
-    if start < 0:
-        return REDACTED
-    found = match.string[start:end]
-    secret = found.removeprefix("\\").lstrip("\"'").rstrip("\"'").removesuffix("\\")
-    if not secret or _NO_SECRET.fullmatch(secret):
-        return match[0]
-    kept_quotes = found.replace(secret, REDACTED, 1)
-    return match.string[match.start() : start] + kept_quotes + match.string[end : match.end()]
+    parts: list[str] = []
+    done = 0
+    for find in _merged(finds):
+        parts += text[done : find.start], find.replacement
+        done = find.end
+    return "".join(parts) + text[done:]
 
 
 def _is_secret_field(key: str, value: object) -> bool:

@@ -26,19 +26,32 @@ def _token(name: str, prefixes: str, rest: str, sample: str = "Ab3dE6gH9jK2mN5pQ
 
 _BODY = r"[A-Za-z0-9_-]{16,}"
 _RANDOM_BODY = r"(?=[A-Za-z0-9_-]{0,200}[0-9A-Z])" + _BODY
-_VALUE = r"""(?P<s>"(?:[^"\\\n]|\\.)++"|'[^'\n]++'|\\"[^"\n]+?\\"|["']?[^\s"'`;&|)]++)"""
-_SECRET_NAME = (
+VALUE = r"""(?P<s>"(?:[^"\\\n]|\\.)++"|'[^'\n]++'|\\"[^"\n]+?\\"|["']?[^\s"'`;&|)]++)"""
+SECRET_NAME = (
     r"(?:secret|token|passw(?:or)?d|passphrase|pwd|(?<![a-z])pass|credentials?|(?<![a-z])auth"
     r"|(?:api|access|secret|private|signing|encryption|license|master|account|client|auth|app)[_.-]?key"
-    r"|(?-i:(?<=[A-Z]_)(?:KEY|PAT|DSN|SALT)))(?:[_-](?:key|base|id|value|hex|b64|prod|live|dev|\d+))?"
+    r"|(?-i:(?<=[A-Z]_)(?:KEY|PAT|DSN|SALT)))(?:[_-](?:key|base|id|value|string|text|hex|b64|prod|live|dev|\d+))?"
 )
 _BEFORE_COLON = r"(?=[a-z][\w.-]{2,40}+[\\\"':])"  # much quicker to rule out than each name
 _NAMES = "secret token password passwd passphrase pwd pass credential credentials auth key _pat _dsn _salt"
 
 
-def _named(*endings: str) -> tuple[str, ...]:
+def named(*endings: str) -> tuple[str, ...]:
     """Cues for a secret's name followed by one of `endings`, or by a suffix such as `_id`."""
-    suffixes = ("key", "base", "id", "value", "hex", "b64", "prod", "live", "dev", *"0123456789")
+    suffixes = (
+        "key",
+        "base",
+        "id",
+        "value",
+        "string",
+        "text",
+        "hex",
+        "b64",
+        "prod",
+        "live",
+        "dev",
+        *"0123456789",
+    )
     after = (*endings, *(joint + suffix for joint in "_-" for suffix in suffixes))
     return tuple(name + ending for name in _NAMES.split() for ending in after)
 
@@ -125,41 +138,35 @@ CONTEXTS = (
         "cookie", ("cookie:",), r"(?i)cookie: *(?P<s>[\w.-]+=[^\n\"']+)", ("-H 'Cookie: ", "sid=q7W2e9", "'")
     ),
     Rule(
-        "flag",
-        _named("=", " "),
-        rf"--(?i:(?!no-)[\w-]{{0,30}}?{_SECRET_NAME})(?:=| +)(?![-<>]){_VALUE}",
-        ("login --password ", "hunter2hunter", " --verbose"),
-    ),
-    Rule(
         "variable",
-        _named("=", " = "),
-        rf"(?i){_SECRET_NAME}(?:=(?![=>])| = (?=\\?[\"']|\S*\d)){_VALUE}",
+        named("=", " = "),
+        rf"(?i){SECRET_NAME}(?:=(?![=>])| = (?=\\?[\"']|\S*\d)){VALUE}",
         ("DB_PASSWORD='", "correct horse", "' make migrate"),
     ),
     Rule(
         "field or header",
-        _named(":", '":', "':", '\\":'),
-        rf"(?i){_BEFORE_COLON}(?!(?-i:PASS):){_SECRET_NAME}\\?[\"']?: *"
-        rf"(?=\\?[\"'][^\s,]|(?=[^\s/]{{6}})[^\s/]{{0,200}}\d|[\w-]{{16}}){_VALUE}",
+        named(":", '":', "':", '\\":'),
+        rf"(?i){_BEFORE_COLON}(?!(?-i:PASS):){SECRET_NAME}\\?[\"']?: *"
+        rf"(?=\\?[\"'][^\s,]|(?=[^\s/]{{6}})[^\s/]{{0,200}}\d|[\w-]{{16}}){VALUE}",
         ('{"client_secret": "', "open sesame", '"}'),
     ),
     Rule(
         "quoted header",
-        _named(":"),
-        rf"(?i)[\"'][\w-]{{0,40}}?{_SECRET_NAME}: *(?P<s>[^\s\"'\\]{{4,}})(?=\\?[\"'])",
+        named(":"),
+        rf"(?i)[\"'][\w-]{{0,40}}?{SECRET_NAME}: *(?P<s>[^\s\"'\\]{{4,}})(?=\\?[\"'])",
         ("curl -H 'Private-Token: ", "marlinfin", "' https://host"),
     ),
     Rule(
         "line of a settings file",
-        _named(": ", " = "),
-        rf"(?im)^[ \t+-]{{0,40}}+(?!(?-i:PASS):)[\w.-]{{0,40}}?{_SECRET_NAME}(?::| =) +"
+        named(": ", " = "),
+        rf"(?im)^[ \t+-]{{0,40}}+(?!(?-i:PASS):)[\w.-]{{0,40}}?{SECRET_NAME}(?::| =) +"
         r"(?!string$|boolean$|required$)(?P<s>[\w+=!@#-]{6,})$",
         ("[default]\napi_key = ", "marlinfin", "\nregion = north"),
     ),
     Rule(
         "XML element",
-        _named(">"),
-        rf"(?i)<[\w:-]{{0,40}}?{_SECRET_NAME}>(?P<s>[^<\n]{{1,500}})</",
+        named(">"),
+        rf"(?i)<[\w:-]{{0,40}}?{SECRET_NAME}>(?P<s>[^<\n]{{1,500}})</",
         ("<password>", "marlinfin", "</password>"),
     ),
     Rule(
@@ -167,13 +174,6 @@ CONTEXTS = (
         ("password '", "identified by"),
         r"(?i)(?:password|identified by) '(?P<s>[^'\n]+)'",
         ("create user app with password '", "marlinfin", "';"),
-    ),
-    Rule(
-        "value given to a secret store",
-        ("secret set ", "--from-literal", "htpasswd "),
-        rf"(?:secret set [^\n|;&]{{0,200}}?(?:--body|-b)[ =]"
-        rf"|--from-literal[ =][\w.-]+=|htpasswd -\w*b\w* \S+ \S+ ){_VALUE}",
-        ("gh secret set DEPLOY --body ", "marlinfin", " --env prod"),
     ),
     Rule(
         "password field",
@@ -186,42 +186,5 @@ CONTEXTS = (
         ("password ", "token is", "key is", "secret is"),
         r"(?i)(?:password(?: is| to)?|(?:token|key|secret) is) +(?P<s>(?=[a-z\"'_-]{0,99}[\d!@#])[^\s,]{6,})",
         ("the password is ", "hunter2!", " for now"),
-    ),
-    Rule(
-        "secret set by a command",
-        ("configure set", "config set"),
-        rf"(?i)config(?:ure)? set \S{{0,80}}?{_SECRET_NAME} +{_VALUE}",
-        ("aws configure set aws_secret_access_key ", "wJalr/K7MDENG", ""),
-    ),
-    Rule(
-        "mysql -p",
-        ("mysql", "mariadb"),
-        rf"(?:mysql|mariadb)[^\n|;&]{{0,300}}? -p{_VALUE}",
-        ("mysql -u root -p", "s3cretpw", " app"),
-    ),
-    Rule(
-        "login -p",
-        ("sshpass", " login ", "mongo"),
-        rf"(?:sshpass|mongo\w*| login)(?= )[^\n|;&]{{0,300}}? -p *(?!\d+(?::\d+)?\s){_VALUE}",
-        ("docker login -u ci -p ", "s3cretpw", " registry.internal"),
-    ),
-    Rule(
-        "redis-cli -a",
-        ("redis-cli",),
-        rf"redis-cli[^\n|;&]{{0,300}}? -a +{_VALUE}",
-        ("redis-cli -a ", "s3cretpw", " ping"),
-    ),
-    Rule(
-        "curl -u",
-        ("curl",),
-        r"(?s)curl\b.{0,1000}? (?:-[a-zA-Z]{0,5}u *|--(?:proxy-)?user[= ]+)"
-        r"(?:(')|(\"))?[^\s:\"']{0,200}:(?P<s>(?(1)[^'\n]|(?(2)[^\"\n]|[^\s\"']))+)",
-        ("curl -u admin:", "s3cretpw", " https://host"),
-    ),
-    Rule(
-        "password on standard input",
-        ("-stdin", "--with-token", "sudo -s"),
-        rf"(?:echo|printf)(?: -n)? +{_VALUE} *\|[^\n|]{{0,200}}(?:--password-stdin|--with-token|sudo -S)",
-        ("echo ", "s3cretpw", " | docker login --password-stdin"),
     ),
 )

@@ -31,8 +31,8 @@ def require_fit_to_commit(workspace: Workspace, draft: Skill) -> None:
         if path.is_symlink():
             raise UserError(f"{place} is a link, so it cannot be reviewed.", hint="Replace it with a copy.")
         text = read_text(path) if path.is_file() else ""
-        if secrets := redactor.secrets_in(text):
-            line, kind = secrets[0]
+        if secrets := [find for find in redactor.finds_in(text) if find.replacement == "[REDACTED]"]:
+            line, kind = text.count("\n", 0, secrets[0].start) + 1, secrets[0].kind
             is_evidence = path in provenance_files(draft.folder)
             raise UserError(
                 f"Line {line} of {place} looks like a secret ({kind}).",

@@ -12,6 +12,7 @@ from thrice.agents.links import exposures
 from thrice.drafting.render import SIDE_FILE, Renderer
 from thrice.errors import UserError
 from thrice.model.candidates import APPROVED, REJECTED, SURFACED, Candidate
+from thrice.privacy.names import name_pattern
 from thrice.privacy.redact import Redactor
 from thrice.review.approved_items import RULE_RECORDS
 from thrice.review.drafts import UPDATE
@@ -26,6 +27,7 @@ from thrice.workspace.git import Git
 from thrice.workspace.locks import locked
 from thrice.workspace.log.events import log_own_event
 from thrice.workspace.paths import DRAFTS, TEMPLATES, Workspace
+from thrice.workspace.person import names_of_person
 from thrice.workspace.scaffold import initialise
 from thrice.workspace.settings import Settings, load_settings
 from thrice.workspace.skills import (
@@ -170,10 +172,8 @@ def _write(workspace: Workspace, settings: Settings, candidate: Candidate) -> Sk
     taken = {"drafts", *(skill.name for skill in approved_skills(workspace) + drafted_skills(workspace))}
     taken.update(rule.name for rule in skills_in(workspace.shared(RULE_RECORDS)))
     taken.update(path.name for path in workspace.private(DRAFTS).iterdir())
-    base = (
-        slug(Redactor(settings.redact)(candidate.suggested_skill_name or candidate.verb), 56)
-        or "repeated-work"
-    )
+    suggested = Redactor(settings.redact)(candidate.suggested_skill_name or candidate.verb)
+    base = slug(name_pattern(names_of_person(workspace)).sub("", suggested), 56) or "repeated-work"
     name = next(
         name for name in (base, *(f"{base}-{n}" for n in range(2, len(taken) + 3))) if name not in taken
     )

@@ -1,10 +1,13 @@
 """Gives every candidate its state and rank, from the decisions, drafts and skills that exist now."""
 
+from functools import cached_property
+
 from thrice.briefing.session_start import refresh_briefing
 from thrice.model import candidates as states
 from thrice.model.candidates import Candidate
 from thrice.model.events import OWN_AGENT, Event, event_id
 from thrice.model.signatures import hash_steps, is_same_routine
+from thrice.review.elsewhere import approved_elsewhere
 from thrice.scan.coverage import Coverage
 from thrice.times import stamp
 from thrice.workspace import clock
@@ -71,7 +74,12 @@ class _Judge:
         self._decisions = [decision for decision in standing(decisions) if _settles_routine(decision)]
         self._drafts = [draft for draft in drafted_skills(workspace) if draft.field("kind") != "update"]
         self._expiry = rejection_expiry(settings)
+        self._workspace = workspace
         self.coverage = Coverage(workspace)
+
+    @cached_property
+    def _approved_elsewhere(self) -> set[str]:
+        return approved_elsewhere(self._workspace)
 
     def state_of(self, candidate: Candidate) -> tuple[str, str | None]:
         """Its state, where "suppressed" stands for any undecided one, and what covers it."""
@@ -93,8 +101,9 @@ class _Judge:
         rejected_at = max(candidate.rejected_at or "", when if action == "rejected" else "")
         if rejected_at >= self._expiry and not (action == "reopened" and when >= rejected_at):
             return states.REJECTED, None
-        if candidate.state == states.APPROVED and candidate.cluster_id not in self._ever_decided:
-            return states.APPROVED, None  # on another branch
+        is_absent = candidate.state == states.APPROVED and candidate.cluster_id not in self._ever_decided
+        if is_absent and candidate.cluster_id in self._approved_elsewhere:
+            return states.APPROVED, None
         if any(_is_draft_of(draft, signature) for draft in self._drafts):
             return states.DRAFTED, cover  # a teammate submitted it
         return (states.COVERED, cover) if cover else (states.SUPPRESSED, None)
