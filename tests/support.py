@@ -8,6 +8,7 @@ import uuid
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from tests.forked import CAN_FORK, run_forked
 from thrice.scan import ingest
 from thrice.times import stamp
 from thrice.workspace import workers
@@ -20,15 +21,22 @@ THRICE = [sys.executable, "-m", "thrice"]
 
 
 def run_thrice(*arguments, cwd, status=0, stdin="", env=None):
-    """Runs the command as a user would, and checks its exit status unless that is None."""
-    result = subprocess.run(
-        [*THRICE, *map(str, arguments)],
-        cwd=cwd,
-        input=stdin,
-        env=os.environ | (env or {}),
-        capture_output=True,
-        encoding="utf-8",
-    )
+    """Runs the command as a user would, and checks its exit status unless that is None.
+
+    With `env`, even an empty one, Python starts afresh, since it reads some variables only as it starts.
+    """
+    words = list(map(str, arguments))
+    if env is None and CAN_FORK:
+        result = run_forked(words, cwd, stdin)
+    else:
+        result = subprocess.run(
+            [*THRICE, *words],
+            cwd=cwd,
+            input=stdin,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+        )
     assert "Traceback" not in result.stderr, result.stderr
     assert status is None or result.returncode == status, result.stdout + result.stderr
     return result
