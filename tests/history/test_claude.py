@@ -26,7 +26,7 @@ def test_prompts_calls_edits_and_skills_become_events(repo, tmp_path):
     session.say("<bash-input>make y</bash-input>").save(tmp_path / "config/projects/p")
     repo.thrice("scan", env={"CLAUDE_CONFIG_DIR": str(tmp_path / "config")})
     assert [(event["event"], event["payload"]) for event in repo.events()] == [
-        ("prompt", {"text": "tidy up"}),
+        ("prompt", {"text": "tidy up", "where": "opening"}),
         ("shell", {"command": "make x", "outcome": "failed", "output": "Exit code 1\nboom"}),
         ("edit", {"added": "new", "outcome": "ok"}),
         ("edit", {"outcome": "ok"}),

@@ -216,9 +216,10 @@ def test_patch_is_an_edit_of_each_file(rollout):
     events = read(
         rollout([meta(), custom("a", "apply_patch", patch), output("a", "apply_patch check failed: x")])
     )
+    failure = {"outcome": "failed", "output": "apply_patch check failed: x"}
     assert [(event.target, event.payload) for event in events] == [
-        ("/w/app/a.py", {"added": "new", "outcome": "failed"}),
-        ("/w/b.py", {"added": "b", "outcome": "failed"}),
+        ("/w/app/a.py", {"added": "new", **failure}),
+        ("/w/b.py", {"added": "b", "new": True, "content": "b", **failure}),
     ]
 
 
@@ -227,11 +228,12 @@ def test_fields_of_any_type_give_well_formed_events(tmp_path, records):
     assert_well_formed(read(write_lines(tmp_path / "rollout.jsonl", records), "codex"))
 
 
-def test_real_history_has_fifteen_sessions_of_a_person(histories):
+def test_real_history_has_thirteen_sessions_of_a_person_and_two_of_a_program(histories):
     files = sorted(histories("git-mirror-codex").rglob("*.jsonl"))
     assert {reader_of(file) for file in files} == {"codex"}
     events = [event for file in files for event in read(file)]
-    assert len({event.session for event in events if event.event == "prompt"}) == 15
+    assert len({event.session for event in events if event.event == "prompt"}) == 13
+    assert len({event.session for event in events if event.headless and not event.subagent}) == 2
     tests = [outcome for command, outcome in runs(events) if command.startswith("go test")]
     assert tests.count(None) < len(tests) / 10 < tests.count("failed")
 

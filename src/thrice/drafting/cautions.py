@@ -8,8 +8,9 @@ from itertools import takewhile
 
 from thrice.drafting import phrases
 from thrice.drafting.markdown import code
-from thrice.mining.knowledge import BLIP, FORCING_FLAGS, RED
+from thrice.mining.knowledge import FORCING_FLAGS
 from thrice.mining.repairs import Repair
+from thrice.mining.steps.errors import BLIP, RED
 from thrice.mining.steps.roles import check_of, risk_of
 from thrice.model.candidates import PlanStep
 from thrice.text import count, join_words, one_line

@@ -5,124 +5,222 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from thrice.history.excerpts import rough_output
-from thrice.model.events import EDIT, FAILED, PROMPT, SHELL, SKILL, TOOL, Event, call_event_id, event_id
+from thrice.history.prompts import typed_text
+from thrice.history.results import kind_of, result_of
+from thrice.model.events import (
+    AFTER_COMMAND,
+    EDIT,
+    EDITION,
+    FAILED,
+    FOLLOW_UP,
+    HANDOVER,
+    NOTICE,
+    OK,
+    ON_REFUSAL,
+    OPENING,
+    PROMPT,
+    SHELL,
+    SKILL,
+    TOOL,
+    Event,
+    event_id,
+)
 from thrice.workspace.log.events import late_outcome
 
 SMALL_EDIT_LINES = 5
 SMALL_EDIT_CHARACTERS = 400
-
-# Text in the user's role that a client wrote: it starts with a tag, or with one of these openings.
-_MACHINE_OPENINGS = (
-    "[Request interrupted",
-    "This session is being continued",
-    "Implement the following plan",
-    "Caveat: The messages below",
-    "Base directory for this skill",
-    "Operation stopped by hook",
-    "Stop hook feedback",
-    "Continue from where you left off",
-    "# AGENTS.md instructions",
-    "Review the code changes against the base branch",
-    "Review the current code changes (staged",
-    "Review the code changes introduced by commit",
+_MAX_AWAITED = 20
+# What makes the id of an event that its client gave none. Another key here would change logged ids.
+_NAMING_KEYS = ("text", "command", "description", "by_person", "added", "input", "path", "outcome")
+_SCRIPT = re.compile(r"\.(?:sh|bash|zsh|ps1|py|[cm]?[jt]s|rb|pl|php|lua|go|swift|sql|jq|awk|csx|exs)$")
+_SKILL_FILE = r"(?<![/\\]drafts)(?<![/\\]retired)[/\\]([\w.-]+)[/\\]SKILL\.md(?![\w.])"
+_SKILL_PRINTED = re.compile(
+    rf"(?:^|[;&|\n])\s*(?:cat|sed -n|head|nl|bat|less|type|Get-Content)\s[^;&|\n<>]{{0,500}}?{_SKILL_FILE}"
 )
-_LEADING_BLOCK = re.compile(r"\s*<([a-z]+(?:[-_][a-z]+)+)(?: [^<>]*)?>.*?(?:</\1>|\Z)", re.DOTALL)
-_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
-
-
-def typed_text(text: str) -> str:
-    """What is left of a user-role message once everything that no person typed is gone."""
-    while block := _LEADING_BLOCK.match(text):
-        text = text[block.end() :]
-    text = (_REMINDER.sub("", text) if "<system-reminder>" in text else text).strip()
-    return "" if text.startswith(_MACHINE_OPENINGS) else text
-
-
-def has_telling_output(call: Event) -> bool:
-    """False where the output of a success is dropped, so that a reader need not decode it."""
-    return call.event == SHELL or call.target.startswith("mcp__")
+_READ_TOOLS = ("read", "read_file", "view")
+_HEADING = re.compile(r"^#+ +(?:Plan: *)?(.+)", re.MULTILINE)
 
 
 @dataclass
 class Transcript:
-    """Collects a file's events. Set `session`, `subagent`, `cwd` and `ts` as records go by."""
+    """Collects a file's events. Set `session`, `subagent`, `headless`, `cwd` and `ts` as records go by.
+
+    A reader that resumes in the middle of a file passes its source's `state`.
+    """
 
     agent: str
     session: str = ""
     subagent: str = ""
+    headless: bool = False
     cwd: str = ""
     ts: str = ""  # in the stored form: see `thrice.times.to_stamp`
+    state: dict[str, Any] = field(default_factory=dict)
     calls: dict[str, Event] = field(default_factory=dict)  # by the client's id
-    _events: list[Event] = field(default_factory=list)
     _unnamed: Counter[str] = field(default_factory=Counter)
+    _said: dict[str, dict[str, str]] = field(default_factory=dict)  # by subagent: words for its next call
 
     @property
     def events(self) -> list[Event]:
-        for call_id, call in self.calls.items():  # together, as hashing them one by one takes twice as long
-            call.id = call_event_id(self.agent, call_id)
-        return self._events
+        return list(self.calls.values())
 
-    def prompt(self, message_id: str, text: str) -> None:
-        if typed := typed_text(text):
-            self._add(message_id, PROMPT, "", {"text": typed})
+    def pause(self) -> None:
+        """Notes in `state` how the next scan should judge the output of commands that have not ended."""
+        shells = [(key, call.payload) for key, call in self.calls.items() if call.event == SHELL]
+        unfinished = [(key, payload) for key, payload in shells if "outcome" not in payload][-_MAX_AWAITED:]
+        awaited = self.state.get("kinds", {}) | {key: kind_of(payload) for key, payload in unfinished}
+        self.state["kinds"] = dict(list(awaited.items())[-_MAX_AWAITED:])
 
-    def handover(self, message_id: str) -> None:
-        """Marks a new task that a client started in the person's name, such as an accepted plan."""
-        self._add(message_id, TOOL, "handover", {"outcome": "ok"})
+    def prompt(self, message_id: str, text: str, where: str = "", command: str = "") -> None:
+        """Text in the user's role. `where` is needed only for words that were typed mid-turn."""
+        typed = typed_text(text)
+        if not typed:
+            self.notice(message_id)
+        elif self.headless:
+            self.handover(message_id)
+        else:
+            is_first = self.session not in self._open_sessions
+            payload = {"text": typed, "where": where or (OPENING if is_first else FOLLOW_UP)}
+            if command:
+                payload |= {"where": AFTER_COMMAND, "command": command}
+            elif refused := self.state.pop("refused", ""):
+                payload |= {"where": ON_REFUSAL, "refused": refused}
+            self._start_turn()
+            self._add(message_id, PROMPT, "", payload)
 
-    def shell(self, call_id: str, command: str, description: str = "", *, by_person: bool = False) -> None:
-        payload: dict[str, Any] = {"command": command}
-        if description:
-            payload["description"] = description
-        if by_person:
-            payload["by_person"] = True
-        self._add(call_id, SHELL, "", payload)
+    def slash_command(self, message_id: str, name: str, arguments: str) -> None:
+        """A skill or a command that was started by name, and the words after it."""
+        self.skill(message_id, name, by_person=True)
+        if arguments.strip():
+            self.prompt(message_id and f"{message_id}#words", arguments, command=name)
 
-    def edit(self, call_id: str, path: str, new: str = "", old: str = "") -> None:
+    def withdraw(self, message_id: str) -> None:
+        """Takes back a prompt or a slash command, for which a better record has come."""
+        self.calls.pop(message_id, None)
+        self.calls.pop(f"{message_id}#words", None)
+
+    def notice(self, message_id: str) -> None:
+        """Text in the user's role that no person typed."""
+        self._add(message_id, TOOL, NOTICE, {"outcome": OK})
+
+    def handover(self, message_id: str, plan: str = "") -> None:
+        """Marks a new task that a program started in the person's name, such as an accepted plan."""
+        title = _HEADING.search(plan)
+        self._start_turn()
+        self._add(message_id, TOOL, HANDOVER, {"outcome": OK} | ({"title": title[1]} if title else {}))
+
+    @property
+    def awaits_explanation(self) -> bool:
+        """Whether a call has failed, and the agent has made no other since."""
+        return self.subagent in self.state.get("failing", ())
+
+    def says(self, text: str, *, is_commentary: bool = False) -> None:
+        """The agent's prose. It is kept after a failure, or where it stands for a call's description."""
+        said = self._said.setdefault(self.subagent, {})
+        if text.strip() and self.awaits_explanation:
+            said.setdefault("explanation", text)
+        if text.strip() and is_commentary:
+            said["commentary"] = text
+
+    def shell(self, call_id: str, command: str, description: str = "", **marks: bool | str) -> None:
+        """`marks` are `by_person`, `background`, `escalated` and `shell`. False ones are left out."""
+        details = {key: value for key, value in {"description": description, **marks}.items() if value}
+        self._add_call(call_id, SHELL, "", {"command": command, **details})
+        if "SKILL.md" in command and not marks.get("by_person"):
+            for name in _SKILL_PRINTED.findall(command):
+                self.skill(call_id and f"{call_id}#{name}", name)
+
+    def edit(self, call_id: str, path: str, new: str = "", old: str = "", *, created: bool = False) -> None:
         """For a call that changes several files, pass "<call id>#<n>" from the second on."""
-        payload = {}
+        payload: dict[str, Any] = {"new": True} if created else {}
         if new and len(new) - len(old) <= SMALL_EDIT_CHARACTERS:
             before = set(old.splitlines())
             added = [line for line in new.splitlines() if line not in before and line.strip()]
             if 0 < len(added) <= SMALL_EDIT_LINES and sum(map(len, added)) <= SMALL_EDIT_CHARACTERS:
                 payload["added"] = "\n".join(added)
-        self._add(call_id, EDIT, path, payload)
+        if new and not old and _SCRIPT.search(path):
+            payload["content"] = new  # stored only for a scratch folder
+        self._add_call(call_id, EDIT, path, payload)
 
     def tool(self, call_id: str, name: str, arguments: dict[str, Any]) -> None:
         """Any other call. Name an MCP tool mcp__<server>__<tool>: those are steps, and keep their input."""
         if name.startswith("mcp__"):
-            self._add(call_id, TOOL, name, {"input": arguments})
+            self._add_call(call_id, TOOL, name, {"input": arguments})
             return
         path = arguments.get("file_path") or arguments.get("filePath") or arguments.get("path")
-        self._add(call_id, TOOL, name, {"path": path} if isinstance(path, str) else {})
+        self._add_call(call_id, TOOL, name, {"path": path} if isinstance(path, str) else {})
+        if name.lower() in _READ_TOOLS and (skill := re.search(_SKILL_FILE, str(path))):
+            self.skill(call_id and f"{call_id}#{skill[1]}", skill[1])
 
     def skill(self, call_id: str, name: str, *, by_person: bool = False) -> None:
-        self._add(call_id, SKILL, name.lstrip("/$"), {"by_person": True} if by_person else {})
+        payload = {"by_person": True} if by_person and not self.headless else {}
+        self._add(call_id, SKILL, name.lstrip("/$"), payload)
 
-    def result(self, call_id: str, outcome: str, output: str = "") -> None:
-        """The end of a call, which an earlier scan may have logged."""
+    def result(self, call_id: str, outcome: str, output: str = "", *, created: bool = False) -> None:
+        """The end of a call, which an earlier scan may have logged. Pass "" for an unknown outcome."""
         call = self.calls.get(call_id)
-        if call is None:
-            result = {"outcome": outcome, "output": rough_output("", output, failed=outcome == FAILED)}
-            self._events.append(
-                late_outcome(call_event_id(self.agent, call_id), self.ts, self.agent, result, self.session)
-            )
-            return
-        call.payload["outcome"] = outcome
-        if output and (has_telling_output(call) or (call.event == SKILL and outcome == FAILED)):
-            command = call.payload.get("command", "")
-            call.payload["output"] = rough_output(command, output, failed=outcome == FAILED)
+        result: dict[str, Any] = result_of(
+            call, outcome, output, self.state.get("kinds", {}).get(call_id, "")
+        )
+        result |= {"new": True} if created else {}
+        if result.get("outcome") == FAILED and not self.awaits_explanation:
+            self.state.setdefault("failing", []).append(self.subagent)
+        if call:
+            call.payload |= result
+        elif "outcome" in result:
+            late = late_outcome(event_id(self.agent, call_id), self.ts, self.agent, result, self.session)
+            late.edition = EDITION
+            self.calls[late.id] = late
 
-    def _add(self, call_id: str, kind: str, target: str, payload: dict[str, Any]) -> None:
+    def refused_by_person(self, call_id: str) -> None:
+        """What the person types next, before any other call, is about this one."""
+        self.state["refused"] = event_id(self.agent, call_id)
+
+    @property
+    def _open_sessions(self) -> list[str]:
+        sessions: list[str] = self.state.setdefault("opened", [])
+        return sessions
+
+    def _start_turn(self) -> None:
+        if self.session not in self._open_sessions:
+            self._open_sessions.append(self.session)
+        self._move_on()
+
+    def _move_on(self) -> dict[str, str]:
+        """Forgets the last failure and refusal, and gives what the agent has said since its last call."""
+        self.state.pop("refused", None)
+        if self.awaits_explanation:
+            self.state["failing"].remove(self.subagent)
+        return self._said.pop(self.subagent, {})
+
+    def _add_call(self, call_id: str, kind: str, target: str, payload: dict[str, Any]) -> None:
+        if call_id not in self.calls:
+            self._add(call_id, kind, target, payload, self._move_on())
+
+    def _add(
+        self,
+        call_id: str,
+        kind: str,
+        target: str,
+        payload: dict[str, Any],
+        said: dict[str, str] | None = None,
+    ) -> None:
         if call_id in self.calls:
             return
         if not call_id:
-            content = event_id(self.session, self.ts, kind, target, payload)
+            named_by = {key: payload[key] for key in payload if key in _NAMING_KEYS}
+            content = event_id(self.session, self.ts, kind, target, named_by)
             call_id = f"{content}#{self._unnamed[content]}"
             self._unnamed[content] += 1
-        event = Event(
-            self.ts, self.agent, kind, target, payload, "", "", self.session, self.subagent, self.cwd
+        self.calls[call_id] = Event(
+            self.ts,
+            self.agent,
+            kind,
+            target,
+            payload | (said or {}),
+            id=event_id(self.agent, call_id),
+            session=self.session,
+            subagent=self.subagent,
+            cwd=self.cwd,
+            headless=self.headless,
+            edition=EDITION,
         )
-        self.calls[call_id] = event
-        self._events.append(event)

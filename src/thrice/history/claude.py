@@ -11,39 +11,39 @@ from typing import Any
 
 import msgspec
 
-from thrice.history.calls import Transcript, has_telling_output
-from thrice.history.fields import text_at
+from thrice.history.calls import Transcript
+from thrice.history.fields import joined_text, outcome_of, text_at
+from thrice.history.results import has_telling_output
 from thrice.history.source import Source
-from thrice.model.events import FAILED, OK, REFUSED, Event
+from thrice.model.events import EDIT, FAILED, MID_TURN, OK, POWERSHELL, REFUSED, Event, event_id
 from thrice.times import to_stamp
 from thrice.workspace.client_homes import claude_home
 
 _NOTHING = msgspec.Raw(b"null")
 _PASSED_OVER = frozenset(
     """agent-name agent-setting ai-title api-request api-request-blob api-request-route api-request-shape
-    atis-latch attachment call-started cost-state custom-title declined-call file-history-snapshot
-    last-prompt mode permission-mode pr-link queue-operation summary system tag tools-used""".split()  # noqa: SIM905
+    atis-latch call-started cost-state custom-title declined-call file-history-snapshot
+    last-prompt mode permission-mode pr-link summary system tag tools-used""".split()  # noqa: SIM905
 )
 _MARKS = re.compile(rb'"(?:sessionId|parentUuid|leafUuid|isSnapshotUpdate|isSidechain)"')
-_PARENT = re.compile(rb'{"parentUuid":("[\w-]+")')
-_AFTER_COPY = b',"sourceToolAssistantUUID":'
-_LAST_FIELDS_BYTES = 1000
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-_REFUSALS = (
-    "The user doesn't want to",
-    "[Request interrupted",
-    "User rejected",
-    "Interrupted by user",
-    "Permission to use",
-    "Permission for this",
-    "Claude requested permissions",
-    "This command requires approval",
-    "<tool_use_error>Sibling tool call",
-    "<tool_use_error>Cancelled",
+_SHELL_TOOLS = {"Bash": "", "PowerShell": POWERSHELL}
+_PROGRAM_ENTRYPOINTS = ("sdk-", "mcp", "claude-code-github-action")
+_REFUSED_BY_PERSON = re.compile(
+    r"The user doesn't want to|User rejected|Interrupted by user|(?:Exit code \d+\n)?\[Request interrupted"
 )
-_COMMAND = re.compile(r"<command-name>/?([^<\s]+)</command-name>")
-_TYPED_SHELL = re.compile(r"<bash-input>(.*)</bash-input>", re.DOTALL)
+_NEVER_RAN = re.compile(
+    r"Permission (?:to use|for this)|Claude requested permissions|This command requires approval"
+    r"|<tool_use_error>(?:Sibling tool call|Cancelled)|\S+ is temporarily unavailable"
+)
+_REASON = re.compile(
+    r"(?:the user said|reason for the rejection):\s*(.+?)(?:\n\nNote: The user's .*)?\Z", re.S
+)
+_BACKGROUNDED = re.compile(r"Command [^\n]*?background[^\n]*?\bID: (\w+)")
+_CREATED = re.compile(rb'\{\s*"type":\s*"create"')
+_TYPED_COMMAND = re.compile(r"/([\w:-]+)(?:\s+(.*))?", re.DOTALL)
 _HANDOVER = "Implement the following plan"
+_KILLED = ("137", "143")  # the exit codes of a process that was told to stop
 
 
 class _Block(msgspec.Struct, gc=False):
@@ -71,6 +71,13 @@ class _Progress(msgspec.Struct, rename="camel", gc=False):
     agent_id: str | None = None
 
 
+class _Attachment(msgspec.Struct, rename="camel", gc=False):
+    type: str = ""
+    prompt: msgspec.Raw = _NOTHING
+    is_meta: bool | None = None
+    origin: dict[str, Any] | str | None = None
+
+
 class _Record(msgspec.Struct, rename="camel", gc=False):
     type: str = ""
     message: _Message | str | None = None
@@ -84,6 +91,11 @@ class _Record(msgspec.Struct, rename="camel", gc=False):
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
     tool_denial_kind: str | None = None
+    tool_use_result: msgspec.Raw = _NOTHING
+    entrypoint: str | None = None
+    attachment: _Attachment | str | None = None
+    operation: str | None = None
+    content: msgspec.Raw = _NOTHING
     origin: dict[str, Any] | str | None = None
 
 
@@ -99,68 +111,179 @@ def recognises(path: Path, head: bytes) -> bool:
 
 
 def read(source: Source) -> Iterable[Event]:
-    transcript = Transcript("claude", cwd=source.state.get("cwd", ""))
-    parent = source.path.parent.parent.name if source.path.parent.name == "subagents" else ""
-    for record in source.records(_DECODER, surplus=_second_copy):
-        role = record.type
+    session = _Session(source)
+    for record in source.records(_DECODER):
+        session.add(record)
+    source.state["cwd"] = session.transcript.cwd
+    session.transcript.pause()
+    return session.transcript.events
+
+
+class _Session:
+    """Reads one file's records in order. All that must outlast a scan is in `state`."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.state = source, source.state
+        self.transcript = Transcript("claude", cwd=self.state.get("cwd", ""), state=self.state)
+        self.transcript.headless = self.state.get("headless", False)
+        self.parent = next((up.parent.name for up in source.path.parents[:3] if up.name == "subagents"), "")
+        self.tasks: dict[str, str] = self.state.setdefault("tasks", {})  # background task -> its call
+        self.queue: list[str] = []  # typed while the agent worked, and not yet handed to it
+        self.handed_over: dict[str, str] = {}  # text -> the id under which it left the queue
+
+    def add(self, record: _Record) -> None:
+        role, message = record.type, record.message
+        subagent = (record.agent_id or "sidechain") if record.is_sidechain or self.parent else ""
         if role == "progress":
             data = record.data
-            if type(data) is not _Progress or type(data.message) is not _Nested:
-                continue
+            if not isinstance(data, _Progress) or not isinstance(data.message, _Nested):
+                return
             role, message, subagent = data.message.type, data.message.message, data.agent_id or "sidechain"
-        else:
-            message = record.message
-            subagent = (record.agent_id or "sidechain") if record.is_sidechain or parent else ""
-        if role != "user" and role != "assistant":
-            if role not in _PASSED_OVER:
-                source.unknown[role or "(no type)"] += 1
-            continue
-        # Most records hold one block that starts no event, and so their time and place do not matter.
-        if type(message) is _Message and type(message.content) is list and len(message.content) == 1:
-            block = message.content[0]
-            if role == "assistant":
-                if block.type != "tool_use" and transcript.ts:
-                    continue
-            elif block.type == "tool_result" and (call := transcript.calls.get(block.tool_use_id)):
-                if block.is_error or has_telling_output(call):
-                    _read_result(block, transcript, denied=bool(record.tool_denial_kind))
-                else:
-                    call.payload["outcome"] = OK
-                continue
-        ts = to_stamp(record.timestamp) or transcript.ts
-        if not isinstance(message, _Message) or not ts:
-            source.damaged.append(f"{source.line}: it has no {'message' if ts else 'time'}")
-            continue
-        transcript.ts, transcript.subagent = ts, subagent
-        transcript.session = parent or record.session_id or source.path.stem
+        if role in ("user", "assistant"):
+            if not isinstance(message, _Message):
+                self.source.damaged.append(f"{self.source.line}: it has no message")
+            elif self._locate(record, subagent):
+                (self._read_user if role == "user" else self._read_assistant)(record, message)
+        elif role == "attachment":
+            queued = record.attachment if isinstance(record.attachment, _Attachment) else _Attachment()
+            if queued.type == "queued_command" and self._locate(record, subagent):
+                is_typed = not queued.is_meta and _origin(queued.origin) in ("", "human")
+                self._read_text(record.uuid or "", _text(queued.prompt), MID_TURN, is_typed=is_typed)
+        elif role == "queue-operation":
+            self._read_queue(record)
+        elif role not in _PASSED_OVER:
+            self.source.unknown[role or "(no type)"] += 1
+
+    def _locate(self, record: _Record, subagent: str) -> bool:
+        """Tells the transcript when, where and by whom. False if the record cannot be placed in time."""
+        transcript = self.transcript
+        transcript.ts, transcript.subagent = to_stamp(record.timestamp) or transcript.ts, subagent
+        transcript.session = self.parent or record.session_id or self.source.path.stem
         transcript.cwd = record.cwd or transcript.cwd
-        if role == "user":
-            _read_user(record, message, transcript, source.state)
-        elif isinstance(message.content, list):
-            for block in message.content:
-                if block.type == "tool_use":
-                    _read_call(block, transcript)
-    source.state["cwd"] = transcript.cwd
-    return transcript.events
+        if _origin(record.origin) == "human":  # an app that is built on the SDK, with a person at it
+            self.state["attended"] = True
+        if record.entrypoint:
+            is_program = record.entrypoint.startswith(_PROGRAM_ENTRYPOINTS)
+            transcript.headless = self.state["headless"] = is_program and not self.state.get("attended")
+        if not transcript.ts:
+            self.source.damaged.append(f"{self.source.line}: it has no time")
+        return bool(transcript.ts)
 
+    def _read_assistant(self, record: _Record, message: _Message) -> None:
+        for block in message.content if isinstance(message.content, list) else ():
+            if block.type == "tool_use":
+                _read_call(block, self.transcript)
+            elif block.type == "text" and self.transcript.awaits_explanation:
+                self.transcript.says(_text(block.text))
 
-def _second_copy(data: bytes, start: int, end: int) -> tuple[int, int] | None:
-    """Finds `toolUseResult`, a second copy of a result that is over a third of a typical history.
+    def _read_user(self, record: _Record, message: _Message) -> None:
+        blocks = message.content if isinstance(message.content, list) else []
+        results = [block for block in blocks if block.type == "tool_result"]
+        for block in results:
+            self._read_result(block, record)
+        texts = [_text(block.text) for block in blocks if block.type == "text"]
+        text = message.content if isinstance(message.content, str) else "\n".join(texts)
+        if text and not record.is_compact_summary:
+            is_typed = not record.is_meta and _origin(record.origin) in ("", "human")
+            self._read_text(record.uuid or "", text, MID_TURN if results else "", is_typed=is_typed)
 
-    The field after it repeats the record's parent, which shows that no other record is glued on.
-    """
-    parent = _PARENT.match(data, start)
-    after = data.rfind(_AFTER_COPY + parent[1], end - _LAST_FIELDS_BYTES, end) if parent else -1
-    if after < 0 or data.find(b'"toolDenialKind"', after - 200, after) >= 0:
-        return None
-    copy = data.find(b',"toolUseResult":', start, after)
-    return (copy, after) if copy >= 0 else None
+    def _read_queue(self, record: _Record) -> None:
+        """Older versions record words that are typed mid-turn only here, as they leave the queue."""
+        text = _text(record.content)
+        if record.operation == "enqueue":
+            self.queue.append(text)
+        elif record.operation == "popAll":  # taken back, to be edited
+            self.queue.clear()
+        elif self.queue:
+            text = self.queue.pop(self.queue.index(text) if text in self.queue else 0)
+            if record.operation == "remove" and text and self._locate(record, ""):
+                key = event_id(self.transcript.ts, text)
+                self.handed_over.pop(text, "")  # the same words may be typed twice
+                self._read_text(key, text, MID_TURN, is_typed=not _is_json(text))
+                self.handed_over[text] = key
+
+    def _read_text(self, key: str, text: str, where: str, *, is_typed: bool) -> None:
+        transcript = self.transcript
+        if earlier := self.handed_over.pop(text, ""):  # newer versions give it a record of its own too
+            transcript.withdraw(earlier)
+        if where and text in self.queue:
+            self.queue[self.queue.index(text)] = ""
+        if not where:
+            self.handed_over.clear()
+        if text.startswith("<task-notification>"):
+            self._read_task_end(text)
+        if transcript.subagent or not is_typed:
+            if transcript.subagent and "<skill-format>" in text and (name := _tag("command-name", text)):
+                transcript.skill(key, name)  # loaded for the subagent as it started
+        elif text.startswith("<command-") and (name := _tag("command-name", text)):
+            transcript.slash_command(key, name.lstrip("/"), _tag("command-args", text))
+        elif where and (command := _TYPED_COMMAND.fullmatch(text)):
+            transcript.slash_command(key, command[1], command[2] or "")
+        elif text.startswith("<bash-input>"):
+            transcript.shell(key, _tag("bash-input", text), by_person=True)
+            self.state["typed"] = key
+        elif text.startswith("<bash-stdout>") and (call := self.state.pop("typed", "")):
+            transcript.result(call, "", re.sub(r"</?bash-std(?:out|err)>", "\n", text).strip())
+        elif text.startswith(_HANDOVER):
+            transcript.handover(key, text)
+        else:
+            transcript.prompt(key, text, where)
+
+    def _read_result(self, block: _Block, record: _Record) -> None:
+        transcript, key = self.transcript, block.tool_use_id
+        call = transcript.calls.get(key)
+        if block.is_error:
+            self._read_error(key, _text(block.content), denied=bool(record.tool_denial_kind))
+        elif call and call.target in ("TaskOutput", "BashOutput"):
+            transcript.result(key, OK)
+            self._read_task_end(_text(block.content))
+        elif call and call.target and call.event != EDIT and not has_telling_output(call):
+            transcript.result(key, OK)
+        elif task := _BACKGROUNDED.match(output := _text(block.content)):
+            self.tasks[task[1]] = key
+            if call:
+                call.payload["background"] = True
+        else:
+            created = output.startswith("File created") or _CREATED.match(memoryview(record.tool_use_result))
+            transcript.result(key, OK, output, created=bool(created))
+
+    def _read_error(self, key: str, output: str, *, denied: bool) -> None:
+        transcript = self.transcript
+        if _REFUSED_BY_PERSON.match(output):
+            transcript.result(key, REFUSED)
+            transcript.refused_by_person(key)
+            if reason := _REASON.search(output):
+                transcript.subagent = ""  # whoever was refused, it is the person who speaks
+                transcript.prompt(f"{key}#words", reason[1])
+        elif denied or _NEVER_RAN.match(output):
+            transcript.result(key, REFUSED)
+        else:
+            transcript.result(key, FAILED, re.sub(r"</?tool_use_error>", "", output))
+
+    def _read_task_end(self, report: str) -> None:
+        """Reads a notification, or the answer to a poll, about a command that ran in the background."""
+        status, summary = _tag("status", report), _tag("summary", report)
+        task = _tag("task-id", report) or _tag("task_id", report)
+        if status in ("completed", "failed") and (call := self.tasks.pop(task, "")):
+            stated = re.findall(r"exit code (\d+)", summary) or re.findall(r"<exit_code>(\d+)<", report)
+            if not stated:
+                self.transcript.result(call, OK if status == "completed" else FAILED, _tag("output", report))
+            elif stated[-1] not in _KILLED:
+                output = _tag("output", report) or f"Exit code {stated[-1]}" * (stated[-1] != "0")
+                self.transcript.result(call, outcome_of(int(stated[-1])), output)
 
 
 def _read_call(block: _Block, transcript: Transcript) -> None:
     tool, given = block.name, block.input if isinstance(block.input, dict) else {}
-    if tool == "Bash" and (command := text_at(given, "command")):
-        transcript.shell(block.id, command, text_at(given, "description"))
+    if tool in _SHELL_TOOLS and (command := text_at(given, "command")):
+        transcript.shell(
+            block.id,
+            command,
+            text_at(given, "description"),
+            shell=_SHELL_TOOLS[tool],
+            background=bool(given.get("run_in_background")),
+            escalated=bool(given.get("dangerouslyDisableSandbox")),
+        )
     elif tool in _EDIT_TOOLS and (path := text_at(given, "file_path", "notebook_path")):
         transcript.edit(block.id, path, text_at(given, "new_string", "content"), text_at(given, "old_string"))
     elif tool in ("Skill", "SlashCommand") and (name := text_at(given, "skill", "command").split()):
@@ -169,43 +292,17 @@ def _read_call(block: _Block, transcript: Transcript) -> None:
         transcript.tool(block.id, tool, given)
 
 
-def _read_user(record: _Record, message: _Message, transcript: Transcript, state: dict[str, Any]) -> None:
-    blocks = message.content if isinstance(message.content, list) else []
-    results = [block for block in blocks if block.type == "tool_result"]
-    for block in results:
-        _read_result(block, transcript, denied=bool(record.tool_denial_kind))
-    origin = record.origin.get("kind") if isinstance(record.origin, dict) else None
-    if results or transcript.subagent or record.is_meta or record.is_compact_summary:
-        return
-    if origin not in (None, "human"):
-        return
-    text = message.content if isinstance(message.content, str) else "\n".join(_text(b.text) for b in blocks)
-    uuid = record.uuid or ""
-    if text.startswith("<command-") and (command := _COMMAND.search(text)):
-        transcript.skill(uuid, command[1], by_person=True)
-    elif typed := _TYPED_SHELL.match(text):
-        transcript.shell(uuid, typed[1], by_person=True)
-        state["typed"] = uuid
-    elif text.startswith("<bash-stdout>") and (call := state.pop("typed", "")):
-        transcript.result(call, OK, re.sub(r"</?bash-std(?:out|err)>", "\n", text).strip())
-    elif text.startswith(_HANDOVER):
-        transcript.handover(uuid)
-    else:
-        transcript.prompt(uuid, text)
+def _origin(origin: dict[str, Any] | str | None) -> str:
+    return text_at(origin, "kind") if isinstance(origin, dict) else ""
 
 
-def _read_result(block: _Block, transcript: Transcript, *, denied: bool) -> None:
-    call, output = block.tool_use_id, _text(block.content)
-    if not block.is_error:
-        transcript.result(call, OK, output)
-    elif denied or output.startswith(_REFUSALS) or "[Request interrupted" in output[:60]:
-        transcript.result(call, REFUSED)
-    else:
-        transcript.result(call, FAILED, output)
+def _is_json(text: str) -> bool:
+    return text.startswith('{"') and text.endswith("}")
+
+
+def _tag(name: str, text: str) -> str:
+    return text.partition(f"<{name}>")[2].partition(f"</{name}>")[0].strip()
 
 
 def _text(raw: msgspec.Raw) -> str:
-    value = msgspec.json.decode(raw)
-    if isinstance(value, list):
-        return "\n".join(str(part.get("text", "")) for part in value if isinstance(part, dict))
-    return value if isinstance(value, str) else ""
+    return joined_text(msgspec.json.decode(raw))

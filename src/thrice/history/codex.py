@@ -15,7 +15,7 @@ from thrice.history.calls import Transcript
 from thrice.history.codex_calls import Calls
 from thrice.history.fields import Fields, joined_text, mapping, text_at
 from thrice.history.source import Source
-from thrice.model.events import Event, event_id
+from thrice.model.events import MID_TURN, Event, event_id
 from thrice.times import to_stamp
 from thrice.workspace.client_homes import codex_home
 
@@ -28,11 +28,12 @@ _PASSED_OVER = frozenset(
     state token_usage_record tool_search_call tool_search_output web_search_call world_state""".split()  # noqa: SIM905
 )
 _TYPED_SKILL = re.compile(r"<skill>\s*<name>([^<]+)</name>")
-_SKILL_NAME_ALONE = re.compile(r"\s*\$[\w:-]+\s*")  # starts a task, but is no request in words
+_LEADING_MENTION = re.compile(r"\s*(?:\$([a-z][\w:-]*)|\[\$([\w:-]+)\]\([^)]*\))(?:\s+|$)")
 _STATED_FOLDER = re.compile(r"<environment_context>.*?(?:<cwd>|working directory: )([^<\n]+)", re.DOTALL)
 _EDITOR_PREAMBLE = re.compile(
     r"\A\s*# (?:Context from my IDE|Files mentioned).*?## My request.*?:", re.DOTALL
 )
+_PROGRAMS = ("codex_exec", "codex_sdk_ts")
 _HANDOVERS = ("Implement the plan.", "PLEASE IMPLEMENT THIS PLAN")
 
 
@@ -52,6 +53,7 @@ def read(source: Source) -> Iterable[Event]:
     for record in records:
         rollout.add(record)
     source.state["ts"] = rollout.transcript.ts
+    rollout.transcript.pause()
     return rollout.transcript.events
 
 
@@ -60,7 +62,7 @@ class _Rollout:
 
     def __init__(self, source: Source) -> None:
         self.source, self.state = source, source.state
-        self.transcript = Transcript("codex", ts=self.state.get("ts", ""))
+        self.transcript = Transcript("codex", ts=self.state.get("ts", ""), state=self.state)
         self.calls = Calls(self.transcript, self.state)
         self._locate()
 
@@ -93,6 +95,8 @@ class _Rollout:
         root = text_at(meta, "session_id")
         if "thread" not in self.state:
             self.state.update(thread=thread, delegated="subagent" in origin, cwd=text_at(meta, "cwd"))
+            is_program = meta.get("source") in ("exec", "mcp") or meta.get("originator") in _PROGRAMS
+            self.state["headless"] = is_program or meta.get("thread_source") == "automation"
             self.state["has_items"] = meta.get("history_mode") == "paginated"
         elif thread == self.state["thread"]:
             return
@@ -111,6 +115,7 @@ class _Rollout:
     def _locate(self) -> None:
         thread = self.state.get("thread", "")
         self.transcript.session = self.state.get("session") or self.source.path.name.partition(".")[0]
+        self.transcript.headless = self.state.get("headless", False)
         is_parents = thread == self.transcript.session or self.state.get("replaying")
         self.transcript.subagent = "" if is_parents else thread
 
@@ -118,6 +123,9 @@ class _Rollout:
         kind = text_at(event, "type")
         if kind == "task_started":
             self._open_turn(event)
+            self.state["is_working"] = False
+        elif kind in ("task_complete", "turn_aborted"):
+            self.state["is_working"] = False
         elif kind == "user_message":
             self._read_prompt(text_at(event, "message"))
         elif kind == "item_completed":
@@ -135,6 +143,10 @@ class _Rollout:
         if kind != "message":
             if not self.calls.read_model_item(item) and kind not in _PASSED_OVER:
                 self.source.unknown[kind or "(no type)"] += 1
+        elif item.get("role") == "assistant":
+            self.transcript.says(
+                joined_text(item.get("content")), is_commentary=item.get("phase") == "commentary"
+            )
         elif item.get("role") == "user":
             text = joined_text(item.get("content"))
             if skill := _TYPED_SKILL.match(text):
@@ -146,10 +158,18 @@ class _Rollout:
 
     def _read_prompt(self, text: str) -> None:
         self.state["prompts"] = self.state.get("prompts", 0) + 1
-        if self._is_delegated or text.startswith(_HANDOVERS) or _SKILL_NAME_ALONE.fullmatch(text):
-            self.transcript.handover(self._message_id(text))
+        key, words = self._message_id(text), _EDITOR_PREAMBLE.sub("", text)
+        mention = _LEADING_MENTION.match(words)
+        if text.startswith(_HANDOVERS):
+            self.transcript.handover(key, text)
+        elif self._is_delegated or (mention and mention.end() == len(words)):
+            self.transcript.handover(key)
+        elif mention:
+            self.transcript.prompt(key, words[mention.end() :], command=mention[1] or mention[2])
         else:
-            self.transcript.prompt(self._message_id(text), _EDITOR_PREAMBLE.sub("", text))
+            self.transcript.prompt(key, words, MID_TURN if self.state.get("is_working") else "")
+        if "is_working" in self.state:  # only rollouts that mark their turns can tell
+            self.state["is_working"] = True
 
     @property
     def _is_delegated(self) -> bool:

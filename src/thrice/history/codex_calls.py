@@ -1,40 +1,35 @@
 """Codex's tool calls. One call can show as a model item, as an event and as a completed item."""
 
-import json
 import re
 import shlex
-from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
 
 from thrice.history.calls import Transcript
-from thrice.history.fields import Fields, joined_text, mapping, outcome_of, resolved, text_at
-from thrice.history.patches import add_edits, split_patch
-from thrice.model.events import FAILED, OK, REFUSED
+from thrice.history.codex_output import (
+    Answer,
+    answers_in,
+    joined,
+    scripted_commands,
+    scripted_patch,
+    scripted_polls,
+)
+from thrice.history.fields import Fields, default_shell, joined_text, mapping, outcome_of, resolved, text_at
+from thrice.history.patches import Change, add_edits, split_patch
+from thrice.mining.steps.blame import culprit_among
+from thrice.model.events import FAILED, OK, POWERSHELL, REFUSED, SHELL
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell")
 _SCRIPT_FLAGS = ("-lc", "-c", "-Command", "/c")
-_STATUS = re.compile(
-    r"^(?:(?:Process exited with code|Exit code:) (-?\d{1,10})|Process running .*?(\d+))$", re.M
-)
-_REFUSAL = re.compile(r"^aborted\b|rejected by user|Rejected\(", re.MULTILINE)
-_SCRIPTED_COMMAND = re.compile(
-    r"""tools\.(?:exec_command|shell_command)\(\s*\{[^{}]*?\b(?:cmd|command)["']?\s*:\s*"""
-    r"""(["'`])((?:\\.|(?!\1)[^\\])*)\1""",
-    re.DOTALL,
-)
-_SKILL_READ = re.compile(
-    r"(?:^|[;&|\n])\s*(?:cat|sed -n|head|nl|bat|less|type|Get-Content)\s[^;&|\n<>]{0,500}?"
-    r"(?<![/\\]drafts)[/\\]([\w.-]+)[/\\]SKILL\.md(?![\w.])"
-)
+_MAX_PRINTED = 100_000  # of a command that is polled many times
 
 
 class Calls:
     def __init__(self, transcript: Transcript, state: dict[str, Any]) -> None:
         self.transcript, self.state = transcript, state
-        # Call id -> the calls that its output ends, and whether it only polls one of them.
+        # Call id -> the calls that its output speaks of, and whether an answer at all means success.
         self.awaited: dict[str, tuple[list[str], bool]] = state.setdefault("awaited", {})
-        self.running: dict[str, str] = state.setdefault("running", {})  # process -> the call that began it
+        self.running: dict[str, list[str]] = state.setdefault("running", {})  # by process or script cell
         self.printed: dict[str, str] = {}
         self.ended: set[str] = set()
 
@@ -59,9 +54,7 @@ class Calls:
         if kind == "CommandExecution":
             self._end(self._shell(call, item), _item_outcome(item), text_at(item, "aggregated_output"))
         elif kind == "FileChange":
-            changes = mapping(item.get("changes")).items()
-            diffs = {path: text_at(mapping(change), "unified_diff") for path, change in changes}
-            self._end(add_edits(self.transcript, call, diffs), _item_outcome(item))
+            self._end(add_edits(self.transcript, call, _changes(item)), _item_outcome(item))
         elif kind == "McpToolCall":
             name = f"mcp__{text_at(item, 'server')}__{text_at(item, 'tool')}"
             self.transcript.tool(call, name, mapping(item.get("arguments")))
@@ -72,84 +65,125 @@ class Calls:
         if kind == "exec_command_end" and event.get("source") != "unified_exec_interaction":
             calls = self._shell(call, event) if event.get("source") == "user_shell" else [call]
             self._end(calls, _item_outcome(event), text_at(event, "aggregated_output", "stderr", "stdout"))
-        elif kind == "patch_apply_end" and call in self.awaited:
-            self._end(self.awaited.pop(call)[0], _item_outcome(event))
+        elif kind == "patch_apply_end":
+            self._end(self._patched(call, event), _item_outcome(event), text_at(event, "stderr"))
         elif kind == "mcp_tool_call_end":
-            result = mapping(event.get("result"))
-            if "Err" in result or mapping(result.get("Ok")).get("isError"):
-                self._end([call], FAILED, text_at(result, "Err"))
+            asked, result = mapping(event.get("invocation")), mapping(event.get("result"))
+            if call.startswith("exec-") and not self.state.get("has_items"):  # made by a script
+                name = f"mcp__{text_at(asked, 'server')}__{text_at(asked, 'tool')}"
+                self.transcript.tool(call, name, mapping(asked.get("arguments")))
+            is_error = "Err" in result or mapping(result.get("Ok")).get("isError")
+            output = text_at(result, "Err") or joined_text(mapping(result.get("Ok")).get("content"))
+            self._end([call], FAILED if is_error else OK, output)
 
     def _start(self, call: str, name: str, arguments: Fields) -> None:
         script = text_at(arguments, "input", "patch")
         if name == "write_stdin":
-            if original := self.running.get(str(arguments.get("session_id"))):
-                self.awaited[call] = ([original], True)
+            self.awaited[call] = (self.running.get(str(arguments.get("session_id")), []), False)
+        elif name == "wait" and "cell_id" in arguments:
+            self.awaited[call] = (self.running.pop(f"cell {arguments['cell_id']}", []), False)
         elif name in _SHELL_TOOLS:
             self.awaited[call] = (self._shell(call, {"cmd": script} | arguments), False)
-        elif name == "apply_patch" and (diffs := split_patch(script)):
-            self.awaited[call] = (add_edits(self.transcript, call, diffs), False)
-        elif name == "exec" and self.state.get("has_items"):
-            return
-        elif name == "exec" and (commands := _scripted_commands(script)):
-            shells = (self._shell(f"{call}#{n}", {"cmd": command}) for n, command in enumerate(commands))
-            self.awaited[call] = ([shell for calls in shells for shell in calls], False)
-        else:
+        elif name == "apply_patch" and (changes := split_patch(script)):
+            self.awaited[call] = (add_edits(self.transcript, call, changes), False)
+        elif name != "exec":
             self.transcript.tool(call, name, arguments)
-            self.awaited[call] = ([call], False)
+            self.awaited[call] = ([call], True)
+        elif not self.state.get("has_items"):
+            self._start_script(call, script)
+
+    def _start_script(self, call: str, script: str) -> None:
+        """Reads a code-mode script, for rollouts that do not record the commands that it ran."""
+        edits = add_edits(self.transcript, f"{call}#patch", split_patch(scripted_patch(script)))
+        self.state["scripted_edits"] = edits
+        calls = [polled for process in scripted_polls(script) for polled in self.running.get(process, [])]
+        for number, arguments in enumerate(scripted_commands(script)):
+            self.transcript.cwd = self.state.get("cwd", "")
+            calls += self._shell(f"{call}#{number}", arguments)
+        self.awaited[call] = (list(dict.fromkeys(calls)) or edits, False)
+
+    def _patched(self, call: str, event: Fields) -> list[str]:
+        """The edits that a `patch_apply_end` ends. A patch that a script computed has no other record."""
+        if call in self.awaited:
+            return self.awaited.pop(call)[0]
+        if self.state.get("has_items") or call in self.ended:
+            return []
+        return self.state.pop("scripted_edits", []) or add_edits(self.transcript, call, _changes(event))
 
     def _shell(self, call: str, fields: Fields) -> list[str]:
-        command = _command_line(fields.get("command") or fields.get("cmd"))
+        command, shell = _command_line(fields.get("command") or fields.get("cmd"))
         folder = text_at(fields, "workdir", "cwd", "working_directory")
         if folder.startswith("file://"):
             folder = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(folder.removeprefix("file://")))
         self.transcript.cwd = resolved(self.transcript.cwd, folder)
-        if command.startswith("apply_patch") and (diffs := split_patch(command)):
-            return add_edits(self.transcript, call, diffs)
+        if command.startswith("apply_patch") and (changes := split_patch(command)):
+            return add_edits(self.transcript, call, changes)
         if not command:
             return []
-        by_person = fields.get("source") == "user_shell"
-        self.transcript.shell(call, command, by_person=by_person)
-        if "SKILL.md" in command and not by_person:  # Codex has no skill tool: the model reads the file
-            for name in _SKILL_READ.findall(command):
-                self.transcript.skill(call and f"{call}#{name}", name)
+        shell = shell or text_at(fields, "shell") or default_shell(self.transcript.cwd)
+        self.transcript.shell(
+            call,
+            command,
+            by_person=fields.get("source") == "user_shell",
+            shell=POWERSHELL if re.search(r"(?i)powershell|pwsh", shell) else "",
+            escalated=fields.get("sandbox_permissions") == "require_escalated"
+            or bool(fields.get("with_escalated_permissions")),
+        )
         return [call]
 
     def _read_output(self, call: str, output: object) -> None:
-        calls, is_poll = self.awaited.pop(call, ([], False))
-        if not calls:
-            return
-        outcome, printed, process = _parse_output(joined_text(output) or text_at(mapping(output), "content"))
-        if process:
-            self.running[process] = calls[0]
-            self.printed[calls[0]] = self.printed.get(calls[0], "") + printed
-        elif outcome or not is_poll:
-            self._end(calls, outcome or OK, self.printed.pop(calls[0], "") + printed)
+        calls, answer_is_success = self.awaited.pop(call, ([], False))
+        answers = answers_in(output) if calls else []
+        whole = joined(answers)
+        if whole.process.startswith("cell "):
+            self.running[whole.process] = calls
+        elif len(answers) == len(calls) > 1:
+            for one, answer in zip(calls, answers, strict=True):
+                self._read_answer(one, answer)
+        elif len(calls) > 1 and (commands := self._commands_of(calls)) and whole.outcome != REFUSED:
+            # Nothing says which part of the output is whose, so only a failure can be placed.
+            doubtful = whole._replace(outcome="") if whole.outcome == OK else whole
+            self._read_answer(calls[culprit_among(commands, whole.printed)], doubtful)
+        else:
+            for one in calls:
+                self._read_answer(one, whole._replace(outcome=whole.outcome or OK * answer_is_success))
+
+    def _commands_of(self, calls: list[str]) -> list[str]:
+        """Their command lines, or nothing unless all are shell calls that this scan has read."""
+        events = [event for call in calls if (event := self.transcript.calls.get(call))]
+        commands = [event.payload["command"] for event in events if event.event == SHELL]
+        return commands if len(commands) == len(calls) else []
+
+    def _read_answer(self, call: str, answer: Answer) -> None:
+        printed = (self.printed.pop(call, "") + answer.printed)[-_MAX_PRINTED:]
+        if answer.outcome:
+            self._end([call], answer.outcome, printed)
+        elif call not in self.ended:  # it may never be heard of again, so what it has printed is judged now
+            self.printed[call] = printed
+            self.transcript.result(call, "", printed)
+            if answer.process:
+                self.running[answer.process] = [call]
 
     def _end(self, calls: list[str], outcome: str, output: str = "") -> None:
         """The first word on a call stands: a command that the person interrupts may yet exit with 0."""
         for call in calls:
             if call and outcome and call not in self.ended:
                 self.ended.add(call)
-                self.transcript.result(call, outcome, "" if outcome == REFUSED else output)
-        for process in [process for process, call in self.running.items() if call in calls]:
+                self.transcript.result(call, outcome, output)
+                if outcome == REFUSED and not self.transcript.subagent:
+                    self.transcript.refused_by_person(call)
+        for process in [process for process, started in self.running.items() if started == calls]:
             del self.running[process]
 
 
-def _parse_output(text: str) -> tuple[str, str, str]:
-    """The outcome if one is stated, what was printed, and the process if it is still running."""
-    header, found, printed = text.partition("Output:\n")
-    wrapped = mapping(printed.lstrip() if header.startswith("Script ") else text)
-    exit_code = mapping(wrapped.get("metadata")).get("exit_code", wrapped.get("exit_code"))
-    if exit_code is not None:
-        return outcome_of(exit_code), text_at(wrapped, "output"), ""
-    if statuses := _STATUS.findall(header):
-        code, process = statuses[-1]  # the header may open with the command, which can hold anything
-        return outcome_of(int(code)) if code else "", printed, process
-    if _REFUSAL.search(header[:2000]):
-        return REFUSED, "", ""
-    if re.match(r"(?!write_stdin)(?:\w+ ){0,2}failed\b|execution error|command timed out", header):
-        return FAILED, text, ""
-    return "", printed if found else text, ""
+def _changes(item: Fields) -> dict[str, Change]:
+    changes = {}
+    for path, value in mapping(item.get("changes")).items():
+        change = mapping(value)
+        is_new = change.get("type") == "add"
+        content = "".join(f"+{line}\n" for line in text_at(change, "content").splitlines())
+        changes[path] = Change(content if is_new else text_at(change, "unified_diff"), is_new)
+    return changes
 
 
 def _item_outcome(item: Fields) -> str:
@@ -168,21 +202,12 @@ def _tool_name(item: Fields) -> str:
     return f"{space.removesuffix('__')}__{name}" if space.startswith("mcp__") else name
 
 
-def _command_line(command: object) -> str:
+def _command_line(command: object) -> tuple[str, str]:
+    """The command as one line, and the shell that was named to run it."""
     if not isinstance(command, list):
-        return command if isinstance(command, str) else ""
+        return command if isinstance(command, str) else "", ""
     words = [str(word) for word in command]
-    is_shell = bool(words) and re.search(r"(?:sh|shell|cmd)(?:\.exe)?$", words[0])
+    is_shell = bool(words) and re.search(r"(?i)(?:sh|shell|cmd)(?:\.exe)?$", words[0])
     if is_shell and len(words) > 2 and words[-2] in _SCRIPT_FLAGS:
-        return words[-1]
-    return "\n".join(words) if words[:1] == ["apply_patch"] else shlex.join(words)
-
-
-def _scripted_commands(script: str) -> list[str]:
-    """The literal commands in a code-mode script, for rollouts that do not record what it ran."""
-    commands = []
-    for _, literal in _SCRIPTED_COMMAND.findall(script):
-        as_json = re.sub(r'\\([\'`$])|(\\.)|"', lambda found: found[1] or found[2] or '\\"', literal)
-        with suppress(ValueError):
-            commands.append(json.loads(f'"{as_json}"', strict=False))
-    return commands
+        return words[-1], words[0]
+    return "\n".join(words) if words[:1] == ["apply_patch"] else shlex.join(words), "sh"

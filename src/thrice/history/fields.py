@@ -2,9 +2,10 @@
 
 import ntpath
 import posixpath
+import re
 from typing import Any
 
-from thrice.model.events import FAILED, OK, REFUSED
+from thrice.model.events import FAILED, OK, POWERSHELL, REFUSED
 from thrice.workspace.jsonlines import parse_json
 
 Fields = dict[str, Any]
@@ -49,3 +50,8 @@ def resolved(folder: str, path: str) -> str:
     """A path as seen from a folder, by the rules of the machine that wrote the history."""
     rules = ntpath if ntpath.splitdrive(folder)[0] else posixpath
     return rules.normpath(rules.join(folder, path)) if path else folder
+
+
+def default_shell(folder: str) -> str:
+    """The shell that Codex and Gemini use unasked: PowerShell where the folder is a Windows path."""
+    return POWERSHELL if re.match(r"[A-Za-z]:|\\\\", folder) else ""

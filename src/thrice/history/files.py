@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from sys import intern
 from typing import Any, NamedTuple
 
 import msgspec
 
 from thrice.errors import UserError
+from thrice.history.edited_paths import is_scratch, project_path
 from thrice.history.excerpts import make_storable
 from thrice.history.readers import READERS
 from thrice.history.source import Source
-from thrice.model.events import Event
+from thrice.model.events import EDIT, Event
 from thrice.privacy.redact import Redactor
 from thrice.workspace.files import declared_encoding, read_part
 from thrice.workspace.projects import place_of
@@ -34,6 +34,7 @@ class Cursor(msgspec.Struct):
     anchor: str = ""  # a hash of the bytes before `offset`, which tells a rewritten file from a longer one
     events: int = 0  # found so far, in any project
     is_elsewhere: bool = False  # some were left out, since they belong to another project
+    folders: list[str] = []  # in which its events happened; redacted
 
 
 class Reading(msgspec.Struct):
@@ -50,6 +51,7 @@ class Scope(NamedTuple):
     worktrees: tuple[str, ...]
     all_projects: bool
     redact: tuple[str, ...]
+    keeps_prose: bool = True
 
 
 def default_places() -> list[Path]:
@@ -95,7 +97,7 @@ def _read_new(path: Path, version: str, before: Cursor, scope: Scope) -> Reading
     cursor = Cursor(
         version, name, source.offset, source.line, source.state, anchor, before.events + len(found)
     )
-    cursor.is_elsewhere = before.is_elsewhere
+    cursor.is_elsewhere, cursor.folders = before.is_elsewhere, before.folders
     reading = Reading(str(path), cursor, damaged=source.damaged, unknown=dict(source.unknown))
     _keep(found, reading, scope)
     return reading
@@ -105,13 +107,26 @@ def _keep(events: list[Event], reading: Reading, scope: Scope) -> None:
     redact = _redactor(scope.redact)
     places = {cwd: _redacted_place(cwd, scope) for cwd in {event.cwd for event in events if not event.v}}
     for event in events:
-        event.session = intern(event.session)
         if not event.v:
             event.cwd, event.root, event.project = places[event.cwd]
+    reading.cursor.folders = sorted({*reading.cursor.folders, *(cwd for cwd, _, _ in places.values())})
     reading.events = [event for event in events if scope.all_projects or not event.project]
     reading.cursor.is_elsewhere |= len(reading.events) < len(events)
     for event in reading.events:
-        make_storable(event, redact)
+        if event.event == EDIT and event.edition and not event.v:
+            _place_edit(event, reading.cursor.folders, scope)
+        make_storable(event, redact, keeps_prose=scope.keeps_prose)
+
+
+def _place_edit(edit: Event, folders: list[str], scope: Scope) -> None:
+    """Adds the file's path in the project. Where no repository is found, the session's folders stand in."""
+    file = _redactor(scope.redact).remembering(edit.target)
+    _, root, project = _redacted_place(os.path.dirname(edit.target), scope)
+    roots = [root] if root and project == edit.project else [edit.root] if edit.root else folders
+    if path := project_path(file, roots):
+        edit.payload["path"] = path
+    if not is_scratch(path or file):
+        edit.payload.pop("content", None)
 
 
 _redactor = cache(Redactor)

@@ -5,9 +5,9 @@ from collections.abc import Container
 
 from thrice.mining.detectors.traps import corrections_in
 from thrice.mining.findings import Work
-from thrice.mining.knowledge import BLIP
 from thrice.mining.repairs import Repair
 from thrice.mining.steps.episodes import prompt_text
+from thrice.mining.steps.errors import BLIP
 from thrice.mining.steps.roles import Role
 from thrice.model.activity import Activity, Fix
 from thrice.model.events import EDIT, OK, PROMPT, Event

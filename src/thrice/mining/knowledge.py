@@ -4,7 +4,6 @@ import re
 import tomllib
 from pathlib import Path
 
-from thrice.mining.steps.line_patterns import CuedPattern
 from thrice.text import stem
 
 _DATA = tomllib.loads(Path(__file__).with_name("knowledge.toml").read_text(encoding="utf-8"))
@@ -16,10 +15,6 @@ def entries(listed: str) -> frozenset[str]:
 
 def _listed(section: str, key: str) -> frozenset[str]:
     return entries(_DATA[section][key])
-
-
-def _cued(key: str) -> CuedPattern:
-    return CuedPattern(_DATA["output"][key], _listed("output", f"{key}_cues"))
 
 
 LOOKING = _listed("commands", "looking")
@@ -72,9 +67,3 @@ HANDING_IN = _listed("commands", "handing_in")
 SCRIPT_SUFFIXES: dict[str, str] = _DATA["scripts"]["suffixes"]
 SCRIPT_KEYWORDS = _listed("scripts", "keywords")
 CHECK_OF_WORD = {word: kind for kind, listed in _DATA["checks"].items() for word in entries(listed)}
-
-FAILURE = _cued("failure")
-MISUSE = _cued("misuse")
-MISSING = _cued("missing")
-BLIP = _cued("blip")
-RED = re.compile(_DATA["output"]["red"])

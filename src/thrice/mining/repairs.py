@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from thrice.mining import knowledge
-from thrice.mining.steps.errors import error_line
+from thrice.mining.steps.errors import BLIP, MISSING, MISUSE, RED, error_line
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role
 from thrice.mining.words import jaccard
@@ -34,7 +34,7 @@ class Repair:
     def error_class(self) -> str:
         """The error without what changes from one time to the next."""
         text = re.sub(r"\S*/\S*|\b[0-9a-f]{7,}\b|\d+", "_", self.error.lower())
-        return text if knowledge.MISUSE.search(self.error) else re.sub(r"(['\"`]).*?\1", "_", text)
+        return text if MISUSE.search(self.error) else re.sub(r"(['\"`]).*?\1", "_", text)
 
     @property
     def edited(self) -> list[str]:
@@ -59,15 +59,15 @@ class Repair:
         """The way the command was written was at fault: not the code, the network or the moment."""
         output = self.failed.output
         removed, added = self.change
-        if not (removed or added) or knowledge.BLIP.search(output) or not self.error:
+        if not (removed or added) or BLIP.search(output) or not self.error:
             return False
         if not (knowledge.FORCING_FLAGS | _GIVING_UP).isdisjoint(added):
             return False  # neither giving up nor getting round a safeguard is a habit to teach
-        if knowledge.MISUSE.search(self.error):
+        if MISUSE.search(self.error):
             return self.failed.role is not Role.LOOKING or "no matches" not in self.error
-        if self.failed.role in (Role.LOOKING, Role.FILLER) or self.edited or knowledge.RED.search(output):
+        if self.failed.role in (Role.LOOKING, Role.FILLER) or self.edited or RED.search(output):
             return False
-        if knowledge.MISSING.search(self.error):
+        if MISSING.search(self.error):
             return True
         # With no telling error, only a small change that worked at once shows that the form was at fault.
         is_direct = all(step.role is Role.LOOKING or step.outcome == FAILED for step in self.between)
@@ -89,7 +89,7 @@ def find_repairs(all_steps: list[Step]) -> list[Repair]:
 
 
 def _repair(failed: Step, later: list[Step]) -> Repair | None:
-    is_misuse = bool(knowledge.MISUSE.search(failed.output))
+    is_misuse = bool(MISUSE.search(failed.output))
     for place, step in enumerate(later):
         if step.command is None:
             continue
@@ -97,7 +97,7 @@ def _repair(failed: Step, later: list[Step]) -> Repair | None:
         if not is_same and is_misuse and place < _MAX_STEPS_TO_RESPELL and step.symbol != failed.symbol:
             is_same = jaccard(set(_tokens(failed)), set(_tokens(step))) >= 0.5 or _same_task(failed, step)
         # A command that is spelled right has done its part, even if it then finds fault with the code.
-        is_accepted = is_misuse and step.outcome == FAILED and knowledge.RED.search(step.output)
+        is_accepted = is_misuse and step.outcome == FAILED and RED.search(step.output)
         if is_same and (step.outcome == OK or is_accepted):
             return Repair(failed, step, later[:place])
     return None

@@ -1,12 +1,12 @@
 """One thing that happened. docs/formats.md describes the stored form."""
 
 from hashlib import sha256
-from sys import intern
 from typing import Any, Final
 
 import msgspec
 
 LOG_VERSION: Final = 1
+EDITION: Final = 2  # of the readers. When it rises, history is read again and what differs is revised.
 OWN_AGENT: Final = "thrice"  # the tool's own events are logged, and never mined
 
 # Values of `event` that readers give. Any other value is a logged event, and is taken as it is.
@@ -16,9 +16,16 @@ EDIT: Final = "edit"
 TOOL: Final = "tool"
 SKILL: Final = "skill"
 OUTCOME: Final = "outcome"  # the result of a call that was logged before it ended
+REVISION: Final = "revision"  # what a later edition of the readers makes of a logged event
 TRAP: Final = "trap"
 
-# Values of `payload["outcome"]`. A call that has not ended has none.
+# Targets of `tool` events that are no calls.
+HANDOVER: Final = "handover"  # a task that a program began, such as an accepted plan or a headless run
+NOTICE: Final = "notice"  # text that no person typed; logged only to revise a prompt
+
+POWERSHELL: Final = "powershell"  # the one value of a call's `payload["shell"]`
+
+# Values of `payload["outcome"]`. A call has none until it ends, or when its client does not say.
 OK: Final = "ok"
 FAILED: Final = "failed"
 REFUSED: Final = "refused"  # denied or interrupted by the person, which says nothing about the command
@@ -52,6 +59,8 @@ class Event(msgspec.Struct, omit_defaults=True, gc=False):
     root: str = ""  # the worktree that held `cwd`, where it could be found
     project: str = ""  # another repository's path; empty for this one
     headless: bool = False  # a program started its session, not a person
+    edition: int = 0  # of the reader that made it
+    logged_as: "Event | None" = None  # its first record, where later ones have changed it; never stored
     v: int = 0
 
 
@@ -63,30 +72,17 @@ def actor_of(event: Event) -> str:
     return SUBAGENT if event.subagent else MAIN_AGENT
 
 
-def compacted(events: list[Event]) -> list[Event]:
-    """Makes decoded events share the texts that they have in common, which saves a fifth of their memory."""
-    for event in events:
-        event.agent, event.event = intern(event.agent), intern(event.event)
-        event.session, event.cwd = intern(event.session), intern(event.cwd)
-        event.root, event.project = intern(event.root), intern(event.project)
-    return events
-
-
 def event_id(*parts: object) -> str:
     """An id from the client's call id, or failing that from source, time and content."""
     return sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:16]
-
-
-def call_event_id(agent: str, call_id: str) -> str:
-    """The same as `event_id(agent, call_id)`, in half the time."""
-    return sha256(f"{agent}\0{call_id}".encode(errors="replace")).hexdigest()[:16]
 
 
 _canonical = msgspec.json.Encoder(order="sorted").encode
 
 
 def content_hash(event: Event) -> str:
-    """The hash that provenance cites. It leaves out a call's result, which may arrive later."""
+    """The hash that provenance cites. It covers an event's first record, less a call's outcome and output."""
+    event = event.logged_as or event
     payload = event.payload
     if "outcome" in payload and event.session:
         payload = payload.copy()

@@ -1,24 +1,22 @@
 """Patterns that are slow to run and seldom match."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
+_MAX_LINE = 1000  # a longer line is data, and would make the patterns slow
 _REMEMBERED = 4096  # several detectors ask about the same output
 
 
 class CuedPattern:
-    """Runs only on lines that hold one of `cues`: lower-case words, of which every match contains one."""
+    """Runs only on lines that hold one of `cues`: lower-case words, listed with commas."""
 
-    def __init__(self, pattern: str, cues: Iterable[str]) -> None:
-        self.pattern, self.cues = pattern, tuple(sorted(cues))
+    def __init__(self, pattern: str, cues: str) -> None:
+        self.pattern, self.cues = pattern, tuple(sorted(cues.split(", ")))
         self._finder = BytesAhoCorasick(map(str.encode, self.cues), implementation=Implementation.DFA)
         self.search = lru_cache(_REMEMBERED)(self._search)
-
-    def is_cued(self, text: str) -> bool:
-        return bool(self._finder.find_matches_as_indexes(text.encode(errors="replace").lower()))
 
     def lines_in(self, text: str) -> Iterator[str]:
         """The lines that match."""
@@ -26,7 +24,7 @@ class CuedPattern:
         for _, cue, _ in self._finder.find_matches_as_indexes(data.lower()):
             if cue > end:
                 start, end = data.rfind(b"\n", 0, cue) + 1, data.find(b"\n", cue) % (len(data) + 1)
-                if self._compiled.search(line := data[start:end].decode()):
+                if self._compiled.search((line := data[start:end].decode().rstrip())[:_MAX_LINE]):
                     yield line
 
     def _search(self, text: str) -> str:

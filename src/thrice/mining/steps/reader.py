@@ -7,9 +7,9 @@ from functools import lru_cache
 import msgspec
 
 from thrice.mining import knowledge
-from thrice.mining.steps.errors import error_lines
+from thrice.mining.steps.blame import culprit_of, may_show_failure, output_kind, shows_failure
 from thrice.mining.steps.places import Roots, folder_of, is_inside, relative_path, relative_text
-from thrice.mining.steps.roles import EDIT_CODE, USE_SKILL, Role, check_of, key_words, role_of
+from thrice.mining.steps.roles import EDIT_CODE, USE_SKILL, Role, check_of, role_of
 from thrice.mining.steps.shell import Command, parse_commands, unquote
 from thrice.mining.steps.vocabulary import Reading, Vocabulary
 from thrice.model.events import EDIT, FAILED, OK, REFUSED, SHELL, SKILL, TOOL, Event
@@ -20,7 +20,6 @@ _PLAIN_LOOK = re.compile(
     r"(?:(?:ls|cat|head|tail|wc|nl|find|echo|pwd|which|sed -n|git (?:diff|log|status|show|rev-parse))"
     r"(?![\w./-])(?:2>&1|[^;&|\n2]++|2|\| ?(?:head|tail|sed|grep|wc|sort)\b)*+(?:(?:&&|\|\||;) *|\Z))++"
 )
-_QUOTED_FLAG = re.compile(r"(?:flag|option|argument):? ['`\"]?(--?[\w-]+)")
 _TEST_FILE = re.compile(r"(?:^|[/_.-])(?:tests?|spec|e2e)[/_.-]|[a-z]Tests?[/.]")
 _ASKS_FOR_HELP = frozenset(("--help", "--version", "-h"))
 _INCIDENTAL_SERVERS = ("mcp__thrice__", "mcp__ide__")
@@ -68,7 +67,7 @@ class StepReader:
     ) -> None:
         self._skip_looking = skip_looking
         self.roots = roots or Roots(events)
-        self._parsed: dict[str, list[Command]] = {}
+        self._parsed: dict[tuple[str, str], list[Command]] = {}
         self._readings: dict[Command, Reading] = {}
         self._commands = {event.id: self._parse(event) for event in events if event.event == SHELL}
         self.vocabulary = Vocabulary(
@@ -84,9 +83,10 @@ class StepReader:
 
     def _parse(self, event: Event) -> list[Command]:
         text = _text_to_parse(event, self.roots.of(event), skip_looking=self._skip_looking)
-        if text not in self._parsed:
-            self._parsed[text] = parse_commands(text)
-        return self._parsed[text]
+        call = (text, str(event.payload.get("shell", "")))
+        if call not in self._parsed:
+            self._parsed[call] = parse_commands(*call)
+        return self._parsed[call]
 
     def _recurring_documents(self, events: list[Event]) -> set[str]:
         sessions: dict[str, set[str]] = defaultdict(set)
@@ -129,8 +129,14 @@ class StepReader:
         doing = [step for step in steps if step.role is not Role.LOOKING]
         for step in doing:
             step.alone = len(doing) == 1
-        if outcome == FAILED or (outcome == OK and _hides_failure(doing)):
-            _blame(steps, doing)
+        commands, output = self._commands[event.id], str(event.payload.get("output", ""))
+        # Readers mark hidden failures. An event that another tool or an earlier release logged may hold one.
+        if outcome == OK and not event.edition and may_show_failure(output):
+            outcome = FAILED if shows_failure(output_kind(commands), output, exited_well=True) else OK
+        if outcome == FAILED:  # one status covers the whole call, so the other steps' outcomes are unknown
+            culprit = culprit_of(commands, output)
+            for place, step in enumerate(steps):
+                step.outcome = FAILED if place == culprit else UNKNOWN
         return steps
 
     def _read(self, command: Command) -> Reading:
@@ -167,28 +173,3 @@ def _text_to_parse(event: Event, root: str, *, skip_looking: bool) -> str:
 def _symbol(key: str, keys: set[str]) -> str:
     head = key.partition(":")[0]
     return head if head in keys and check_of(head) else key
-
-
-def _hides_failure(doing: list[Step]) -> bool:
-    hidden = [step for step in doing if step.command and step.command.hides_status]
-    if not hidden:
-        return False
-    output = hidden[0].output
-    if all(step.role is Role.QUERY for step in hidden):  # the logs that it prints may hold any error
-        is_short = len(output) < 600 and knowledge.FAILURE.is_cued(output)
-        return is_short and bool(knowledge.MISUSE.search(output) or "(HTTP 4" in output)
-    return bool(knowledge.FAILURE.search(output))
-
-
-def _blame(steps: list[Step], doing: list[Step]) -> None:
-    """One status covers a whole chain. The step at fault is the one that the error names, else the last."""
-    culprit = (doing or steps)[-1] if steps else None
-    if culprit and len(steps) > 1:
-        lines = [line.lower() for line in error_lines(culprit.output)]
-        quoted = {word for line in lines for word in _QUOTED_FLAG.findall(line)}
-        named = [step for step in steps if not quoted.isdisjoint(step.text.lower().replace("=", " ").split())]
-        words = set(re.findall(r"\w+", "\n".join(lines)))
-        named += [step for step in (*doing, *steps) if not words.isdisjoint(key_words(step.key)[-1:])]
-        culprit = named[0] if named else culprit
-    for step in steps:
-        step.outcome = FAILED if step is culprit else UNKNOWN

@@ -8,6 +8,8 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from thrice.mining.knowledge import LOOKING
+from thrice.mining.steps.powershell import statements_in
+from thrice.model.events import POWERSHELL
 
 _PARSER = Parser(Language(tree_sitter_bash.language()))
 _CONNECTORS = frozenset(("&&", "||", "|", "|&", ";", "&"))
@@ -15,7 +17,10 @@ _SKIPPED = frozenset(("comment", "function_definition", "test_command", "string"
 _DISCARDED_OUTPUT = re.compile(r"\d?>&\d|&?\d?>>? ?(?:/dev/|/tmp/|/private/tmp/|\$TMPDIR)|< ?/dev/null")
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
 _LINE_END = re.compile(rb"(?<![\\\r])\r?\n")
-_SHELLS = ("bash", "sh", "zsh")
+_NESTED_SHELL = re.compile(
+    r"(?:\S*/)?(?:ba|z)?sh -l?c"
+    r"|(?P<powershell>(?i:(?:\S*/)?(?:powershell|pwsh)(?:\.exe)?(?: \S+)*? -c(?:ommand)?))"
+)
 _MAX_DEPTH = 200
 # The parser's scanner crashes on some high code points. It sees a letter for each such byte, and the
 # words are then cut from the original.
@@ -45,12 +50,25 @@ def unquote(word: str) -> str:
     return word[1:-1] if len(word) > 1 and word[0] in "\"'" and word[-1] == word[0] else word
 
 
-def parse_commands(text: str) -> list[Command]:
+def parse_commands(text: str, shell: str = "") -> list[Command]:
     """The commands in the order in which they run. Plumbing is folded into the command that it serves."""
+    if shell == POWERSHELL:
+        return _parse_powershell(text)
     source = text.encode(errors="replace")
     walk = _Walk(source)
     walk.visit(_PARSER.parse(source.translate(_TO_ASCII)).root_node, 0)
     return walk.chain.finish()
+
+
+def _parse_powershell(text: str) -> list[Command]:
+    chain = _Chain()
+    for statement in statements_in(text):
+        chain.connector = statement.connector
+        chain.add(statement.words, statement.environment)
+        if statement.words and chain.pipeline:
+            chain.pipeline[-1].redirects += statement.redirects
+            chain.pipeline[-1].assigns = statement.assigns
+    return chain.finish()
 
 
 class _Chain:
@@ -84,12 +102,12 @@ class _Chain:
     def _changes_state(self, words: list[str]) -> bool:
         if words[0] in ("cd", "pushd"):
             target = unquote(words[1]) if len(words) > 1 else "~"
-            start = "" if target.startswith("~") else self.directory
+            start = "" if target.startswith("~") or target[1:2] == ":" else self.directory
             self.directory = "" if target == "-" else posixpath.normpath(posixpath.join(start, target))
         elif words[0] in ("source", ".", "eval") or words[:2] in (["nvm", "use"], ["conda", "activate"]):
             self._setup = " ".join(words)
-        elif len(words) == 3 and words[1] in ("-c", "-lc") and words[0].rpartition("/")[2] in _SHELLS:
-            for inner in parse_commands(unquote(words[2])):
+        elif len(words) > 2 and (nested := _NESTED_SHELL.fullmatch(" ".join(words[:-1]))):
+            for inner in parse_commands(unquote(words[-1]), POWERSHELL if nested["powershell"] else ""):
                 inner.directory = inner.directory or self.directory
                 self.commands.append(inner)
         else:
@@ -101,11 +119,13 @@ class _Chain:
         if len(pipeline) < 2:
             self.commands += pipeline
             return
-        place = next((place for place, stage in enumerate(pipeline) if stage.words[0] not in LOOKING), 0)
+        place = next(
+            (place for place, stage in enumerate(pipeline) if stage.words[0].lower() not in LOOKING), 0
+        )
         main, after = pipeline[place], pipeline[place + 1 :]
         main.fed_by = " | ".join(stage.line() for stage in pipeline[:place])
         main.hides_status = bool(after)
-        while after and after[-1].words[0] in LOOKING and after[-1].words[0] not in ("jq", "yq"):
+        while after and after[-1].words[0].lower() in LOOKING and after[-1].words[0] not in ("jq", "yq"):
             if after[-1].redirects:
                 break
             after.pop()

@@ -15,11 +15,12 @@ import msgspec
 from thrice.errors import UserError
 from thrice.model.events import (
     LOG_VERSION,
+    NOTICE,
     OUTCOME,
     OWN_AGENT,
+    TOOL,
     TRAP,
     Event,
-    compacted,
     content_hash,
     event_id,
 )
@@ -35,6 +36,7 @@ from thrice.workspace.log.lines import LineParser
 from thrice.workspace.paths import Workspace
 from thrice.workspace.progress import working
 
+_RESULT_KEYS = ("outcome", "output", "error", "new")
 _BLOCK_LINES = 1000
 _MAX_HELD = 50_000
 _MAX_DAMAGE_NAMED = 100
@@ -135,6 +137,8 @@ class EventLog:
         unfinished = self.index.unfinished([*logged, *(e.target for e in events if e.event == OUTCOME)])
         fresh: dict[str, Event] = {}
         for event in events:
+            if event.target == NOTICE and event.event == TOOL:
+                continue
             if event.id in unfinished and "outcome" in event.payload:
                 event = late_outcome(event.id, event.ts, event.agent, event.payload, event.session)
             if event.id not in logged and (
@@ -164,7 +168,7 @@ class EventLog:
     def _parse_block(self, data: bytes, parser: LineParser) -> list[Event]:
         if data.count(b',"v":1}\n') == data.count(b"\n") and data.endswith(b"\n"):
             try:
-                return compacted(_decode_lines(data))
+                return _decode_lines(data)
             except (ValueError, RecursionError):
                 pass
         events = []
@@ -256,7 +260,7 @@ def redact_event(event: Event, redact: Redactor) -> Event:
 
 def late_outcome(call: str, ts: str, agent: str, result: dict[str, Any], session: str) -> Event:
     """The record for a call that was logged before it ended."""
-    payload: dict[str, Any] = {key: result[key] for key in ("outcome", "output") if key in result}
+    payload: dict[str, Any] = {key: result[key] for key in _RESULT_KEYS if key in result}
     return Event(ts, agent, OUTCOME, call, payload, id=event_id(OUTCOME, call), session=session)
 
 
@@ -265,5 +269,6 @@ def fold_outcomes(events: dict[str, Event]) -> list[Event]:
     for late in [event for event in events.values() if event.event == OUTCOME and event.session]:
         del events[late.id]
         if call := events.get(late.target):
-            events[call.id] = msgspec.structs.replace(call, payload=call.payload | late.payload)
+            payload = call.payload | late.payload
+            events[call.id] = msgspec.structs.replace(call, payload=payload, logged_as=call.logged_as or call)
     return list(events.values())

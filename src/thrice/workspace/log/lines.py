@@ -59,7 +59,7 @@ def foreign_event(record: Any, default_ts: str | None = None) -> Event:
     if not isinstance(fields.get("event"), str) or not fields["event"].strip():
         raise ValueError("its `event` is missing")
     payload = fields.get("payload", {})
-    texts = {
+    texts: dict[str, Any] = {
         key: str(fields.get(key, "")) for key in ("hash", "session", "subagent", "cwd", "root", "project")
     }
     return Event(

@@ -1,17 +1,14 @@
-"""What makes reading fast must not change what is read."""
+"""Long, glued and broken lines in a transcript."""
 
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.history.support import read, runs
 from tests.support import Session
-from thrice.history import claude, source
+from thrice.history import source
 from thrice.history.files import Cursor, Scope, read_new
 from thrice.history.source import Source
-from thrice.model.events import call_event_id, event_id
 
 COPY = {"stdout": 'a "quoted" line\n' * 1000}
 
@@ -32,14 +29,6 @@ def read_text(tmp_path, *lines):
     (tmp_path / "session.jsonl").write_text("".join(lines))
     found = Source(tmp_path / "session.jsonl")
     return runs(read(found, "claude")), found
-
-
-def test_the_second_copy_of_a_result_is_cut_out():
-    line = call_and_result("make a")[1]
-    whole = json.loads(line)
-    del whole["toolUseResult"]
-    start, end = claude._second_copy(line.encode(), 0, len(line))
-    assert json.loads(line[:start] + line[end:]) == whole
 
 
 @pytest.mark.parametrize("is_cut_off", [False, True])
@@ -87,15 +76,3 @@ def test_a_format_that_shows_only_after_a_long_first_field_is_recognised(tmp_pat
     session.records[0] = {"padding": "x" * 20_000} | session.records[0]
     reading = read_new(str(session.save(tmp_path)), "", Cursor(), Scope("", (), True, ()))
     assert (reading.cursor.reader, len(reading.events)) == ("claude", 1)
-
-
-@given(st.text(), st.text())
-def test_a_call_keeps_the_id_that_stored_logs_hold(agent, call):
-    assert call_event_id(agent, call) == event_id(agent, call)
-
-
-def test_a_real_history_reads_the_same_uncut(histories, monkeypatch):
-    paths = sorted(histories("go-cli-b").rglob("*.jsonl"))
-    cut = [read(path, "claude") for path in paths]
-    monkeypatch.setattr(claude, "_second_copy", None)
-    assert any(cut) and [read(path, "claude") for path in paths] == cut
