@@ -4,7 +4,9 @@ import errno
 import itertools
 import os
 import sys
+from importlib import import_module
 
+from tests.forked import LAZY_IMPORTS
 from thrice.errors import UserError
 
 FINISHED, REFUSED, STOPPED, BUG = 0, 1, 2, 3
@@ -49,6 +51,8 @@ def fill_disk_at(step):
 
 
 def start(work, hook=lambda *_: None):
+    for name in LAZY_IMPORTS:  # once here, rather than in every child
+        import_module(name)
     if process := os.fork():
         return process
     status = BUG

@@ -15,18 +15,25 @@ import thrice
 
 CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
 _PACKAGE = Path(thrice.__file__).parent
-# multiprocessing loads the test runner's main module in each child, and that imports pytest.
-_LIBRARIES = ["pytest", "dateutil.parser", "filelock", "git", "snowballstemmer", "tempfile"]
+LAZY_IMPORTS = [
+    "dateutil.parser",
+    "filelock",
+    "git",
+    "platformdirs",
+    "snowballstemmer",
+    "thrice.workspace.yamltext",
+]
 
 
-def run_forked(arguments, cwd, stdin):
+def run_forked(arguments, cwd, stdin, environment):
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(_LIBRARIES + _modules())
+    # multiprocessing loads the test runner's main module in each child, and that imports pytest.
+    context.set_forkserver_preload(["pytest", *LAZY_IMPORTS, *_modules()])
     with tempfile.TemporaryDirectory() as folder:
         streams = [Path(folder, name) for name in ("stdin", "stdout", "stderr")]
         for path, text in zip(streams, (stdin, "", ""), strict=True):
             path.write_text(text, encoding="utf-8")
-        process = context.Process(target=_run, args=(arguments, cwd, dict(os.environ), streams))
+        process = context.Process(target=_run, args=(arguments, cwd, environment, streams))
         process.start()
         process.join()
         output, errors = (path.read_text(encoding="utf-8") for path in streams[1:])

@@ -23,11 +23,11 @@ THRICE = [sys.executable, "-m", "thrice"]
 def run_thrice(*arguments, cwd, status=0, stdin="", env=None):
     """Runs the command as a user would, and checks its exit status unless that is None.
 
-    With `env`, even an empty one, Python starts afresh, since it reads some variables only as it starts.
+    Python starts afresh if `env` is given, unless all it sets is thrice's clock.
     """
     words = list(map(str, arguments))
-    if env is None and CAN_FORK:
-        result = run_forked(words, cwd, stdin)
+    if CAN_FORK and (env is None or set(env) == {"THRICE_NOW"}):
+        result = run_forked(words, cwd, stdin, os.environ | (env or {}))
     else:
         result = subprocess.run(
             [*THRICE, *words],

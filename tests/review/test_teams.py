@@ -10,7 +10,7 @@ from thrice.review.drafts import file_digest, find_draft
 from thrice.review.evidence import gather_evidence
 from thrice.review.reject import reject_draft, reopen_rejection
 from thrice.review.retire import retire_skill
-from thrice.review.skill_log import stories
+from thrice.review.skill_log import skill_logs
 from thrice.review.undo import undo_latest
 from thrice.review.validation import validate_workspace
 from thrice.review.verification import verify_kept
@@ -30,7 +30,7 @@ def results(repo, name="ship-pots"):
 
 
 def told(repo, name="ship-pots"):
-    [story] = stories(repo.workspace, name)
+    [story] = skill_logs(repo.workspace, name)
     return [entry.action for entry in story.entries]
 
 
@@ -128,7 +128,7 @@ def test_log_tells_the_whole_story_in_a_fresh_clone(repo, tmp_path):
     rename(repo, "fire-pots")
     retire_skill(repo.workspace, "fire-pots", "kiln sold")
 
-    [story] = stories(clone(repo, tmp_path / "other").workspace, "ship-pots")
+    [story] = skill_logs(clone(repo, tmp_path / "other").workspace, "ship-pots")
     entries = {entry.action: entry for entry in story.entries}
     assert (story.name, story.state) == ("fire-pots", "retired")
     assert list(entries) == ["drafted", "approved", "edited", "updated", "renamed", "retired"]
@@ -147,7 +147,7 @@ def test_log_and_verify_survive_a_squash_merge_beside_a_similar_skill(approved, 
     approved.git("merge", "--squash", "side")
     approved.git("commit", "-qm", "Squashed")
     other = clone(approved, tmp_path / "other", "--single-branch")
-    [story] = stories(other.workspace, "ship-pot")
+    [story] = skill_logs(other.workspace, "ship-pot")
     squashed = other.git("rev-parse", "HEAD")
     assert [(entry.action, entry.commit) for entry in story.entries] == [
         ("drafted", squashed),

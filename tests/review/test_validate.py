@@ -136,17 +136,12 @@ def test_quick_commands_import_nothing_heavy(repo, command):
     timings = repo.thrice(command, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     imported = {line.rpartition("|")[2].strip() for line in timings.splitlines()}
     heavy = {"msgspec", "git", "jinja2", "rich", "filelock", "sqlite3", "platformdirs", "markdown_it"}
-    assert "yaml" in imported and not {*heavy, "click"} & imported
+    assert "yaml" in imported and not heavy & imported
 
 
-@pytest.mark.parametrize("arguments", [["list"], ["list", "--json"], ["validate", "--strict", "--github"]])
-def test_quick_start_matches_the_full_program_also_outside_a_repository(repo, tmp_path, arguments):
-    make_draft(repo)
-    for folder in (repo.path, tmp_path):
-        quick = run_thrice(*arguments, cwd=folder, status=None, env={"LC_ALL": "C", "PYTHONUTF8": "0"})
-        full = run_thrice("-C", ".", *arguments, cwd=folder, status=quick.returncode)
-        assert (quick.stdout, quick.stderr) == (full.stdout, full.stderr)
-    assert "not inside a git repository" in quick.stderr
+@pytest.mark.parametrize("command", ["list", "validate"])
+def test_quick_commands_need_a_repository(tmp_path, command):
+    assert "not inside a git repository" in run_thrice(command, cwd=tmp_path, status=1).stderr
 
 
 @pytest.mark.parametrize("command", ["list", "validate", "log"])

@@ -2,7 +2,7 @@ import click
 
 from thrice.cli.common import current_workspace, json_option, print_json, say
 from thrice.review.personal import require_personal_workspace
-from thrice.review.skill_log import Entry, stories
+from thrice.review.skill_log import Entry, skill_logs
 from thrice.text import one_line
 from thrice.times import local_day
 from thrice.workspace.paths import Workspace
@@ -22,24 +22,24 @@ def chosen_workspace(personal: bool) -> Workspace:
 @json_option
 def log(name: str | None, personal: bool, as_json: bool) -> None:
     """Tell each skill's story from git: drafted from what, edited how, and decided by whom."""
-    found = stories(chosen_workspace(personal), name)
+    found = skill_logs(chosen_workspace(personal), name)
     if as_json:
         told = [
-            story._asdict() | {"entries": [entry._asdict() for entry in story.entries]} for story in found
+            skill._asdict() | {"entries": [entry._asdict() for entry in skill.entries]} for skill in found
         ]
         print_json({"skills": told})
         return
     if not found:
         say("Nothing has been decided yet. Start with `thrice review`.")
-    for place, story in enumerate(found):
+    for place, skill in enumerate(found):
         if place:
             say()
-        say(f"{story.name} ({story.state})")
-        for entry in story.entries:
-            _tell(entry)
+        say(f"{skill.name} ({skill.state})")
+        for entry in skill.entries:
+            _print_entry(entry)
 
 
-def _tell(entry: Entry) -> None:
+def _print_entry(entry: Entry) -> None:
     words = ": ".join(filter(None, (entry.who and f"by {entry.who}", entry.detail)))
     say(f"  {local_day(entry.ts)}  {entry.commit[:7] or 'pending'}  {entry.action} {words}")
     for change in entry.changes[:_CHANGES_SHOWN]:

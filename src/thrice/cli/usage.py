@@ -29,12 +29,12 @@ def usage(name: str | None, as_json: bool) -> None:
     if name and not skills:
         raise UserError(f"No approved skill is named {name!r}.", hint="Run `thrice usage` to see them all.")
     work, unused_days = logged_work(workspace), load_settings(workspace).unused_days
-    found = [usage_of(followed, work, now, unused_days) for followed in skills]
+    found = [usage_of(followed, work) for followed in skills]
     if as_json:
-        print_json({"skills": [_as_json(one) for one in found]})
+        print_json({"skills": [_as_json(one, one.is_unused(now, unused_days)) for one in found]})
         return
     for one in found:
-        _print(one, now)
+        _print(one, now, one.is_unused(now, unused_days))
     say(
         "Each mark is a week; the last is this one."
         if found
@@ -42,7 +42,7 @@ def usage(name: str | None, as_json: bool) -> None:
     )
 
 
-def _print(found: Usage, now: datetime) -> None:
+def _print(found: Usage, now: datetime, is_unused: bool) -> None:
     say(found.name + (f"  (approved {local_day(found.approved_at)})" if found.approved_at else ""))
     for label, times in [("loaded", found.loads), ("missed", found.missed)][: 1 + found.has_routine]:
         last = f", last {age(max(times), now)}" if times else ""
@@ -53,7 +53,7 @@ def _print(found: Usage, now: datetime) -> None:
     if found.suggested_triggers:
         quoted = join_words([f'"{phrase}"' for phrase in found.suggested_triggers])
         say(f"  When it was missed you said {quoted}. Add that to its description.")
-    if found.is_unused:
+    if is_unused:
         say(f"  Long unused. If it has had its day: `thrice retire {found.name}`.")
     say()
 
@@ -67,7 +67,7 @@ def _timeline(times: list[str], now: datetime) -> str:
     return "".join(_BARS[min(weeks_ago.count(week), len(_BARS) - 1)] for week in reversed(range(_WEEKS)))
 
 
-def _as_json(found: Usage) -> dict[str, object]:
+def _as_json(found: Usage, is_unused: bool) -> dict[str, object]:
     return {
         "name": found.name,
         "approved_at": found.approved_at or None,
@@ -79,5 +79,5 @@ def _as_json(found: Usage) -> dict[str, object]:
         "after": found.after._asdict(),
         "verdict": found.verdict,
         "suggested_triggers": found.suggested_triggers,
-        "unused": found.is_unused,
+        "unused": is_unused,
     }

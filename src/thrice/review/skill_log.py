@@ -1,10 +1,10 @@
-"""`log`: each skill's story, from committed files and git alone, so that it reads the same in every clone."""
+"""`log`: each skill's history, from committed files and git alone, so every clone shows the same."""
 
 from typing import NamedTuple
 
 from thrice.errors import UserError
 from thrice.review.approved_items import Kept, everything_kept, is_about
-from thrice.review.commits import Commit, commits_of, first_committed
+from thrice.review.commits import Commit, SkillHistory, first_committed
 from thrice.review.drafts import side_files
 from thrice.review.repository import Repository
 from thrice.review.steps import compare_steps
@@ -25,48 +25,50 @@ class Entry(NamedTuple):
     changes: tuple[str, ...] = ()  # lines that begin with + or -
 
 
-class Story(NamedTuple):
+class SkillLog(NamedTuple):
     name: str
     state: str  # skill, rule or retired; otherwise the latest decision that stands
     entries: list[Entry]
 
 
-def stories(workspace: Workspace, name: str | None = None) -> list[Story]:
-    """`name` may be an earlier name, or the start of a cluster id."""
+def skill_logs(workspace: Workspace, name: str | None = None) -> list[SkillLog]:
+    """The history of every skill, or of one: `name` may be an earlier name, or the start of a cluster id."""
     repository = Repository(workspace)
-    decisions = read_decisions(workspace)
+    decisions, history = read_decisions(workspace), SkillHistory(repository)
     commits = {key: commit for key, (_, commit) in first_committed(repository).items()}
     found = []
-    untold = list(decisions)
+    unmatched = list(decisions)
     for kept in everything_kept(workspace):
         own = [decision for decision in decisions if is_about(decision, kept.skill)]
-        untold = [decision for decision in untold if decision not in own]
-        if name is None or name == kept.skill.name or _names(own, name):
-            entries = [_told(decision, commits) for decision in own]
-            found.append(Story(kept.skill.name, kept.state, _with_edits(repository, kept, entries)))
-    for key in dict.fromkeys(decision.cluster_id or decision.name for decision in untold):
-        own = [decision for decision in untold if key == (decision.cluster_id or decision.name)]
-        if name is None or _names(own, name):
+        unmatched = [decision for decision in unmatched if decision not in own]
+        if name is None or name == kept.skill.name or _is_named(own, name):
+            entries = [_entry_for(decision, commits) for decision in own]
+            entries = _with_edits(repository, kept, entries, history.of(kept.skill.file))
+            found.append(SkillLog(kept.skill.name, kept.state, entries))
+    for key in dict.fromkeys(decision.cluster_id or decision.name for decision in unmatched):
+        own = [decision for decision in unmatched if key == (decision.cluster_id or decision.name)]
+        if name is None or _is_named(own, name):
             state = (standing(own) or own)[-1].action
-            found.append(Story(own[-1].name, state, [_told(decision, commits) for decision in own]))
+            found.append(SkillLog(own[-1].name, state, [_entry_for(decision, commits) for decision in own]))
     if name and not found:
         raise UserError(f"Nothing named {name!r} has been decided.", hint="Run `thrice log` for every story.")
     return found
 
 
-def _names(decisions: list[Decision], name: str) -> bool:
+def _is_named(decisions: list[Decision], name: str) -> bool:
     return any(
         name == made.name or (len(name) >= 4 and made.cluster_id.startswith(name)) for made in decisions
     )
 
 
-def _told(decision: Decision, commits: dict[tuple[str, str, str], str]) -> Entry:
+def _entry_for(decision: Decision, commits: dict[tuple[str, str, str], str]) -> Entry:
     return Entry(decision.ts, decision.action, decision.who, decision.reason, commits.get(decision[:3], ""))
 
 
-def _with_edits(repository: Repository, kept: Kept, decided: list[Entry]) -> list[Entry]:
-    path = repository.name_of(kept.skill.file)
-    history = commits_of(repository, path) if path else []
+def _with_edits(
+    repository: Repository, kept: Kept, decided: list[Entry], history: list[Commit]
+) -> list[Entry]:
+    """Puts the commits of a skill's file among its decisions, in order."""
     deciding = {entry.commit for entry in decided}
     order = {commit.id: place for place, commit in enumerate(history)}
     entries = list(decided)

@@ -8,7 +8,7 @@ from thrice.model.events import Event, content_hash
 from thrice.privacy.redact import Redactor
 from thrice.review.approved_items import Kept, approvals_of, everything_kept, find_kept
 from thrice.review.checks import provenance_problem
-from thrice.review.commits import commits_of, first_committed, is_shallow
+from thrice.review.commits import Commit, SkillHistory, first_committed, is_shallow
 from thrice.review.drafts import file_digest
 from thrice.review.repository import Repository
 from thrice.text import count
@@ -40,9 +40,10 @@ class Verdict(NamedTuple):
 
 
 def verify_kept(workspace: Workspace, name: str | None = None) -> list[Verdict]:
+    """Checks one approved skill or rule, or all of them, retired ones included."""
     everything = [find_kept(workspace, name)] if name else everything_kept(workspace)
     repository = Repository(workspace)
-    decisions = read_decisions(workspace)
+    decisions, history = read_decisions(workspace), SkillHistory(repository)
     # A line that was rewritten later is judged as it was first committed.
     as_committed = {key: decision for key, (decision, _) in first_committed(repository).items()}
     citations = {
@@ -58,7 +59,7 @@ def verify_kept(workspace: Workspace, name: str | None = None) -> list[Verdict]:
             checks.append(_against_decisions(files, approvals, as_committed))
         for path in files:
             checks += [
-                _against_first_commit(repository, path),
+                _against_first_commit(repository, path, history.of(path)),
                 _against_events(path, citations[path], events),
             ]
         verdicts.append(Verdict(kept.skill.name, kept.state, checks))
@@ -90,9 +91,7 @@ def _against_decisions(
     )
 
 
-def _against_first_commit(repository: Repository, path: Path) -> Check:
-    name = repository.name_of(path)
-    history = commits_of(repository, name) if name else []
+def _against_first_commit(repository: Repository, path: Path, history: list[Commit]) -> Check:
     if not history:
         return Check("commit", UNCHECKED, f"{path.name} is not committed yet")
     first = history[0]

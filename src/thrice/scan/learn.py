@@ -12,7 +12,10 @@ from thrice.workspace.paths import Workspace
 
 
 def learn(workspace: Workspace, log: EventLog) -> list[str]:
-    """Returns any trouble in the user's store, which must not cost this repository its scan."""
+    """Draws lessons and preferences from the sessions that have grown.
+
+    Trouble in the user's store is returned rather than raised: it must not cost this repository its scan.
+    """
     grown = unlearned_sessions(log)
     events = (
         [event for event in log.read("~", min(grown.values())) if event.session in grown] if grown else []

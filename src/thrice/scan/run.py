@@ -1,17 +1,16 @@
-"""The observer: read new history, mine it, rank what repeats."""
+"""A scan, from start to end: ingest, mine, merge, learn, triage."""
 
 import json
 import re
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import partial
 from pathlib import Path
 
-from thrice import __version__
 from thrice.errors import UserError
 from thrice.history.files import Scope
 from thrice.model.candidates import SURFACED, Candidate
 from thrice.privacy.redact import Redactor
+from thrice.scan.checkpoint import Checkpoint
 from thrice.scan.ingest import Intake, ingest
 from thrice.scan.learn import learn
 from thrice.scan.mine import mine_log, windows_for
@@ -19,10 +18,9 @@ from thrice.scan.triage import triage
 from thrice.times import parse_time, stamp
 from thrice.workspace import clock
 from thrice.workspace.candidates import CandidateStore
-from thrice.workspace.decisions import read_decisions
 from thrice.workspace.files import write_atomic
 from thrice.workspace.locks import locked
-from thrice.workspace.log.events import EventLog, open_log
+from thrice.workspace.log.events import open_log
 from thrice.workspace.paths import Workspace
 from thrice.workspace.projects import remember_worktrees
 from thrice.workspace.scaffold import initialise
@@ -52,39 +50,28 @@ class ScanReport:
 
 
 def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanReport:
-    """Never runs a git command that writes, and never changes a tracked file."""
-    settings, now = load_settings(workspace), clock.now()
-    since = parse_since(options.since, now)
+    """Logs new history, mines it, learns from it, and ranks the candidates. It changes no tracked file."""
+    settings = load_settings(workspace)
+    windows = windows_for(settings, parse_since(options.since, clock.now()))
     if not settings.pattern_detection:
         return ScanReport(options, Intake([]), is_off=True)
     initialise(workspace)
     with locked(workspace.lock_file):
         store = CandidateStore(workspace)
-        worktrees = tuple(remember_worktrees(workspace))
-        scope = Scope(str(workspace.common_dir), worktrees, options.all_projects, settings.redact)
         with open_log(workspace, Redactor(settings.redact)) as log:
-            intake = ingest(log, options.sources, scope)
+            intake = ingest(log, options.sources, _scope(workspace, settings, options))
             log.commit()
-            inputs = partial(_inputs, workspace, log, store, settings, options, now)
-            is_stale = intake.new_events > 0 or log.index.note("mined") != inputs()
-            if is_stale:
-                mine_log(
-                    workspace, log, store, windows_for(settings, since), all_projects=options.all_projects
-                )
-            problems = learn(workspace, log)
-            mined = inputs()
+            checkpoint = Checkpoint(workspace, log, store, options.since, options.all_projects)
+            if checkpoint.has_changed:  # mine, and merge the findings into the store
+                mine_log(workspace, log, store, windows, all_projects=options.all_projects)
+            learning_problems = learn(workspace, log)
             intake.note_log(log)
-        intake.problems += problems + store.problems
-
         ranked = triage(workspace, options.top, store)
-        report = ScanReport(options, intake, candidates=ranked)
-        if is_stale and not problems:
-            with open_log(workspace) as log:  # only now has triage saved what was found
-                log.index.set_note("unlearned", "")
-                log.index.set_note("mined", mined)
-        summary = {"version": 1, "ts": stamp(now), "files": intake.files, "problems": intake.problems[:20]}
-        write_atomic(workspace.state / "last-scan.json", json.dumps(summary))
-    return report
+        if not learning_problems:
+            checkpoint.save()
+        intake.problems += learning_problems + store.problems
+        _save_summary(workspace, intake)
+    return ScanReport(options, intake, candidates=ranked)
 
 
 def parse_since(text: str | None, now: datetime) -> str | None:
@@ -103,15 +90,17 @@ def parse_since(text: str | None, now: datetime) -> str | None:
     return stamp(moment)
 
 
-def _inputs(
-    workspace: Workspace,
-    log: EventLog,
-    store: CandidateStore,
-    settings: Settings,
-    options: ScanOptions,
-    now: datetime,
-) -> str:
-    """All that mining depends on. While it stays the same, so would the result."""
-    hour = "" if options.since == "all" else stamp(now)[:13]
-    history = (log.index.note("observed"), len(read_decisions(workspace)), sorted(store.by_id))
-    return json.dumps([__version__, history, settings, options.since, options.all_projects, hour])
+def _scope(workspace: Workspace, settings: Settings, options: ScanOptions) -> Scope:
+    worktrees = tuple(remember_worktrees(workspace))
+    return Scope(str(workspace.common_dir), worktrees, options.all_projects, settings.redact)
+
+
+def _save_summary(workspace: Workspace, intake: Intake) -> None:
+    """Writes the file from which the hook and `doctor` learn how the last scan went."""
+    summary = {
+        "version": 1,
+        "ts": stamp(clock.now()),
+        "files": intake.files,
+        "problems": intake.problems[:20],
+    }
+    write_atomic(workspace.state / "last-scan.json", json.dumps(summary))

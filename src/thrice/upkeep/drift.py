@@ -46,6 +46,7 @@ class Drift(NamedTuple):
 
 
 def find_drift(workspace: Workspace, settings: Settings, skills: list[Followed], work: Work) -> list[Drift]:
+    """Finds skills whose files are gone or whose steps have changed, unless that update was rejected."""
     found = []
     for followed in skills:
         if followed.skill.problem or not followed.approved_at:

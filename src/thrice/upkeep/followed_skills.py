@@ -28,6 +28,7 @@ class Followed(NamedTuple):
 
 
 def followed_skills(workspace: Workspace) -> list[Followed]:
+    """Every approved skill, with the steps of its routine and the decisions about it."""
     decisions = standing(read_decisions(workspace))
     followed = []
     for skill in approved_skills(workspace):

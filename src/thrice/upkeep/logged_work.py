@@ -10,6 +10,7 @@ from thrice.workspace.progress import working
 
 
 def logged_work(workspace: Workspace, since: str = "") -> Work:
+    """Reads the sessions in the log, from `since` on."""
     if not workspace.is_initialised:
         return Work([])
     with open_log(workspace) as log, working("Reading the event log"):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from thrice.agents.links import link_problems
 from thrice.model.candidates import SURFACED, Candidate
 from thrice.review.drafts import UPDATE, Draft, pending_drafts
+from thrice.upkeep.checkup import check_skills
 from thrice.upkeep.followed_skills import Followed, followed_skills
 from thrice.workspace import clock
 from thrice.workspace.files import read_optional
@@ -35,31 +36,28 @@ class Status(NamedTuple):
 
 
 def status_of(workspace: Workspace, candidates: list[Candidate]) -> Status:
+    """Gathers the drafts, candidates and skills that need the person."""
     drafts = sorted(pending_drafts(workspace), key=lambda draft: not draft.is_overdue)
     notes = "".join(read_optional(workspace.private(name)) for name in (NOTES, LOCAL_NOTES))
     skills = followed_skills(workspace)
-    attention = [Attention("", problem, "thrice doctor") for problem in link_problems(workspace)[:1]]
-    if any(followed.approved_at for followed in skills):
-        being_updated = {draft.name for draft in drafts if draft.kind == UPDATE}
-        attention = _skills_needing_attention(workspace, skills, being_updated) + attention
+    being_updated = {draft.name for draft in drafts if draft.kind == UPDATE}
+    attention = _skills_needing_attention(workspace, skills, being_updated)
+    attention += [Attention("", problem, "thrice doctor") for problem in link_problems(workspace)[:1]]
     return Status(drafts, candidates, notes.count(" trap="), len(skills), attention)
 
 
 def _skills_needing_attention(
     workspace: Workspace, skills: list[Followed], being_updated: set[str]
 ) -> list[Attention]:
-    from thrice.upkeep.drift import find_drift
-    from thrice.upkeep.logged_work import logged_work  # mining is slow to import, and needless without skills
-    from thrice.upkeep.usage import usage_of
-
-    settings, work = load_settings(workspace), logged_work(workspace)
+    settings = load_settings(workspace)
+    checkup = check_skills(workspace, settings, skills)
     attention = [
-        Attention(drift.followed.skill.name, drift.why, "thrice review")
-        for drift in find_drift(workspace, settings, skills, work)
-        if drift.followed.skill.name not in being_updated
+        Attention(name, why, "thrice review")
+        for name, why in checkup.drifted.items()
+        if name not in being_updated
     ]
-    for usage in (usage_of(followed, work, clock.now(), settings.unused_days) for followed in skills):
-        if usage.is_unused:
+    for usage in checkup.usage:
+        if usage.is_unused(clock.now(), settings.unused_days):
             problem = f"Not used in {settings.unused_days} days."
             attention.append(Attention(usage.name, problem, f"thrice retire {usage.name}"))
         elif len(usage.missed) >= max(_MISSES_WORTH_SAYING, len(usage.loads)):

@@ -30,7 +30,13 @@ class Usage(NamedTuple):
     before: Failures
     after: Failures
     suggested_triggers: list[str]
-    is_unused: bool
+    last_watched: str  # the time of the newest logged work
+
+    def is_unused(self, now: datetime, days: int) -> bool:
+        """Whether work went on for `days` without it. In a fresh clone, silence says nothing."""
+        horizon = stamp(now - timedelta(days=days))
+        last_seen = max([self.approved_at, *self.loads, *self.missed])
+        return bool(self.approved_at) and last_seen < horizon <= self.last_watched
 
     @property
     def verdict(self) -> str:
@@ -42,7 +48,8 @@ class Usage(NamedTuple):
         return "more failures since" if change > 0 else "fewer failures since"
 
 
-def usage_of(followed: Followed, work: Work, now: datetime, unused_days: int) -> Usage:
+def usage_of(followed: Followed, work: Work) -> Usage:
+    """Counts a skill's loads, the runs of its routine without it, and failures before and after approval."""
     approved_at, signature = followed.approved_at, followed.signature
     loads = [
         event.ts
@@ -55,10 +62,6 @@ def usage_of(followed: Followed, work: Work, now: datetime, unused_days: int) ->
     after = [run for run in runs if run.steps[0].event.ts >= approved_at]
     before = [run for run in runs if run.steps[0].event.ts < approved_at]
     missed = [run for run in after if not was_loaded(run, followed.names)]
-    horizon = stamp(now - timedelta(days=unused_days))
-    # Where no session has been seen lately, as in a fresh clone, silence says nothing about the skill.
-    is_watched = bool(work.events) and work.events[-1].ts >= horizon
-    is_idle = max(loads + [run.steps[-1].event.ts for run in missed], default="") < horizon
     return Usage(
         followed.skill.name,
         approved_at,
@@ -68,7 +71,7 @@ def usage_of(followed: Followed, work: Work, now: datetime, unused_days: int) ->
         Failures(len(before), sum(failed_steps(run, signature) for run in before)),
         Failures(len(after), sum(failed_steps(run, signature) for run in after)),
         _unlisted_triggers(followed, missed, work),
-        is_watched and is_idle and "" < approved_at < horizon,
+        work.events[-1].ts if work.events else "",
     )
 
 

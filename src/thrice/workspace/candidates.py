@@ -11,7 +11,7 @@ from thrice.model.candidates import CANDIDATE_VERSION, Candidate
 from thrice.model.events import event_id
 from thrice.text import one_line
 from thrice.times import to_stamp
-from thrice.workspace.files import read_text, write_all
+from thrice.workspace.files import read_text, write_atomic
 from thrice.workspace.jsonlines import parse_json
 from thrice.workspace.paths import CANDIDATES, Workspace
 
@@ -53,20 +53,14 @@ class CandidateStore:
 
     def save(self, *candidates: Candidate) -> None:
         """Writes those that changed. Keys that we do not know are kept."""
-        changed = {}
         for candidate in candidates:
             key = candidate.cluster_id
             self.by_id[key] = candidate
             values = self._stored.get(key, {}) | msgspec.to_builtins(candidate)
             if values != self._stored.get(key):
-                changed[key] = values
-        write_all(
-            {
-                self._file_for(key): msgspec.json.format(msgspec.json.encode(values), indent=1) + b"\n"
-                for key, values in changed.items()
-            }
-        )
-        self._stored |= changed
+                text = msgspec.json.format(msgspec.json.encode(values), indent=1)
+                write_atomic(self._file_for(key), text + b"\n")
+                self._stored[key] = values
 
     def _file_for(self, key: str) -> Path:
         if key not in self._files:
@@ -83,7 +77,9 @@ class CandidateStore:
         version = stored.get("schema_version")
         if "plan" in stored and isinstance(version, int) and version > CANDIDATE_VERSION:
             raise UserError(f"A newer thrice wrote it (format {version}).", hint="Upgrade thrice.")
-        if "plan" not in stored:
+        if "plan" in stored:
+            path.read_bytes().decode()  # ours is UTF-8: saving a guess would garble it
+        else:
             stored |= _from_zeref(stored)
         key = str(stored.get("cluster_id") or path.stem)
         # An id becomes a file name and a commit trailer, so only plain ones are taken as they are.
