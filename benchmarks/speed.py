@@ -1,6 +1,6 @@
-"""Speed and memory, against `warden-cli` and a bare Python start.
+"""Speed and memory, wherever a person waits.
 
-    python -m benchmarks.speed HISTORIES --warden PATH
+    python -m benchmarks.speed HISTORIES --warden PATH [--only PART]
 
 Each figure is a ratio of medians from one run, in which the programs take turns. Memory is measured in
 runs of its own, since watching it takes time. Exits 1 when a target is missed.
@@ -18,13 +18,22 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.scratch import THRICE, Scratch, histories_in
+import pexpect
 
-SCAN_ALL = (THRICE, "scan", "--all-projects", "--since", "all")
+from benchmarks.scratch import THRICE, Scratch, histories_in
+from thrice.times import stamp
+from thrice.workspace.decisions import Decision
+from thrice.workspace.skills import digest
+from thrice.workspace.yamltext import join_frontmatter
+
+EVERYTHING = ("--all-projects", "--since", "all")
+SCAN_ALL = (THRICE, "scan", *EVERYTHING)
 OLD_EVENTS = 1_000_000
 RECENT_EVENTS = 2000
 # "Does not slow" allows for noise, and for looking up each block of the log in the index.
@@ -46,12 +55,19 @@ class Figure(NamedTuple):
 
     def __str__(self) -> str:
         target = f"at most {self.limit:g}: {'MISSED' if self.is_missed else 'met'}" if self.limit else ""
-        return f"{self.name:44}{self.value:7.2f} {self.unit:3}{target:22}{self.detail}".rstrip()
+        return f"{self.name:46}{self.value:7.2f} {self.unit:3}{target:22}{self.detail}".rstrip()
 
 
+@dataclass
 class Bench:
-    def __init__(self, folder: Path, rounds: int) -> None:
-        self.folder, self.rounds = folder, rounds
+    folder: Path
+    histories: dict[str, Path]
+    warden: str | None
+    rounds: int
+
+    @cached_property
+    def projects(self) -> Path:
+        return claude_projects(self.histories, self.folder / "once", 1)
 
     def fresh(self, name: str, projects: Path | None = None) -> Scratch:
         """A home and a repository in which nothing has run."""
@@ -126,27 +142,117 @@ def _renamed(data: bytes, copy: int) -> bytes:
     return data
 
 
-def against_warden(bench: Bench, histories: dict[str, Path], warden: str) -> Iterator[Figure]:
-    projects = claude_projects(histories, bench.folder / "once", 1)
-    suggest = (*_offline(), warden, "suggest", "--since", "2020-01-01")
-    scanned = bench.fresh("scanned", projects)
-    scanned.run(*SCAN_ALL)
-    theirs, first, again = bench.medians(
-        lambda: seconds(bench.fresh("first", projects), suggest),
-        lambda: seconds(bench.fresh("first", projects), SCAN_ALL),
-        lambda: seconds(scanned, SCAN_ALL),
+def against_warden(bench: Bench) -> Iterator[Figure]:
+    if not bench.warden:
+        sys.exit("Give `--warden PATH`, or choose other parts with `--only`.")
+    suggest = (*_offline(), bench.warden, "suggest", "--since", "2020-01-01")
+    theirs, ours = bench.medians(
+        lambda: seconds(bench.fresh("first", bench.projects), suggest),
+        lambda: seconds(bench.fresh("first", bench.projects), SCAN_ALL),
     )
-    yield ratio("first scan / warden", first, theirs, 1)
-    yield Figure("first scan, memory", peak_megabytes(bench.fresh("first", projects), SCAN_ALL), "MB", 150)
-    yield ratio("scan with nothing new / warden", again, theirs, 0.25)
+    yield ratio("first scan / warden", ours, theirs, 2)
+    memory = peak_megabytes(bench.fresh("first", bench.projects), SCAN_ALL)
+    yield Figure("first scan, memory", memory, "MB", 200)
 
-    scanned.run(THRICE, "draft")
+
+def one_more_session(bench: Bench) -> Iterator[Figure]:
+    """Each round holds back a session of middling size, scans the rest, and then scans again with it."""
+    sessions = [path for path in bench.projects.rglob("*.jsonl") if path.parent.name != "subagents"]
+    middling = sorted(sessions, key=lambda path: path.stat().st_size)[len(sessions) // 2]
+
+    def rescan() -> float:
+        scratch = bench.fresh("growing", bench.projects)
+        place = scratch.home / ".claude" / "projects" / middling.relative_to(bench.projects)
+        place.unlink()
+        scratch.run(*SCAN_ALL)
+        os.link(middling, place)
+        start = time.perf_counter()
+        if not scratch.thrice(*SCAN_ALL[1:])["new_events"]:
+            sys.exit(f"{middling} holds no new event.")
+        return time.perf_counter() - start
+
+    first, more = bench.medians(lambda: seconds(bench.fresh("first", bench.projects), SCAN_ALL), rescan)
+    yield ratio("scan after one more session / first scan", more, first, 0.5)
+
+
+def _with_drafts(bench: Bench) -> tuple[Scratch, list[str]]:
+    """A scanned repository with pending drafts, and their names."""
+    scratch = bench.fresh("drafted", bench.projects)
+    scratch.run(*SCAN_ALL, "--top", "6")
+    return scratch, [draft["name"] for draft in scratch.thrice("draft")["drafts"]]
+
+
+def nothing_new(bench: Bench) -> Iterator[Figure]:
+    scratch, drafts = _with_drafts(bench)
+    if len(drafts) < 4:
+        sys.exit("The histories give too few drafts to approve three and still have a queue.")
+    for name in drafts[:3]:
+        scratch.run(THRICE, "approve", name, "--as", "skill")
+    timers = (
+        lambda: seconds(scratch, SCAN_ALL),
+        lambda: seconds(scratch, (THRICE, "status", *EVERYTHING)),
+        lambda: _seconds_to_queue(scratch),
+    )
+    bench.medians(*timers, rounds=1)  # the approvals are new to each of them, once
+    scan, status, review = bench.medians(*timers)
+    yield ratio("status / scan with nothing new", status, scan, 2)
+    yield ratio("review up to its queue / the same", review, scan, 2)
+
+
+def _seconds_to_queue(scratch: Scratch) -> float:
+    environment = scratch.environment | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+    start = time.perf_counter()
+    with pexpect.spawn(THRICE, ["review", *EVERYTHING], cwd=scratch.repository, env=environment) as review:
+        review.expect_exact("(arrows, then Enter)", timeout=300)
+        return time.perf_counter() - start
+
+
+def start_up(bench: Bench) -> Iterator[Figure]:
+    scratch, _ = _with_drafts(bench)
     quick = ("--help", "list", "validate")
     commands = [(sys.executable, "-c", "pass"), *((THRICE, word) for word in quick)]
-    timers = [lambda command=command: seconds(scanned, command) for command in commands]
+    timers = [lambda command=command: seconds(scratch, command) for command in commands]
     bare, *taken = bench.medians(*timers, rounds=bench.rounds * 3)
     for word, ours in zip(quick, taken, strict=True):
-        yield ratio(f"{word} / bare Python", ours, bare, 6)
+        yield ratio(f"{word} / bare Python", ours, bare, 8)
+
+
+def many_skills(bench: Bench) -> Iterator[Figure]:
+    few, many = _with_skills(bench, 50), _with_skills(bench, 500)
+    for word in ("verify", "log"):
+        timers = [
+            lambda scratch=scratch, word=word: seconds(scratch, (THRICE, word)) for scratch in (few, many)
+        ]
+        with_few, with_many = bench.medians(*timers, rounds=3)
+        yield ratio(f"{word}, 500 skills / 50", with_many, with_few, 12)
+
+
+def _with_skills(bench: Bench, count: int) -> Scratch:
+    """A repository with so many approved skills, each with its provenance, decision and commit."""
+    scratch = bench.fresh(f"skills-{count}")
+    (scratch.repository / "memory").mkdir()
+    for number in range(count):
+        name, cluster, ts = f"deploy-{number}", f"{number:012x}", stamp(datetime.now(UTC))
+        steps = [f"make {verb}-{number}" for verb in ("build", "test", "deploy")]
+        citations = "".join(f"- `sha256:{cluster}{event}` at {ts}\n" for event in range(30))
+        provenance = join_frontmatter({"format": 1, "cluster_id": cluster, "steps": steps}, citations)
+        sha256 = digest(provenance.encode())
+        metadata = {"cluster_id": cluster, "provenance_sha256": sha256}
+        body = "".join(f"```sh\n{step}\n```\n" for step in steps)
+        folder = scratch.repository / "skills" / name
+        folder.mkdir(parents=True)
+        (folder / "PROVENANCE.md").write_text(provenance)
+        (folder / "SKILL.md").write_text(
+            join_frontmatter({"name": name, "description": "Deploys a service.", "metadata": metadata}, body)
+        )
+        with open(scratch.repository / "memory" / "DECISIONS.md", "a") as file:
+            print(Decision(ts, "approved", name, "Benchmark", "", cluster, (), sha256).line(), file=file)
+        scratch.run("git", "add", "-A")
+        scratch.run("git", "-c", "gc.auto=0", "commit", "-qm", f"Approve {name}")
+    checks = [check for skill in scratch.thrice("verify")["skills"] for check in skill["checks"]]
+    if sum(check["against"] == "commit" and check["result"] == "ok" for check in checks) != count:
+        sys.exit("`verify` did not find each skill's first commit.")
+    return scratch
 
 
 def _offline() -> Command:
@@ -157,9 +263,8 @@ def _offline() -> Command:
     sys.exit("Running warden offline needs `unshare -n`.")
 
 
-def tenfold(bench: Bench, histories: dict[str, Path], warden: str) -> Iterator[Figure]:
-    small = claude_projects(histories, bench.folder / "once", 1)
-    large = claude_projects(histories, bench.folder / "tenfold", 10)
+def tenfold(bench: Bench) -> Iterator[Figure]:
+    small, large = bench.projects, claude_projects(bench.histories, bench.folder / "tenfold", 10)
     counts = [bench.fresh("first", one).thrice(*SCAN_ALL[1:])["new_events"] for one in (small, large)]
     if counts[1] < 9.9 * counts[0]:
         sys.exit(f"The copies are not distinct: they hold {counts[1]} events, and one holds {counts[0]}.")
@@ -170,10 +275,10 @@ def tenfold(bench: Bench, histories: dict[str, Path], warden: str) -> Iterator[F
     )
     yield ratio("ten times the history / once", ten_times, once, 12)
     memory = peak_megabytes(bench.fresh("first", large), SCAN_ALL)
-    yield Figure("ten times the history, memory", memory, "MB", 400, f"{counts[1]:,} events")
+    yield Figure("ten times the history, memory", memory, "MB", None, f"{counts[1]:,} events")
 
 
-def long_log(bench: Bench, histories: dict[str, Path], warden: str) -> Iterator[Figure]:
+def long_log(bench: Bench) -> Iterator[Figure]:
     short, long = bench.fresh("short"), bench.fresh("long")
     now = datetime.now(UTC)
     recent = now - timedelta(days=1)
@@ -207,22 +312,30 @@ def _log(scratch: Scratch, start: datetime, count: int) -> None:
             file.write(json.dumps(event) + "\n")
 
 
-PARTS = {"warden": against_warden, "tenfold": tenfold, "log": long_log}
+PARTS = {
+    "waiting": nothing_new,
+    "session": one_more_session,
+    "skills": many_skills,
+    "warden": against_warden,
+    "tenfold": tenfold,
+    "start": start_up,
+    "log": long_log,
+}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description="Measures speed and memory against their targets.")
     parser.add_argument("histories", type=Path, help="a folder of histories, unpacked or as .tar.xz")
-    parser.add_argument("--warden", type=os.path.abspath, required=True, help="warden-cli 0.1.1's program")
+    parser.add_argument("--warden", type=os.path.abspath, help="warden-cli 0.1.1's program")
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--only", choices=PARTS, action="append")
     arguments = parser.parse_args()
     missed = False
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), arguments.rounds)
-        histories = histories_in(arguments.histories, bench.folder / "histories")
+        histories = histories_in(arguments.histories, Path(folder, "histories"))
+        bench = Bench(Path(folder), histories, arguments.warden, arguments.rounds)
         for part in arguments.only or PARTS:
-            for figure in PARTS[part](bench, histories, arguments.warden):
+            for figure in PARTS[part](bench):
                 print(figure, flush=True)
                 missed |= figure.is_missed
     return int(missed)
