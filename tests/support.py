@@ -9,9 +9,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from tests.forked import CAN_FORK, run_forked
-from thrice.scan import ingest
+from thrice.history import pool
 from thrice.times import stamp
-from thrice.workspace import workers
 from thrice.workspace.paths import open_workspace
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -43,10 +42,10 @@ def run_thrice(*arguments, cwd, status=0, stdin="", env=None):
 
 
 def use_other_processes(monkeypatch):
-    """Makes a small scan in this process read and mine as a large one does."""
-    monkeypatch.setattr(ingest, "_PARALLEL_FROM_BYTES", 0)
-    monkeypatch.setattr(ingest, "usable_cores", lambda: 2)
-    monkeypatch.setattr(workers, "is_safe_to_fork", lambda: True)  # the test runner has threads
+    """Makes a small scan in this process read as a large one does."""
+    monkeypatch.setattr(pool, "_PARALLEL_FROM_BYTES", 0)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(pool.threading, "active_count", lambda: 1)  # the test runner has threads
 
 
 class Repo:

@@ -27,9 +27,9 @@ def test_prompts_calls_edits_and_skills_become_events(repo, tmp_path):
     repo.thrice("scan", env={"CLAUDE_CONFIG_DIR": str(tmp_path / "config")})
     assert [(event["event"], event["payload"]) for event in repo.events()] == [
         ("prompt", {"text": "tidy up", "where": "opening"}),
-        ("shell", {"command": "make x", "outcome": "failed", "output": "Exit code 1\nboom"}),
-        ("edit", {"added": "new", "outcome": "ok"}),
-        ("edit", {"outcome": "ok"}),
+        ("shell", {"command": "make x", "outcome": "failed", "output": "Exit code 1\nboom", "error": "boom"}),
+        ("edit", {"added": "new", "outcome": "ok", "path": "a.py"}),
+        ("edit", {"outcome": "ok", "path": "b.py"}),
         ("skill", {"outcome": "ok"}),
         ("tool", {"path": "c.py", "outcome": "ok"}),
         ("shell", {"command": "make y", "by_person": True}),

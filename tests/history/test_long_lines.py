@@ -9,6 +9,7 @@ from tests.support import Session
 from thrice.history import source
 from thrice.history.files import Cursor, Scope, read_new
 from thrice.history.source import Source
+from thrice.workspace.projects import Project
 
 COPY = {"stdout": 'a "quoted" line\n' * 1000}
 
@@ -74,5 +75,5 @@ def test_line_numbers_stay_right_where_lines_and_records_differ_in_number(tmp_pa
 def test_a_format_that_shows_only_after_a_long_first_field_is_recognised(tmp_path):
     session = Session("/project").run("make a")
     session.records[0] = {"padding": "x" * 20_000} | session.records[0]
-    reading = read_new(str(session.save(tmp_path)), "", Cursor(), Scope("", (), True, ()))
+    reading = read_new(str(session.save(tmp_path)), "", Cursor(), Scope(Project(""), True))
     assert (reading.cursor.reader, len(reading.events)) == ("claude", 1)

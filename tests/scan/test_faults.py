@@ -9,7 +9,6 @@ import pytest
 from tests.faults import BUG, FINISHED, fill_disk_at, kill_at, start, wait
 from tests.support import THRICE, Repo, use_other_processes
 from thrice.api import ScanOptions, draft_candidates, scan
-from thrice.workspace import workers
 from thrice.workspace.user import user_store
 
 
@@ -27,7 +26,7 @@ def results(repo):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.parametrize("fault", [kill_at, fill_disk_at])
-@pytest.mark.parametrize("is_large", [False, True] if workers.CAN_FORK else [False])
+@pytest.mark.parametrize("is_large", [False, True])
 def test_a_scan_stopped_at_any_write_is_finished_by_the_next(repo, tmp_path, monkeypatch, fault, is_large):
     history = tmp_path / "history"
     for hours in (1, 2, 3):

@@ -1,8 +1,9 @@
-"""What only a large history sets off: workers, parsing ahead, mining in the background, and progress."""
+"""What only a large history sets off: workers and progress."""
 
 import io
 import os
 import shutil
+from functools import partial
 
 import pytest
 
@@ -10,8 +11,8 @@ from tests.support import Repo, use_other_processes
 from thrice import hook
 from thrice.cli.ui import progress
 from thrice.errors import UserError
+from thrice.history import pool
 from thrice.scan.run import ScanOptions, scan
-from thrice.workspace import workers
 from thrice.workspace.progress import listening, working
 from thrice.workspace.user import user_store
 
@@ -33,19 +34,18 @@ def results(repo, options):
     return files, learned, (repo.workspace.state / hook.BRIEFING).read_text()
 
 
-@pytest.mark.skipif(not workers.CAN_FORK, reason="needs fork")
 @pytest.mark.parametrize("workers_fail", [False, True])
 def test_other_processes_change_no_result(repo, options, tmp_path, monkeypatch, workers_fail):
     expected = results(Repo(shutil.copytree(repo.path, tmp_path / "first")), options)
     monkeypatch.setenv("THRICE_HOME", str(tmp_path / "other-store"))
     use_other_processes(monkeypatch)
     if workers_fail:
-        monkeypatch.setattr(workers, "_attempt", lambda do, job: os._exit(1))
+        monkeypatch.setattr(pool, "_follow_parent", partial(os._exit, 1))
     assert expected[1] and "cold tray" in expected[2]
     assert results(Repo(shutil.copytree(repo.path, tmp_path / "second")), options) == expected
 
 
-@pytest.mark.parametrize("is_large", [False, True] if workers.CAN_FORK else [False])
+@pytest.mark.parametrize("is_large", [False, True])
 def test_a_damaged_identity_does_not_cost_a_scan_its_candidates(repo, options, monkeypatch, is_large):
     if is_large:
         use_other_processes(monkeypatch)

@@ -17,6 +17,7 @@ from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, parse_decisions
 from thrice.workspace.jsonlines import parse_json
 from thrice.workspace.log.lines import LineParser
+from thrice.workspace.projects import Project
 from thrice.workspace.settings import Settings, load_settings
 from thrice.workspace.yamltext import join_frontmatter, load_mapping, split_frontmatter
 
@@ -58,7 +59,7 @@ def test_a_transcript_with_any_one_odd_field_keeps_its_other_calls(tmp_path, key
     session = Session("/work/project").run("make a").run("make b")
     record = session.records[0]
     {"content": record["message"], "input": record["message"]["content"][0]}.get(key, record)[key] = value
-    reading = read_new(str(session.save(tmp_path)), "1", Cursor(), Scope("", (), True, ()))
+    reading = read_new(str(session.save(tmp_path)), "1", Cursor(), Scope(Project(""), True))
     assert "make b" in [event.payload.get("command") for event in reading.events]
 
 

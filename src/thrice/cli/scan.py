@@ -12,6 +12,7 @@ from thrice.scan.run import ScanOptions
 from thrice.scan.run import scan as scan_workspace
 from thrice.text import count
 from thrice.workspace.candidates import CandidateStore
+from thrice.workspace.projects import claim_folder
 
 
 def scan_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -42,8 +43,17 @@ def scan_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @json_option
 @scan_options
-def scan(options: ScanOptions, as_json: bool) -> None:
+@click.option(
+    "--claim",
+    "claimed",
+    multiple=True,
+    metavar="FOLDER",
+    help="From now on, count work done in or below this folder as this project's. Repeatable.",
+)
+def scan(options: ScanOptions, claimed: tuple[str, ...], as_json: bool) -> None:
     """Read new agent history and find what repeats. Scanning twice changes nothing."""
+    for folder in claimed:
+        claim_folder(current_workspace(), folder)
     print_scan(options, as_json=as_json)
 
 

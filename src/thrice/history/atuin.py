@@ -1,6 +1,7 @@
 """Atuin's history database: the one shell history with folders and exit codes."""
 
 import os
+import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,8 +10,9 @@ from thrice.history.calls import Transcript
 from thrice.history.database import has_columns, query
 from thrice.history.fields import outcome_of, text_at
 from thrice.history.source import Source
-from thrice.model.events import OK, Event
+from thrice.model.events import Event
 from thrice.times import to_stamp
+from thrice.workspace.client_homes import config_home, data_home
 
 _COLUMNS = {"id", "timestamp", "duration", "exit", "command", "cwd", "session"}
 _ROWS = "SELECT rowid AS row, * FROM history WHERE typeof(timestamp) = 'integer' ORDER BY timestamp"
@@ -21,8 +23,16 @@ _AGENTS = ("claude-code", "codex", "gemini", "opencode")  # their own histories 
 
 
 def default_places() -> Iterable[Path]:
-    chosen = os.environ.get("ATUIN_DB_PATH")
-    return shells.if_opted_in(Path(chosen) if chosen else shells.data_home() / "atuin" / "history.db")
+    chosen = os.environ.get("ATUIN_DB_PATH") or _configured_path()
+    return shells.if_opted_in(Path(chosen).expanduser() if chosen else data_home() / "atuin" / "history.db")
+
+
+def _configured_path() -> str:
+    folder = Path(os.environ.get("ATUIN_CONFIG_DIR") or config_home() / "atuin")
+    try:
+        return text_at(tomllib.loads((folder / "config.toml").read_text(encoding="utf-8")), "db_path")
+    except (OSError, ValueError):
+        return ""
 
 
 def recognises(path: Path, head: bytes) -> bool:
@@ -48,6 +58,4 @@ def read(source: Source) -> Iterable[Event]:
             transcript.shell(key, command, by_person=True)
             if row["exit"] != _UNKNOWN_EXIT:
                 transcript.result(key, outcome_of(row["exit"]))
-            elif not transcript.cwd:
-                transcript.result(key, OK)
     return transcript.events

@@ -25,11 +25,13 @@ from thrice.model.events import (
     Event,
     event_id,
 )
-from thrice.workspace.log.events import late_outcome
+from thrice.workspace.log.later import late_outcome
+from thrice.workspace.projects import clue
 
 SMALL_EDIT_LINES = 5
 SMALL_EDIT_CHARACTERS = 400
 _MAX_AWAITED = 20
+_MAX_CLUES = 50
 # What makes the id of an event that its client gave none. Another key here would change logged ids.
 _NAMING_KEYS = ("text", "command", "description", "by_person", "added", "input", "path", "outcome")
 _SCRIPT = re.compile(r"\.(?:sh|bash|zsh|ps1|py|[cm]?[jt]s|rb|pl|php|lua|go|swift|sql|jq|awk|csx|exs)$")
@@ -37,6 +39,8 @@ _SKILL_FILE = r"(?<![/\\]drafts)(?<![/\\]retired)[/\\]([\w.-]+)[/\\]SKILL\.md(?!
 _SKILL_PRINTED = re.compile(
     rf"(?:^|[;&|\n])\s*(?:cat|sed -n|head|nl|bat|less|type|Get-Content)\s[^;&|\n<>]{{0,500}}?{_SKILL_FILE}"
 )
+_COMMITS_HERE = re.compile(r"(?:git add [^\n;&]*&& )?git commit")
+_COMMIT_MADE = re.compile(r"^\[[^\]\n]+ ([0-9a-f]{7,})\] ", re.MULTILINE)
 _READ_TOOLS = ("read", "read_file", "view")
 _HEADING = re.compile(r"^#+ +(?:Plan: *)?(.+)", re.MULTILINE)
 
@@ -166,10 +170,17 @@ class Transcript:
             self.state.setdefault("failing", []).append(self.subagent)
         if call:
             call.payload |= result
+            if _COMMITS_HERE.match(call.payload.get("command", "")) and (made := _COMMIT_MADE.search(output)):
+                self.clue("commit", made[1])
         elif "outcome" in result:
             late = late_outcome(event_id(self.agent, call_id), self.ts, self.agent, result, self.session)
-            late.edition = EDITION
             self.calls[late.id] = late
+
+    def clue(self, kind: str, value: str) -> None:
+        """Notes a "branch", "commit" or "remote" of the repository in which the session began."""
+        clues = self.state.setdefault("clues", [])
+        if (found := clue(kind, value)) and found not in clues and len(clues) < _MAX_CLUES:
+            clues.append(found)
 
     def refused_by_person(self, call_id: str) -> None:
         """What the person types next, before any other call, is about this one."""

@@ -17,7 +17,7 @@ from thrice.history.results import has_telling_output
 from thrice.history.source import Source
 from thrice.model.events import EDIT, FAILED, MID_TURN, OK, POWERSHELL, REFUSED, Event, event_id
 from thrice.times import to_stamp
-from thrice.workspace.client_homes import claude_home
+from thrice.workspace.client_homes import claude_home, config_home
 
 _NOTHING = msgspec.Raw(b"null")
 _PASSED_OVER = frozenset(
@@ -87,6 +87,7 @@ class _Record(msgspec.Struct, rename="camel", gc=False):
     session_id: str | None = None
     agent_id: str | None = None
     cwd: str | None = None
+    git_branch: str | None = None
     is_sidechain: bool | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
@@ -103,7 +104,8 @@ _DECODER = msgspec.json.Decoder(_Record)
 
 
 def default_places() -> Iterable[Path]:
-    return [claude_home() / "projects"]
+    earlier = config_home() / "claude" / "projects"  # where some versions kept them
+    return [claude_home() / "projects", *[earlier] * earlier.is_dir()]
 
 
 def recognises(path: Path, head: bytes) -> bool:
@@ -128,6 +130,7 @@ class _Session:
         self.transcript.headless = self.state.get("headless", False)
         self.parent = next((up.parent.name for up in source.path.parents[:3] if up.name == "subagents"), "")
         self.tasks: dict[str, str] = self.state.setdefault("tasks", {})  # background task -> its call
+        self.branch = ""
         self.queue: list[str] = []  # typed while the agent worked, and not yet handed to it
         self.handed_over: dict[str, str] = {}  # text -> the id under which it left the queue
 
@@ -160,6 +163,9 @@ class _Session:
         transcript.ts, transcript.subagent = to_stamp(record.timestamp) or transcript.ts, subagent
         transcript.session = self.parent or record.session_id or self.source.path.stem
         transcript.cwd = record.cwd or transcript.cwd
+        if record.git_branch and record.git_branch != self.branch:
+            self.branch = record.git_branch
+            transcript.clue("branch", self.branch)
         if _origin(record.origin) == "human":  # an app that is built on the SDK, with a person at it
             self.state["attended"] = True
         if record.entrypoint:

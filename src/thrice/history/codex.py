@@ -97,6 +97,8 @@ class _Rollout:
             self.state.update(thread=thread, delegated="subagent" in origin, cwd=text_at(meta, "cwd"))
             is_program = meta.get("source") in ("exec", "mcp") or meta.get("originator") in _PROGRAMS
             self.state["headless"] = is_program or meta.get("thread_source") == "automation"
+            for kind, key in (("remote", "repository_url"), ("commit", "commit_hash"), ("branch", "branch")):
+                self.transcript.clue(kind, text_at(mapping(meta.get("git")), key))
             self.state["has_items"] = meta.get("history_mode") == "paginated"
         elif thread == self.state["thread"]:
             return

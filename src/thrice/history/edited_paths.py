@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 _NESTED_WORKTREE = r"(?:\.\w+/)?\.?worktrees?/[^/]+"
 _TEMPORARY = re.compile(r"(?i)(?:^|/)(?:\.?te?mp|\.?scratch(?:pad)?|var/folders)/")
-_TOO_WIDE = re.compile(r"|~|[a-z]:|(?:/private)?/tmp")
+_TOO_WIDE = re.compile(r"(?:[a-z]:)?(?:/(?:home|Users)(?:/[^/]+)?|/root|(?:/private)?/tmp)?|~")
 
 
 def project_path(file: str, roots: Iterable[str]) -> str:

@@ -1,7 +1,7 @@
 """Finds history files, and reads what is new in one of them into storable events."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -17,7 +17,7 @@ from thrice.history.source import Source
 from thrice.model.events import EDIT, Event
 from thrice.privacy.redact import Redactor
 from thrice.workspace.files import declared_encoding, read_part
-from thrice.workspace.projects import place_of
+from thrice.workspace.projects import Place, Project
 
 _HEAD_BYTES = (2**12, 2**16)  # the first is nearly always enough
 _SKIPPED_FOLDERS = (".git", "node_modules", "tool-results")
@@ -33,8 +33,9 @@ class Cursor(msgspec.Struct):
     state: dict[str, Any] = {}
     anchor: str = ""  # a hash of the bytes before `offset`, which tells a rewritten file from a longer one
     events: int = 0  # found so far, in any project
-    is_elsewhere: bool = False  # some were left out, since they belong to another project
-    folders: list[str] = []  # in which its events happened; redacted
+    folders: list[str] = []  # in which they happened, from the first on
+    elsewhere: dict[str, list[str]] = {}  # those of other projects, each with the sessions that began there
+    clues: list[str] = []  # to the repository of the first folder: see `thrice.workspace.projects.clue`
 
 
 class Reading(msgspec.Struct):
@@ -46,11 +47,17 @@ class Reading(msgspec.Struct):
     problem: str = ""
 
 
+class Job(NamedTuple):
+    path: str
+    version: str
+    cursor: Cursor
+    unread: int  # bytes
+
+
 class Scope(NamedTuple):
-    common_dir: str
-    worktrees: tuple[str, ...]
+    project: Project
     all_projects: bool
-    redact: tuple[str, ...]
+    redact: tuple[str, ...] = ()
     keeps_prose: bool = True
 
 
@@ -61,12 +68,7 @@ def default_places() -> list[Path]:
 def files_in(places: Iterable[Path]) -> Iterator[tuple[str, str, int]]:
     """Each file's path, version and size, in a fixed order."""
     for place in places:
-        paths = [os.path.abspath(place)]
-        if place.is_dir():
-            paths = []
-            for folder, inner, names in os.walk(os.path.abspath(place)):
-                inner[:] = [name for name in inner if name not in _SKIPPED_FOLDERS]
-                paths += [os.path.join(folder, name) for name in names]
+        paths = _walk(os.path.abspath(place)) if place.is_dir() else [os.path.abspath(place)]
         for path in sorted(paths):
             if os.path.isfile(path) and (status := os.stat(path)).st_size:
                 version = f"{status.st_size}/{status.st_mtime_ns}"
@@ -74,6 +76,18 @@ def files_in(places: Iterable[Path]) -> Iterator[tuple[str, str, int]]:
                     journal = os.stat(path + "-wal")
                     version += f"/{journal.st_size}/{journal.st_mtime_ns}"
                 yield path, version, status.st_size
+
+
+def _walk(top: str) -> Iterator[str]:
+    """Follows links, as the clients do, but enters no folder twice."""
+    entered = set()
+    for folder, inner, names in os.walk(top, followlinks=True):
+        if (real := os.path.realpath(folder)) in entered:
+            inner.clear()
+            continue
+        entered.add(real)
+        inner[:] = sorted(name for name in inner if name not in _SKIPPED_FOLDERS)
+        yield from (os.path.join(folder, name) for name in names)
 
 
 def read_new(path: str, version: str, before: Cursor, scope: Scope) -> Reading:
@@ -93,50 +107,59 @@ def _read_new(path: Path, version: str, before: Cursor, scope: Scope) -> Reading
         return Reading(str(path), Cursor(version))
     source = Source(path, before.offset, before.line, before.state)
     found = list(READERS[name].read(source))
-    anchor = _anchor(path, source.offset)
-    cursor = Cursor(
-        version, name, source.offset, source.line, source.state, anchor, before.events + len(found)
+    cursor = msgspec.structs.replace(
+        before,
+        version=version,
+        reader=name,
+        offset=source.offset,
+        line=source.line,
+        state=source.state,
+        anchor=_anchor(path, source.offset),
+        events=before.events + len(found),
+        clues=source.state.get("clues", []),
     )
-    cursor.is_elsewhere, cursor.folders = before.is_elsewhere, before.folders
-    reading = Reading(str(path), cursor, damaged=source.damaged, unknown=dict(source.unknown))
-    _keep(found, reading, scope)
-    return reading
+    events = _storable(found, cursor, scope)
+    return Reading(str(path), cursor, events, source.damaged, dict(source.unknown))
 
 
-def _keep(events: list[Event], reading: Reading, scope: Scope) -> None:
-    redact = _redactor(scope.redact)
-    places = {cwd: _redacted_place(cwd, scope) for cwd in {event.cwd for event in events if not event.v}}
-    for event in events:
-        if not event.v:
-            event.cwd, event.root, event.project = places[event.cwd]
-    reading.cursor.folders = sorted({*reading.cursor.folders, *(cwd for cwd, _, _ in places.values())})
-    reading.events = [event for event in events if scope.all_projects or not event.project]
-    reading.cursor.is_elsewhere |= len(reading.events) < len(events)
-    for event in reading.events:
-        if event.event == EDIT and event.edition and not event.v:
-            _place_edit(event, reading.cursor.folders, scope)
+def _storable(events: list[Event], cursor: Cursor, scope: Scope) -> list[Event]:
+    """Places the events, and redacts and cuts those in scope. Notes their folders in the cursor."""
+    redact, place_of = _redactor(scope.redact), cache(scope.project.place_of)
+    unplaced = [event for event in events if not event.v]
+    _note_folders(unplaced, cursor, place_of)
+    for event in unplaced:
+        place = place_of(event.cwd)
+        if event.event == EDIT and event.edition:
+            _add_path(event, place, place_of(os.path.dirname(event.target)), cursor.folders)
+        event.cwd, event.root, event.project = map(redact.remembering, (event.cwd, *place))
+    kept = [event for event in events if scope.all_projects or not event.project]
+    for event in kept:
         make_storable(event, redact, keeps_prose=scope.keeps_prose)
+    return kept
 
 
-def _place_edit(edit: Event, folders: list[str], scope: Scope) -> None:
+def _note_folders(events: list[Event], cursor: Cursor, place_of: Callable[[str], Place]) -> None:
+    is_start = not cursor.folders
+    folders = dict.fromkeys(event.cwd for event in events if event.cwd)
+    cursor.folders = list(dict.fromkeys([*cursor.folders, *folders]))
+    cursor.elsewhere = {folder: [] for folder in folders if place_of(folder).project} | cursor.elsewhere
+    # A subagent may start anywhere, and a file that is resumed has had its start.
+    beginnings = {event.session: event.cwd for event in reversed(events) if not event.subagent}
+    for session, folder in beginnings.items() if is_start or not cursor.offset else ():
+        if folder in cursor.elsewhere:
+            cursor.elsewhere[folder] = sorted({*cursor.elsewhere[folder], session})
+
+
+def _add_path(edit: Event, place: Place, file_place: Place, folders: list[str]) -> None:
     """Adds the file's path in the project. Where no repository is found, the session's folders stand in."""
-    file = _redactor(scope.redact).remembering(edit.target)
-    _, root, project = _redacted_place(os.path.dirname(edit.target), scope)
-    roots = [root] if root and project == edit.project else [edit.root] if edit.root else folders
-    if path := project_path(file, roots):
+    root = file_place.root if file_place.root and file_place.project == place.project else place.root
+    if path := project_path(edit.target, [root] if root else folders):
         edit.payload["path"] = path
-    if not is_scratch(path or file):
+    if not is_scratch(path or edit.target):
         edit.payload.pop("content", None)
 
 
 _redactor = cache(Redactor)
-
-
-@cache
-def _redacted_place(cwd: str, scope: Scope) -> tuple[str, str, str]:
-    redact = _redactor(scope.redact)
-    root, project = place_of(cwd, scope.common_dir, list(scope.worktrees))
-    return redact(cwd), redact(root), redact(project)
 
 
 def _recognise(path: Path) -> str:

@@ -11,6 +11,7 @@ from thrice.history import shells
 from thrice.history.source import Source
 from thrice.model.events import Event
 from thrice.times import to_stamp
+from thrice.workspace.client_homes import data_home
 
 _COMMAND = b"- cmd: "
 _TIME = re.compile(rb" +when: *(\d{1,12})\s*$", re.MULTILINE)
@@ -18,7 +19,7 @@ _ESCAPE = re.compile(r"\\([\\n])")
 
 
 def default_places() -> Iterable[Path]:
-    return shells.if_opted_in(shells.data_home() / "fish" / "fish_history")
+    return shells.if_opted_in(data_home() / "fish" / "fish_history")
 
 
 def recognises(path: Path, head: bytes) -> bool:

@@ -15,7 +15,16 @@ import msgspec
 from thrice.errors import UserError
 from thrice.gitdir import read_pointer
 from thrice.history.calls import Transcript
-from thrice.history.fields import Fields, joined_text, mapping, mappings, outcome_of, resolved, text_at
+from thrice.history.fields import (
+    Fields,
+    default_shell,
+    joined_text,
+    mapping,
+    mappings,
+    outcome_of,
+    resolved,
+    text_at,
+)
 from thrice.history.source import Source
 from thrice.model.events import FAILED, OK, REFUSED, Event
 from thrice.times import to_stamp
@@ -31,6 +40,9 @@ _TYPED_COMMAND = re.compile(r"/([\w:.-]+)(?:\s|$)")
 _MACHINE_OPENINGS = ("This is the Gemini CLI.", "System: Please continue", "Please continue.")
 _ATTACHMENTS = "--- Content from referenced files ---"
 _EXIT_CODE = re.compile(r"^Exit Code: (-?\d{1,10})$", re.MULTILINE)
+_BACKGROUNDED = re.compile(r"Command (?:is running in|moved to) background\W+PID: (\d+)")
+_PROCESS_ENDED = re.compile(r"^- \[PID (\d+)\] EXITED: .* \(Exit Code: (-?\d{1,10})\)$", re.MULTILINE)
+_CREATED = re.compile(r"(?:Successfully created|Created new file)")
 _FRAME = re.compile(
     r"</?untrusted_context>|^Output: |^\w[\w ]*: \((?:none|root)\)$"
     r"|^(?:Command|Directory|Exit Code|Background PIDs|Process Group PGID): .*$",
@@ -39,7 +51,8 @@ _FRAME = re.compile(
 
 
 def default_places() -> Iterable[Path]:
-    return sorted(gemini_home().glob("tmp/*/chats")) or [gemini_home() / "tmp"]
+    homes = (gemini_home(), gemini_home().parent / ".cache" / ".gemini")  # the second under macOS's sandbox
+    return sorted(chats for home in homes for chats in home.glob("tmp/*/chats")) or [gemini_home() / "tmp"]
 
 
 def recognises(path: Path, head: bytes) -> bool:
@@ -62,6 +75,7 @@ def read(source: Source) -> Iterable[Event]:
         elif message.get("type") == "user" and not is_subagent:
             _read_user(message, transcript)
         elif message.get("type") == "gemini":
+            transcript.says(joined_text(message.get("content")))
             for call in mappings(message.get("toolCalls")):
                 transcript.cwd = project
                 _read_call(call, transcript)
@@ -121,11 +135,11 @@ def _read_user(message: Fields, transcript: Transcript) -> None:
     shown = joined_text(message.get("displayContent"))
     text = shown or joined_text(message.get("content"))
     if command := _TYPED_COMMAND.match(shown):
-        transcript.skill(key, command[1], by_person=True)
+        transcript.slash_command(key, command[1], shown[command.end() :])
     elif typed := _TYPED_SHELL.match(text):
-        transcript.shell(key, typed[1], by_person=True)
-        transcript.result(key, OK)
-    elif not text.startswith(_MACHINE_OPENINGS):
+        transcript.shell(key, typed[1], by_person=True, shell=default_shell(transcript.cwd))
+        transcript.result(key, "", text[typed.end() :].partition("```\n")[2].rpartition("```")[0])
+    elif text and not text.startswith(_MACHINE_OPENINGS):
         transcript.prompt(key, text.partition(_ATTACHMENTS)[0])
 
 
@@ -136,21 +150,30 @@ def _read_call(call: Fields, transcript: Transcript) -> None:
     outcome = {"success": OK, "error": FAILED, "cancelled": REFUSED}.get(text_at(call, "status"))
     if name == "run_shell_command" and (command := text_at(arguments, "command")):
         transcript.cwd = resolved(transcript.cwd, text_at(arguments, "dir_path", "directory"))
-        transcript.shell(key, command, text_at(arguments, "description"))
-        if outcome == OK and (codes := _EXIT_CODE.findall(output)):  # a failure's status is "success" too
+        process, shell = _BACKGROUNDED.search(output), default_shell(transcript.cwd)
+        background = bool(process or arguments.get("is_background"))
+        transcript.shell(key, command, text_at(arguments, "description"), background=background, shell=shell)
+        if process:
+            transcript.state[f"process {process[1]}"], outcome = key, None
+        elif outcome == OK and (codes := _EXIT_CODE.findall(output)):  # a failure's status is "success" too
             outcome = outcome_of(int(codes[-1]))
         output = _FRAME.sub("", output).strip()
     elif name in ("replace", "write_file") and (path := text_at(arguments, "file_path")):
         new, old = text_at(arguments, "new_string", "content"), text_at(arguments, "old_string")
-        transcript.edit(key, resolved(transcript.cwd, path), new, old)
+        transcript.edit(key, resolved(transcript.cwd, path), new, old, created=bool(_CREATED.search(output)))
     elif name == "activate_skill" and text_at(arguments, "name"):
         transcript.skill(key, arguments["name"])
     else:
         transcript.tool(key, re.sub(r"^mcp_([^_]+)_", r"mcp__\1__", name), arguments)
+    for number, code in _PROCESS_ENDED.findall(output) if name == "list_background_processes" else ():
+        if started := transcript.state.pop(f"process {number}", ""):
+            transcript.result(started, outcome_of(int(code)))
     if outcome == FAILED and "denied by policy" in output:
         outcome = REFUSED
     if outcome and key:
-        transcript.result(key, outcome, "" if outcome == REFUSED else output)
+        transcript.result(key, outcome, output)
+    if call.get("status") == "cancelled":
+        transcript.refused_by_person(key)
 
 
 def _unique_id(record: Fields, transcript: Transcript) -> str:

@@ -12,10 +12,10 @@ from thrice.history.calls import Transcript
 from thrice.history.database import has_columns, query
 from thrice.history.fields import Fields, mapping, outcome_of, resolved, text_at
 from thrice.history.patches import add_edits, split_patch
-from thrice.history.shells import data_home
 from thrice.history.source import Source
 from thrice.model.events import FAILED, OK, REFUSED, Event, event_id
 from thrice.times import to_stamp
+from thrice.workspace.client_homes import data_home
 
 _CHANGED_PARTS = """
     SELECT part.id, part.session_id, part.message_id, part.time_created, part.time_updated,
@@ -27,6 +27,9 @@ _LATE_COMMIT_MILLISECONDS = 60_000  # a row's time is taken before its transacti
 _PASSED_OVER = "agent compaction file patch reasoning retry snapshot step-finish step-start subtask".split()  # noqa: SIM905
 _BUILT_IN_WITH_UNDERSCORE = ("apply_patch", "plan_enter", "plan_exit")
 _TYPED_SKILL = re.compile(r"^Base directory for this skill: .*[/\\]([^/\\\n]+)[/\\]?$", re.MULTILINE)
+_AFTER_SKILL = re.compile(r"\A\s*Relative paths in this skill.*")
+_REASON = re.compile(r"with the following feedback: (.+)", re.DOTALL)
+_ASKS_NOTHING = '{"permission":"question","pattern":"*","action":"deny"}'  # set by `opencode run`
 _TYPED_SHELL = "The following tool was executed by the user"
 _REFUSALS = ("The user rejected", "The user has specified a rule", "Tool execution aborted")
 
@@ -43,7 +46,7 @@ def recognises(path: Path, head: bytes) -> bool:
 
 
 def read(source: Source) -> Iterable[Event]:
-    sessions = {row["id"]: row for row in query(source, "SELECT id, parent_id, directory FROM session")}
+    sessions = {row["id"]: row for row in query(source, "SELECT * FROM session")}
     transcript = Transcript("opencode")
     typed_shells = set()
     newest = source.state.get("updated", 0)
@@ -60,6 +63,7 @@ def read(source: Source) -> Iterable[Event]:
         transcript.ts, transcript.session = ts, _root_of(session, sessions)
         transcript.subagent = "" if session == transcript.session else session
         transcript.cwd = text_at(sessions.get(session, {}), "directory")
+        transcript.headless = _ASKS_NOTHING in text_at(sessions.get(transcript.session, {}), "permission")
         kind = text_at(part, "type")
         if kind == "tool":
             _read_call(part, transcript, by_person=text_at(message, "parentID") in typed_shells)
@@ -69,6 +73,8 @@ def read(source: Source) -> Iterable[Event]:
             typed_shells.add(row["message_id"])
         elif kind == "text" and message.get("role") == "user" and not transcript.subagent:
             _read_user(part, transcript)
+        elif kind == "text" and message.get("role") == "assistant":
+            transcript.says(text_at(part, "text"))
     if not source.damaged:
         source.state["updated"] = newest
     return transcript.events
@@ -88,7 +94,7 @@ def _read_user(part: Fields, transcript: Transcript) -> None:
     text = text_at(part, "text")
     key = event_id(transcript.ts, text)
     if skill := _TYPED_SKILL.search(text):  # the skill's whole body is stored as if it had been typed
-        transcript.skill(key, skill[1], by_person=True)
+        transcript.slash_command(key, skill[1], _AFTER_SKILL.sub("", text[skill.end() :]))
     elif quoted := re.fullmatch(r'"((?:[^"\\]|\\.)*)"', text, re.DOTALL):  # by `opencode run`
         transcript.prompt(key, quoted[1].replace('\\"', '"'))
     else:
@@ -111,7 +117,8 @@ def _read_call(part: Fields, transcript: Transcript, *, by_person: bool) -> None
             outcome = REFUSED if aborted else outcome_of(exit_code)
     elif name in ("edit", "write", "multiedit") and (path := text_at(arguments, "filePath")):
         new, old = text_at(arguments, "newString", "content"), text_at(arguments, "oldString")
-        transcript.edit(key, resolved(transcript.cwd, path), new, old)
+        created = mapping(state.get("metadata")).get("exists") is False
+        transcript.edit(key, resolved(transcript.cwd, path), new, old, created=created)
     elif diffs := split_patch(text_at(arguments, "patchText")):
         calls = add_edits(transcript, key, diffs)
     elif name == "skill" and text_at(arguments, "name"):
@@ -120,4 +127,8 @@ def _read_call(part: Fields, transcript: Transcript, *, by_person: bool) -> None
         is_mcp = "_" in name and name not in _BUILT_IN_WITH_UNDERSCORE
         transcript.tool(key, "mcp__" + name.replace("_", "__", 1) if is_mcp else name, arguments)
     for call in calls:
-        transcript.result(call, outcome, "" if outcome == REFUSED else output)
+        transcript.result(call, outcome, output)
+    if outcome == REFUSED and not output.startswith("The user has specified a rule"):
+        transcript.refused_by_person(key)
+        if reason := _REASON.search(output):
+            transcript.prompt(f"{key}#words", reason[1])

@@ -1,6 +1,5 @@
 """What the shell histories share: the opt-in, and sessions and ids that their files do not have."""
 
-import os
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 from thrice.history.calls import Transcript
 from thrice.history.source import Source
-from thrice.model.events import OK, Event, event_id
+from thrice.model.events import Event, event_id
 from thrice.times import seconds, to_stamp
 from thrice.workspace.jsonlines import MAX_LINE_BYTES, split_lines
 from thrice.workspace.settings import parse_switch
@@ -25,10 +24,6 @@ class Entry(NamedTuple):
 
 def if_opted_in(*places: Path) -> list[Path]:
     return list(dict.fromkeys(places)) if parse_switch(user_config("history").get("shell")) else []
-
-
-def data_home() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share").expanduser()
 
 
 def lines(source: Source) -> Iterator[bytes]:
@@ -68,7 +63,6 @@ def events_of(shell: str, entries: Iterable[Entry], source: Source) -> list[Even
             transcript.session = f"{shell}-{key}"
         previous = transcript.ts
         transcript.shell(key, entry.command, by_person=True)
-        transcript.result(key, OK)  # these files keep no exit status
         source.state.update(last=key, ts=previous, session=transcript.session)
     return transcript.events
 

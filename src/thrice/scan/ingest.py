@@ -1,28 +1,22 @@
 """Brings new history into the event log."""
 
-import marshal
 import os
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import starmap
 from pathlib import Path
 
 import msgspec
 
 from thrice.errors import UserError
-from thrice.history.files import Cursor, Reading, Scope, default_places, files_in, read_new
-from thrice.model.events import Event
+from thrice.history.files import Cursor, Job, Reading, Scope, default_places, files_in
+from thrice.history.pool import read_all
+from thrice.model.events import REVISION, Event
 from thrice.workspace.log.events import EventLog
+from thrice.workspace.paths import Workspace
 from thrice.workspace.progress import working
-from thrice.workspace.workers import in_workers, usable_cores
-
-_Job = tuple[str, str, Cursor, Scope]
-
-_PARALLEL_FROM_BYTES = 24 * 2**20
-_MAX_WORKERS = 4
-_EVENTS_PER_BATCH = 2000
+from thrice.workspace.projects import is_gone, is_recognised, is_within, known_project, repository_clues
+from thrice.workspace.settings import load_settings
 
 
 @dataclass
@@ -30,7 +24,9 @@ class Intake:
     places: list[Path]
     files: Counter[str] = field(default_factory=Counter)  # by reader, whether new or not
     new_events: int = 0
-    files_elsewhere: int = 0
+    revised_events: int = 0
+    sessions_elsewhere: int = 0  # left out, as they belong to other projects or to lost folders
+    lost_folders: dict[str, int] = field(default_factory=dict)  # gone and unrecognised; with their sessions
     damaged: list[str] = field(default_factory=list)  # "file:line: cause"
     unknown: Counter[str] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)
@@ -41,43 +37,26 @@ class Intake:
         self.unnamed_damage += log.damaged_count - len(log.damaged)
 
 
-def ingest(log: EventLog, sources: tuple[Path, ...], scope: Scope) -> Intake:
-    """The caller commits the log."""
+def ingest(workspace: Workspace, log: EventLog, sources: tuple[Path, ...], *, all_projects: bool) -> Intake:
+    """Logs what is new in `sources`, or else in the clients' own folders. The caller commits the log."""
     for source in sources:
         if not source.exists():
             raise UserError(f"{source} does not exist.", hint="Give `--from` a history file or folder.")
-    intake = Intake(list(sources) or default_places())
-    prefix = f"cursor/{'all' if scope.all_projects else 'here'}/"
-    cursors = {path: msgspec.json.decode(note, type=Cursor) for path, note in log.index.notes(prefix).items()}
-    jobs: list[_Job] = []
-    sizes = {}
-    for path, version, size in dict.fromkeys(files_in(intake.places)):
-        cursor = cursors.get(_key(path), Cursor())
-        if cursor.version != version:
-            jobs.append((path, version, cursor, scope))
-            sizes[path] = max(size - cursor.offset, 1)
-        elif cursor.reader:
-            intake.files[cursor.reader] += 1
-            intake.files_elsewhere += cursor.is_elsewhere
-
     log.commit()  # opening it may have indexed much
-    if not jobs:
-        return intake
+    settings, intake = load_settings(workspace), Intake(list(sources) or default_places())
+    scope = Scope(known_project(workspace), all_projects, settings.redact, settings.explanations)
+    history = _History(log, intake, all_projects=all_projects)
 
-    waiting: list[Event] = []
-    done, total = 0, sum(sizes.values())
-    workers = min(usable_cores(), _MAX_WORKERS, len(jobs)) if total >= _PARALLEL_FROM_BYTES else 1
-    with _read_all(jobs, workers) as readings, working("Reading history", total) as advance:
-        for reading in readings:
-            _report(reading, intake, named=bool(sources))
-            log.index.set_note(prefix + _key(reading.path), msgspec.json.encode(reading.cursor).decode())
-            waiting += reading.events
-            done += sizes[reading.path]
-            if len(waiting) >= _EVENTS_PER_BATCH or done == total:
-                intake.new_events += len(log.hold(waiting))
-                _note_unlearned(log, waiting)  # new or not: a scan may have logged them and then crashed
-                waiting = []
-            advance(done)
+    readings = history.read(history.unread(scope), scope)
+    if found := _recognised_folders(workspace, [reading.cursor for reading in readings.values()]):
+        scope = scope._replace(project=known_project(workspace, found))
+        readings |= history.read(history.unread(scope, only_reclaimed=True), scope)
+
+    for reading in readings.values():
+        _report(reading, intake, named=bool(sources))
+    intake.files.update(cursor.reader for cursor in history.cursors.values() if cursor.reader)
+    if not all_projects:
+        _count_skipped(history.cursors.values(), intake)
     return intake
 
 
@@ -86,18 +65,87 @@ def unlearned_sessions(log: EventLog) -> dict[str, str]:
     return dict(msgspec.json.decode(log.index.note("unlearned") or "{}"))
 
 
-def _note_unlearned(log: EventLog, events: list[Event]) -> None:
-    sessions = {event.session: event.ts for event in reversed(events) if event.session}
-    log.index.set_note("unlearned", msgspec.json.encode(sessions | unlearned_sessions(log)).decode())
+class _History:
+    """The history files, and how far each has been read into the log."""
+
+    def __init__(self, log: EventLog, intake: Intake, *, all_projects: bool) -> None:
+        self._log, self._intake = log, intake
+        self._prefix = f"cursor/{'all' if all_projects else 'here'}/"
+        self._files = list(dict.fromkeys(files_in(intake.places)))
+        notes = log.index.notes(self._prefix)
+        self.cursors = {
+            path: msgspec.json.decode(notes.get(_key(path), "{}"), type=Cursor) for path, _, _ in self._files
+        }
+
+    def unread(self, scope: Scope, *, only_reclaimed: bool = False) -> list[Job]:
+        """Files that have changed, and from their start, those with work in a folder that is now ours."""
+        foreign = {folder for cursor in self.cursors.values() for folder in cursor.elsewhere}
+        reclaimed = {folder for folder in foreign if not scope.project.place_of(folder).project}
+        jobs = []
+        for path, version, size in self._files:
+            cursor = self.cursors[path]
+            if not reclaimed.isdisjoint(cursor.elsewhere):
+                jobs.append(Job(path, version, Cursor(), size))
+            elif cursor.version != version and not only_reclaimed:
+                jobs.append(Job(path, version, cursor, max(size - cursor.offset, 1)))
+        return jobs
+
+    def read(self, jobs: list[Job], scope: Scope) -> dict[str, Reading]:
+        """Logs the jobs' events, and gives the readings without them."""
+        if not jobs:
+            return {}
+        readings, done, unlearned = {}, 0, unlearned_sessions(self._log)
+        with working("Reading history", sum(job.unread for job in jobs)) as advance:
+            for job, reading in zip(jobs, read_all(jobs, scope), strict=True):
+                # New or not: a scan may have logged them and then crashed.
+                unlearned = {e.session: e.ts for e in reversed(reading.events) if e.session} | unlearned
+                self._log_events(reading.events)
+                self.cursors[job.path] = reading.cursor
+                self._log.index.set_note(self._prefix + _key(job.path), _json(reading.cursor))
+                readings[job.path] = msgspec.structs.replace(reading, events=[])
+                advance(done := done + job.unread)
+        self._log.index.set_note("unlearned", _json(unlearned))
+        return readings
+
+    def _log_events(self, events: list[Event]) -> None:
+        logged = self._log.append(events)
+        revised = sum(event.event == REVISION for event in logged)
+        self._intake.new_events += len(logged) - revised
+        self._intake.revised_events += revised
+
+
+def _recognised_folders(workspace: Workspace, cursors: list[Cursor]) -> list[str]:
+    """Folders that are gone, and whose sessions name a branch, commit or remote of this repository."""
+    lost = [c for c in cursors if c.clues and c.folders and c.folders[0] in c.elsewhere]
+    lost = [cursor for cursor in lost if is_gone(cursor.folders[0])]
+    ours = repository_clues(workspace) if lost else set()
+    return _outermost(cursor.folders[0] for cursor in lost if is_recognised(cursor.clues, ours))
+
+
+def _count_skipped(cursors: Iterable[Cursor], intake: Intake) -> None:
+    """Counts the sessions that began in a folder that is not this project's."""
+    sessions: dict[str, set[str]] = {}
+    for cursor in cursors:
+        for folder, started_there in cursor.elsewhere.items():
+            sessions.setdefault(folder, set()).update(started_there)
+    intake.sessions_elsewhere = len(set().union(*sessions.values()))
+    for lost in _outermost(folder for folder in sessions if sessions[folder] and is_gone(folder)):
+        below = [sessions[folder] for folder in sessions if is_within(folder, lost)]
+        intake.lost_folders[lost] = len(set().union(*below))
+
+
+def _outermost(folders: Iterable[str]) -> list[str]:
+    kept: list[str] = []
+    for folder in sorted(set(folders)):
+        if not any(is_within(folder, outer) for outer in kept):
+            kept.append(folder)
+    return kept
 
 
 def _report(reading: Reading, intake: Intake, *, named: bool) -> None:
     cursor = reading.cursor
     intake.damaged += [f"{reading.path}:{line}" for line in reading.damaged]
     intake.unknown.update(reading.unknown)
-    intake.files_elsewhere += cursor.is_elsewhere
-    if cursor.reader:
-        intake.files[cursor.reader] += 1
     if reading.problem:
         intake.problems.append(f"{reading.path} {reading.problem}")
     elif cursor.reader and not cursor.events:
@@ -108,40 +156,9 @@ def _report(reading: Reading, intake: Intake, *, named: bool) -> None:
         intake.problems.append(f"{reading.path} is in no format that thrice reads, and gave no events")
 
 
-@contextmanager
-def _read_all(jobs: list[_Job], workers: int) -> Iterator[Iterator[Reading]]:
-    # Once glibc has freed a block this large, it keeps smaller ones for reuse rather than give them back.
-    bytes(2**22)
-    if workers < 2:
-        yield (read_new(*job) for job in jobs)
-        return
-    early: dict[int, Reading] = {}
-
-    def read_early(place: int) -> None:
-        early[place] = read_new(*jobs[place])
-
-    def reading_at(place: int, packed: bytes) -> Reading:
-        if place in early:
-            return early.pop(place)
-        return _unpacked(packed) if packed else read_new(*jobs[place])
-
-    with in_workers(_read_packed, jobs, workers, read_early) as results:
-        yield starmap(reading_at, enumerate(results))
-
-
-def _read_packed(job: _Job) -> bytes:
-    """Marshal is several times faster than pickle, and unlike msgpack keeps shared texts shared."""
-    reading = read_new(*job)
-    rows, reading.events = list(map(msgspec.structs.astuple, reading.events)), []
-    return marshal.dumps((msgspec.json.encode(reading), rows))
-
-
-def _unpacked(packed: bytes) -> Reading:
-    rest, rows = marshal.loads(packed)
-    reading = msgspec.json.decode(rest, type=Reading)
-    reading.events = list(starmap(Event, rows))
-    return reading
-
-
 def _key(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from thrice.errors import UserError
-from thrice.history.files import Scope
 from thrice.model.candidates import SURFACED, Candidate
 from thrice.privacy.redact import Redactor
 from thrice.scan.checkpoint import Checkpoint
@@ -22,9 +21,8 @@ from thrice.workspace.files import write_atomic
 from thrice.workspace.locks import locked
 from thrice.workspace.log.events import open_log
 from thrice.workspace.paths import Workspace
-from thrice.workspace.projects import remember_worktrees
 from thrice.workspace.scaffold import initialise
-from thrice.workspace.settings import Settings, load_settings
+from thrice.workspace.settings import load_settings
 
 _HOURS = {"h": 1, "d": 24, "w": 168, "m": 720, "y": 8760}
 
@@ -59,7 +57,7 @@ def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanRepo
     with locked(workspace.lock_file):
         store = CandidateStore(workspace)
         with open_log(workspace, Redactor(settings.redact)) as log:
-            intake = ingest(log, options.sources, _scope(workspace, settings, options))
+            intake = ingest(workspace, log, options.sources, all_projects=options.all_projects)
             log.commit()
             checkpoint = Checkpoint(workspace, log, store, options.since, options.all_projects)
             if checkpoint.has_changed:  # mine, and merge the findings into the store
@@ -88,11 +86,6 @@ def parse_since(text: str | None, now: datetime) -> str | None:
             f"`--since {text}` is not a time.", hint="Give a date (2026-03-01), an age (14d) or `all`."
         )
     return stamp(moment)
-
-
-def _scope(workspace: Workspace, settings: Settings, options: ScanOptions) -> Scope:
-    worktrees = tuple(remember_worktrees(workspace))
-    return Scope(str(workspace.common_dir), worktrees, options.all_projects, settings.redact)
 
 
 def _save_summary(workspace: Workspace, intake: Intake) -> None:

@@ -16,5 +16,13 @@ def gemini_home() -> Path:
     return _folder("GEMINI_CLI_HOME", "~") / ".gemini"
 
 
+def config_home() -> Path:
+    return _folder("XDG_CONFIG_HOME", "~/.config")
+
+
+def data_home() -> Path:
+    return _folder("XDG_DATA_HOME", "~/.local/share")
+
+
 def _folder(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or default).expanduser()

@@ -24,6 +24,7 @@ class Settings(NamedTuple):
     context_budget: int = 2000
     profile: str = ""
     redact: tuple[str, ...] = ()
+    explanations: bool = True
 
 
 _RANGES = {"window_hours": (48, 80), "context_budget": (200, 10_000)}

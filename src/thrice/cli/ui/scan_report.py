@@ -1,4 +1,4 @@
-"""Runs a scan, and says what it found. A plain `scan` uses this without click."""
+"""Runs a scan, and says what it found."""
 
 from typing import Any
 
@@ -39,7 +39,18 @@ def run_scan(workspace: Workspace, options: ScanOptions) -> ScanReport:
             f"{one_line(redact(kind), 40)} ({number})" for kind, number in intake.unknown.most_common(_NAMED)
         )
         warn(f"Passed over {count(intake.unknown.total(), 'record')} of unknown type: {kinds}.")
+    if intake.lost_folders:
+        warn(_describe_lost(intake.lost_folders))
     return report
+
+
+def _describe_lost(folders: dict[str, int]) -> str:
+    busiest = sorted(folders, key=lambda folder: -folders[folder])
+    sessions, redact = count(sum(folders.values()), "session"), Redactor().without_secrets
+    lines = [f"Skipped {sessions} whose folder is gone:"]
+    lines += [f"  {one_line(redact(folder))} ({folders[folder]})" for folder in busiest[:_NAMED]]
+    lines += [f"  … and {len(folders) - _NAMED:,} more (see `thrice scan --json`)"] * (len(folders) > _NAMED)
+    return "\n".join([*lines, "If one held this project, run `thrice scan --claim FOLDER`."])
 
 
 def explain_nothing_found(report: ScanReport) -> None:
@@ -52,7 +63,7 @@ def explain_nothing_found(report: ScanReport) -> None:
     options, seen = report.options, outlook(current_workspace(), report.options)
     again = " ".join(["thrice review", *(f"--from {source}" for source in options.sources)])
     if not seen.events:
-        if report.intake.files_elsewhere:
+        if report.intake.sessions_elsewhere:
             say(f"All agent history found is from other projects. To use it: `{again} --all-projects`.")
         else:
             places = join_words(
@@ -108,6 +119,9 @@ def _print_report(report: ScanReport, as_json: bool) -> None:
                 "pattern_detection": not report.is_off,
                 "files": intake.files,
                 "new_events": intake.new_events,
+                "revised_events": intake.revised_events,
+                "sessions_elsewhere": intake.sessions_elsewhere,
+                "lost_folders": {redact(folder): number for folder, number in intake.lost_folders.items()},
                 "damaged_lines": len(intake.damaged) + intake.unnamed_damage,
                 "damaged": list(map(redact, intake.damaged)),
                 "unknown_records": {redact(kind): number for kind, number in intake.unknown.items()},
@@ -115,6 +129,8 @@ def _print_report(report: ScanReport, as_json: bool) -> None:
             }
         )
         return
+    if intake.revised_events:
+        say(f"Updated {count(intake.revised_events, 'logged event')} from the transcripts.")
     if report.candidates:
         say(f"Read {count(intake.new_events, 'new event')} from {count(intake.files.total(), 'file')}.\n")
     for candidate in report.surfaced:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from thrice.mining import knowledge
 from thrice.mining.steps.errors import COMPLAINT, FAILURE, MISUSE, error_lines
-from thrice.mining.steps.shell import Command, parse_commands, unquote
+from thrice.mining.steps.shell import Command, parse_commands, program_path
 
 # How far a call's output is evidence about the call.
 QUOTES = "quotes"  # it prints files, which may hold any error
@@ -91,7 +91,7 @@ def _programs_at_fault(output: str, errors: str) -> list[str]:
 
 
 def _program(word: str) -> str:
-    return re.split(r"[/\\]", unquote(word))[-1].lower()
+    return program_path(word).rpartition("/")[2].lower()
 
 
 def _names(command: Command) -> set[str]:

@@ -21,6 +21,8 @@ _NESTED_SHELL = re.compile(
     r"(?:\S*/)?(?:ba|z)?sh -l?c"
     r"|(?P<powershell>(?i:(?:\S*/)?(?:powershell|pwsh)(?:\.exe)?(?: \S+)*? -c(?:ommand)?))"
 )
+_WINDOWS_SUFFIX = re.compile(r"(?i)\.(?:exe|cmd|bat)$")
+_CMDLET = re.compile(r"[A-Z][a-zA-Z]+-[A-Z][a-zA-Z]+")
 _MAX_DEPTH = 200
 # The parser's scanner crashes on some high code points. It sees a letter for each such byte, and the
 # words are then cut from the original.
@@ -48,6 +50,14 @@ class Command(msgspec.Struct, eq=False, gc=False):
 
 def unquote(word: str) -> str:
     return word[1:-1] if len(word) > 1 and word[0] in "\"'" and word[-1] == word[0] else word
+
+
+def program_path(word: str) -> str:
+    """A program's name or path as on POSIX: `".\\tools\\x.exe"` is `./tools/x`, and cmdlets are lower case."""
+    path = _WINDOWS_SUFFIX.sub("", unquote(word).replace("\\", "/"))
+    if path[1:2] == ":":  # installed on some drive
+        return path.rpartition("/")[2]
+    return path.lower() if _CMDLET.fullmatch(path) else path
 
 
 def parse_commands(text: str, shell: str = "") -> list[Command]:

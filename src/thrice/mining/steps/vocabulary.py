@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from thrice.mining import knowledge
 from thrice.mining.steps.endpoints import endpoint_of
-from thrice.mining.steps.shell import Command, unquote
+from thrice.mining.steps.shell import Command, program_path
 
 _BARE_WORD = re.compile(r":?[a-z][a-zA-Z0-9]*(?:[:_-][a-zA-Z0-9]+)*")
 _PROGRAM = re.compile(r"[\w.~/][\w.~/@+-]*")
@@ -101,7 +101,7 @@ class Vocabulary:
 
     def _program(self, words: Sequence[str]) -> tuple[str, int]:
         start = self._after_wrappers(words)
-        name = unquote(words[start])
+        name = program_path(words[start])
         if name.startswith(_SCRATCH) or not _PROGRAM.fullmatch(name):
             return "", start
         if "/" in name:

@@ -14,6 +14,7 @@ import msgspec
 
 from thrice.errors import UserError
 from thrice.model.events import (
+    EDITION,
     LOG_VERSION,
     NOTICE,
     OUTCOME,
@@ -32,13 +33,12 @@ from thrice.workspace.jsonlines import MAX_LINE_BYTES, split_lines
 from thrice.workspace.locks import locked
 from thrice.workspace.log import files as logfiles
 from thrice.workspace.log.index import Block, LogIndex, fingerprint
+from thrice.workspace.log.later import fold, is_revised, late_outcome, revision
 from thrice.workspace.log.lines import LineParser
 from thrice.workspace.paths import Workspace
 from thrice.workspace.progress import working
 
-_RESULT_KEYS = ("outcome", "output", "error", "new")
 _BLOCK_LINES = 1000
-_MAX_HELD = 50_000
 _MAX_DAMAGE_NAMED = 100
 _encode_lines = msgspec.json.Encoder().encode_lines
 _decode_lines = msgspec.json.Decoder(Event).decode_lines
@@ -51,8 +51,6 @@ class EventLog:
         self.index = index
         self._workspace = workspace
         self._redact = redact
-        self._appended: dict[tuple[Path, int], list[Event]] = {}  # by file and start, to save parsing them
-        self._held: list[Event] = []
         self._file = logfiles.writable_log(workspace)
         self._files = logfiles.readable_logs(workspace)
         if not all(map(self._is_as_indexed, self._files)):
@@ -70,24 +68,14 @@ class EventLog:
         return int(self.index.note("damaged count") or 0)
 
     def append(self, events: Iterable[Event]) -> list[Event]:
-        """Logs those of the redacted events that are new, and returns them."""
-        fresh = self.hold(events)
-        self._write_held()
-        return fresh
-
-    def hold(self, events: Iterable[Event]) -> list[Event]:
-        """Like `append`, but the writing may wait for `commit`. `read` gives held events too."""
+        """Logs what is new among the redacted events, and returns the records that it wrote."""
         fresh = self._new_among(list(events))
-        for event in fresh:
-            event.v = LOG_VERSION
-        self.index.add_ids(fresh)
-        self._held += fresh
-        if len(self._held) > _MAX_HELD:
-            self._write_held()
+        for start in range(0, len(fresh), _BLOCK_LINES):
+            self._write(fresh[start : start + _BLOCK_LINES])
         return fresh
 
     def read(self, since: str = "", work_since: str | None = None) -> list[Event]:
-        """Events from `since` on, in order of time, with late outcomes folded into their calls.
+        """Events from `since` on, in order of time, each with its later records folded in.
 
         Work, which is sessions and logged traps, is taken from `work_since` where that is given.
         """
@@ -97,55 +85,49 @@ class EventLog:
             parser = LineParser()
             blocks = self.index.blocks(path.name)
             wanted = [block for block in blocks if block.newest >= since or block.newest_work >= work_since]
-            stored = self._contents(path, [b for b in wanted if (path, b.start) not in self._appended])
-            parts = (
-                self._appended.get((path, b.start)) or self._parse_block(next(stored), parser) for b in wanted
-            )
-            for event in chain(chain.from_iterable(parts), self._held if path == self._file else ()):
+            parts = (self._parse_block(data, parser) for data in self._contents(path, wanted))
+            for event in chain.from_iterable(parts):
                 if event.ts >= (work_since if event.session or event.event == TRAP else since):
                     events.setdefault(event.id, event)
-        return sorted(fold_outcomes(events), key=attrgetter("ts"))
+        return sorted(fold(events), key=attrgetter("ts"))
 
     def commit(self) -> None:
         """Makes what was appended durable. The log comes first: the index must never be ahead of it."""
-        self._write_held()
         if self._file.exists():
             with open(self._file, "ab") as file:
                 os.fsync(file.fileno())
             logfiles.keep_spare(self._workspace, self._file)
         self.index.commit()
 
-    def _write_held(self) -> None:
-        held, self._held = self._held, []
-        for start in range(0, len(held), _BLOCK_LINES):
-            batch = held[start : start + _BLOCK_LINES]
-            for event in batch:
-                event.hash = event.hash or content_hash(event)
-            data = _encode_lines(batch)
-            before = self._indexed_size(self._file)
-            append_lines(self._file, data, sync=False)
-            repaired_tail = b"\n" * (self._file.stat().st_size - before - len(data))
-            if len(repaired_tail) > 1:  # another tool appended, without our lock
-                self._index_the_rest(self._file)
-            else:
-                lines = len(repaired_tail) + len(batch)
-                self.index.add_block(self._file.name, before, repaired_tail + data, lines, batch)
-                self._appended[self._file, before] = batch
+    def _write(self, events: list[Event]) -> None:
+        for event in events:
+            event.v, event.hash = LOG_VERSION, event.hash or content_hash(event)
+        data = _encode_lines(events)
+        before = self._indexed_size(self._file)
+        append_lines(self._file, data, sync=False)
+        repaired_tail = b"\n" * (self._file.stat().st_size - before - len(data))
+        if len(repaired_tail) > 1:  # another tool appended, without our lock
+            self._index_the_rest(self._file)
+        else:
+            lines = len(repaired_tail) + len(events)
+            self.index.add_block(self._file.name, before, repaired_tail + data, lines, events)
 
     def _new_among(self, events: list[Event]) -> list[Event]:
+        """Events that are not logged yet, and later records for logged ones about which more is known now."""
         logged = self.index.logged([event.id for event in events])
+        revisable = self.index.revisable(list(logged))
         unfinished = self.index.unfinished([*logged, *(e.target for e in events if e.event == OUTCOME)])
-        fresh: dict[str, Event] = {}
+        fresh = []
         for event in events:
-            if event.target == NOTICE and event.event == TOOL:
-                continue
-            if event.id in unfinished and "outcome" in event.payload:
-                event = late_outcome(event.id, event.ts, event.agent, event.payload, event.session)
-            if event.id not in logged and (
-                event.event != OUTCOME or not event.session or event.target in unfinished
-            ):
-                fresh.setdefault(event.id, event)
-        return list(fresh.values())
+            if event.id in revisable and is_revised(event, revisable[event.id]):
+                fresh.append(revision(event))
+            elif event.id in unfinished and "outcome" in event.payload:
+                fresh.append(late_outcome(event.id, event.ts, event.agent, event.payload, event.session))
+            elif event.event == OUTCOME and event.session:
+                fresh += [event] * (event.target in unfinished and event.id not in logged)
+            elif event.id not in logged and (event.event, event.target) != (TOOL, NOTICE):
+                fresh.append(event)
+        return list({event.id: event for event in reversed(fresh)}.values())[::-1]
 
     def _indexed_size(self, path: Path) -> int:
         last = self.index.last_block(path.name)
@@ -200,7 +182,6 @@ class EventLog:
                     size = sum(size for _, size in batch)
                     file.seek(start)
                     data = file.read(size)
-                    self.index.add_ids(events)
                     self.index.add_block(path.name, start, data, data.count(b"\n"), events)
                     start += size
                     advance(start - first)
@@ -222,7 +203,7 @@ class EventLog:
 @contextmanager
 def open_log(workspace: Workspace, redact: Redactor | None = None) -> Iterator[EventLog]:
     """Locks the log, and commits on leaving. Take the workspace lock first, if you need both."""
-    cache = workspace.state / "cache" / "index-1.sqlite"
+    cache = workspace.state / "cache" / f"index-{EDITION}.sqlite"  # so new readers start afresh
     with locked(workspace.log_lock_file):
         logfiles.restore_logs(workspace)
         try:
@@ -256,19 +237,3 @@ def redact_event(event: Event, redact: Redactor) -> Event:
         if getattr(event, field):
             setattr(event, field, redact(getattr(event, field)))
     return event
-
-
-def late_outcome(call: str, ts: str, agent: str, result: dict[str, Any], session: str) -> Event:
-    """The record for a call that was logged before it ended."""
-    payload: dict[str, Any] = {key: result[key] for key in _RESULT_KEYS if key in result}
-    return Event(ts, agent, OUTCOME, call, payload, id=event_id(OUTCOME, call), session=session)
-
-
-def fold_outcomes(events: dict[str, Event]) -> list[Event]:
-    """A call is copied rather than changed, since it may not have been written yet."""
-    for late in [event for event in events.values() if event.event == OUTCOME and event.session]:
-        del events[late.id]
-        if call := events.get(late.target):
-            payload = call.payload | late.payload
-            events[call.id] = msgspec.structs.replace(call, payload=payload, logged_as=call.logged_as or call)
-    return list(events.values())

@@ -1,12 +1,13 @@
 """A cache beside the event log, so that a scan's cost follows what is new. Deleting it changes no result."""
 
+import json
 import sqlite3
-from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from thrice.model.events import EDIT, OUTCOME, OWN_AGENT, SHELL, TOOL, TRAP, Event
+from thrice.model.events import EDIT, OWN_AGENT, REVISION, SHELL, TOOL, TRAP, Event
+from thrice.workspace.log.later import is_later_record, standing
 
 _SCHEMA = """
 PRAGMA synchronous = OFF;
@@ -14,13 +15,12 @@ PRAGMA cache_size = -32000;  -- KiB: ids arrive in random order, so every page i
 PRAGMA journal_mode = TRUNCATE;
 CREATE TABLE IF NOT EXISTS ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS unfinished (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS revisable (id TEXT PRIMARY KEY, standing) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS blocks
     (file, start, size, lines, newest, newest_work, fingerprint, oldest, observed);
 CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value);
 """
-_BATCH = 100
-_MAX_IDS_HELD = 100_000
 
 
 class Block(NamedTuple):
@@ -54,18 +54,15 @@ class LogIndex:
             path.unlink()
             self._db = sqlite3.connect(path)
             self._db.executescript(_SCHEMA)
-        self._new_ids: set[str] = set()  # they enter the table together, which is quicker
 
     def commit(self) -> None:
-        self._save_ids()
         self._db.commit()
 
     def close(self) -> None:
         self._db.close()
 
     def clear(self) -> None:
-        self._new_ids.clear()
-        for table in ("ids", "unfinished", "blocks", "sessions", "notes"):
+        for table in ("ids", "unfinished", "revisable", "blocks", "sessions", "notes"):
             self._db.execute(f"DELETE FROM {table}")
 
     def blocks(self, file: str) -> list[Block]:
@@ -82,26 +79,38 @@ class LogIndex:
 
     def add_block(self, file: str, start: int, data: bytes, lines: int, events: list[Event]) -> None:
         """Notes that `data`, which holds `events` and so many line ends, stands at `start` in the file."""
-        times = [event.ts for event in events if event.agent != OWN_AGENT and event.event != OUTCOME]
+        times = [event.ts for event in events if event.agent != OWN_AGENT and not is_later_record(event)]
         newest = max([event.ts for event in events], default="")
         work = max([event.ts for event in events if event.session or event.event == TRAP], default="")
         extent = (file, start, len(data), lines)
         block = Block(*extent, newest, work, fingerprint(data), min(times, default=""), len(times))
         self._db.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", block)
+        self._add_ids(events)
         sessions = [(session,) for session in {event.session for event in events} if session]
         self._db.executemany("INSERT OR IGNORE INTO sessions VALUES (?)", sessions)
         if any(event.agent != OWN_AGENT for event in events):
             self.set_note("observed", f"{file}:{start + len(data)}")
 
-    def add_ids(self, events: list[Event]) -> None:
-        """Notes that these are logged, and which of their calls have not ended."""
-        self._new_ids.update([event.id for event in events])
-        if len(self._new_ids) > _MAX_IDS_HELD:
-            self._save_ids()
-        calls = [(e.id,) for e in events if e.event in (SHELL, EDIT, TOOL) and "outcome" not in e.payload]
-        self._db.executemany("INSERT OR IGNORE INTO unfinished VALUES (?)", calls)
-        ended = [(event.target,) for event in events if event.event == OUTCOME]
-        self._db.executemany("DELETE FROM unfinished WHERE id = ?", ended)
+    def _add_ids(self, events: list[Event]) -> None:
+        """Notes that these are logged, which calls among them have not ended, and which may be revised."""
+        run = self._db.executemany
+        run("INSERT OR IGNORE INTO ids VALUES (?)", [(event.id,) for event in events])
+        firsts = [event for event in events if not is_later_record(event)]
+        calls = [(e.id,) for e in firsts if e.event in (SHELL, EDIT, TOOL) and "outcome" not in e.payload]
+        run("INSERT OR IGNORE INTO unfinished VALUES (?)", calls)
+        revisable = [(event.id, found) for event in firsts if (found := standing(event)) is not None]
+        run("INSERT OR IGNORE INTO revisable VALUES (?, ?)", revisable)
+        for later in filter(is_later_record, events):
+            self._db.execute("DELETE FROM unfinished WHERE id = ?", (later.target,))
+            if later.event == REVISION:
+                self._note_revision(later)
+
+    def _note_revision(self, revision: Event) -> None:
+        self._db.execute("DELETE FROM revisable WHERE id = ?", (revision.target,))
+        if (found := standing(revision)) is not None:
+            self._db.execute("INSERT INTO revisable VALUES (?, ?)", (revision.target, found))
+        if "outcome" not in revision.payload.get("payload", {}):
+            self._db.execute("INSERT INTO unfinished VALUES (?)", (revision.target,))
 
     def extent(self) -> tuple[int, str, str, int]:
         """The number of events observed, their first and last time, and the number of sessions."""
@@ -115,10 +124,14 @@ class LogIndex:
         )
 
     def logged(self, ids: list[str]) -> set[str]:
-        return self._new_ids.intersection(ids) | self._among("ids", ids)
+        return {row[0] for row in self._rows("ids", ids)}
 
     def unfinished(self, ids: list[str]) -> set[str]:
-        return self._among("unfinished", ids)
+        return {row[0] for row in self._rows("unfinished", ids)}
+
+    def revisable(self, ids: list[str]) -> dict[str, str]:
+        """The `standing` of those that have one."""
+        return dict(self._rows("revisable", ids))
 
     def note(self, key: str) -> str:
         row = self._db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
@@ -133,23 +146,6 @@ class LogIndex:
     def set_note(self, key: str, value: str) -> None:
         self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
 
-    def _save_ids(self) -> None:
-        for batch in _batches(sorted(self._new_ids)):
-            self._db.execute(f"INSERT OR IGNORE INTO ids VALUES {','.join(['(?)'] * _BATCH)}", batch)
-        self._new_ids.clear()
-
-    def _among(self, table: str, ids: list[str]) -> set[str]:
-        found: set[str] = set()
-        if self._db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() is None:  # as in a first scan
-            return found
-        query = f"SELECT id FROM {table} WHERE id IN ({','.join('?' * _BATCH)})"
-        for batch in _batches(sorted(ids)):
-            found.update(row[0] for row in self._db.execute(query, batch))
-        return found
-
-
-def _batches(ids: list[str]) -> Iterator[list[str]]:
-    """The last is filled up with repeats, so that one prepared statement serves for all."""
-    for start in range(0, len(ids), _BATCH):
-        batch = ids[start : start + _BATCH]
-        yield batch + batch[-1:] * (_BATCH - len(batch))
+    def _rows(self, table: str, ids: list[str]) -> list[Any]:
+        query = f"SELECT * FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
+        return self._db.execute(query, (json.dumps(ids),)).fetchall()
