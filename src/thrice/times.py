@@ -27,7 +27,7 @@ def to_stamp(value: object) -> str | None:
             datetime.fromisoformat(value)
         except ValueError:
             return None
-        return value
+        return value  # as agents write it, once for each record
     moment = parse_time(value)
     return stamp(moment) if moment else None
 

@@ -6,7 +6,6 @@ import pytest
 
 from tests.history.support import read, runs
 from tests.support import Session
-from thrice.history import source
 from thrice.history.files import Cursor, Scope, read_new
 from thrice.history.source import Source
 from thrice.workspace.projects import Project
@@ -55,9 +54,7 @@ def test_the_same_key_deeper_in_a_record_costs_nothing(tmp_path):
     assert (found, file.damaged) == ([("make a", "ok")], [])
 
 
-@pytest.mark.parametrize("block_bytes", [1, 700, 2**20])
-def test_lines_and_offsets_do_not_depend_on_blocks(tmp_path, monkeypatch, block_bytes):
-    monkeypatch.setattr(source, "_BLOCK_BYTES", block_bytes)
+def test_damaged_lines_are_numbered_and_half_a_last_line_waits(tmp_path):
     whole = [*call_and_result("make a"), "{broken\n", '{"type":"user"}\n', "\n", *call_and_result("make b")]
     found, file = read_text(tmp_path, *whole, call_and_result("make c")[0][:-30])
     assert found == [("make a", "ok"), ("make b", "ok")]

@@ -114,24 +114,6 @@ def split_lines(file: IO[bytes]) -> Iterator[tuple[bytes | None, int]]:
         yield None, size
 
 
-def line_blocks(file: IO[bytes], block_bytes: int) -> Iterator[tuple[bytes | None, int, int]]:
-    """Like `split_lines`, but gives stretches of whole lines as data, start and end, to save copying them."""
-    held: list[bytes] = []  # the start of a line
-    size = 0
-    while block := file.read(block_bytes):
-        first, last = block.find(b"\n") + 1, block.rfind(b"\n") + 1
-        if first:
-            size += first
-            yield b"".join([*held, block[:first]]) if size <= MAX_LINE_BYTES else None, 0, size
-            yield block, first, last
-            held, size = [], 0
-        size += len(block) - last
-        if size <= MAX_LINE_BYTES:
-            held.append(block[last:])
-    if size:
-        yield b"".join(held) if size <= MAX_LINE_BYTES else None, 0, size
-
-
 def _check_nesting(value: Any) -> None:
     level = [value]
     for _ in range(MAX_NESTING + 1):

@@ -1,6 +1,5 @@
 """Lines of an event log: ours, Zeref's, and those that other tools append."""
 
-import re
 from collections import Counter
 from typing import Any
 
@@ -10,7 +9,6 @@ from thrice.model.events import Event, event_id
 from thrice.times import to_stamp
 from thrice.workspace.jsonlines import parse_json, salvage
 
-_WHOLE_SECONDS = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
 _decode = msgspec.json.Decoder(Event).decode
 _canonical = msgspec.json.Encoder(order="sorted").encode
 
@@ -51,8 +49,6 @@ def foreign_event(record: Any, default_ts: str | None = None) -> Event:
         raise ValueError("it is not a JSON object")
     fields = {key.strip().lower(): value for key, value in record.items() if value is not None}
     given = fields.get("ts", fields.get("timestamp", default_ts))
-    if isinstance(given, str) and _WHOLE_SECONDS.fullmatch(given):  # as most logs have it: a short cut
-        given = given[:-1] + ".000Z"
     ts = to_stamp(given)
     if ts is None:
         raise ValueError("its `ts` is missing" if given is None else "its `ts` is not an unambiguous time")
