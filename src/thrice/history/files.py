@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from thrice.errors import UserError
-from thrice.history.edited_paths import is_scratch, project_path
+from thrice.history.edited_paths import is_scratch, project_folders, project_path
 from thrice.history.excerpts import make_storable
 from thrice.history.readers import READERS
 from thrice.history.source import Source
@@ -153,7 +153,7 @@ def _note_folders(events: list[Event], cursor: Cursor, place_of: Callable[[str],
 def _add_path(edit: Event, place: Place, file_place: Place, folders: list[str]) -> None:
     """Adds the file's path in the project. Where no repository is found, the session's folders stand in."""
     root = file_place.root if file_place.root and file_place.project == place.project else place.root
-    if path := project_path(edit.target, [root] if root else folders):
+    if path := project_path(edit.target, [root] if root else project_folders(folders)):
         edit.payload["path"] = path
     if not is_scratch(path or edit.target):
         edit.payload.pop("content", None)

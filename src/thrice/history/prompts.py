@@ -51,6 +51,7 @@ _NOT_PROSE = re.compile(
     | ^(?:\t|\ {4})\s*(?![-*•]\ |\d+[.)]\ )\S | \S\ {3,}\S.*\S\ {3,}\S
     """
 )
+_INTRODUCTION = re.compile(r"(?:[\w',?.]+ ){3,}[\w']+: ")  # as in "this one still fails: {…}"
 
 
 def typed_text(text: str) -> str:
@@ -75,6 +76,9 @@ def split_pasted(text: str) -> tuple[str, str]:
         marked = [place for place, line in enumerate(lines) if _is_pasted(line)]
         # A log has lines that read like prose, so all between its first and last sure line goes with it.
         start, end = (marked[0], marked[-1] + 1) if marked else (0, 0)
+        if marked and (opening := _INTRODUCTION.match(lines[start])):
+            lines[start : start + 1] = [opening[0], lines[start][opening.end() :]]
+            start, end = start + 1, end + 1
         own.append("\n".join(lines[:start] + lines[end:]).strip())
         pasted.append("\n".join(lines[start:end]))
     return "\n\n".join(filter(None, own)), "\n".join(filter(None, pasted))

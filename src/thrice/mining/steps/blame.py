@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from thrice.mining import knowledge
-from thrice.mining.steps.errors import COMPLAINT, FAILURE, MISUSE, error_lines
+from thrice.mining.steps.errors import COMPLAINT, FAILED_RUN, FAILURE, MISUSE, PASSED_RUN, error_lines
 from thrice.mining.steps.shell import Command, parse_commands, program_path
 
 # How far a call's output is evidence about the call.
@@ -14,6 +14,7 @@ REPORTS = "reports"  # it is the programs' own, and the exit status is theirs to
 HIDES = "hides"  # it is the programs' own, and a pipe, `;` or `||` hides their exit status
 
 _SHORT_ANSWER = 600
+_ENDING = 300
 _TURNED_DOWN = re.compile(r"\(HTTP [45]\d\d\)|^curl: \(\d|^GraphQL: ", re.MULTILINE)
 _QUOTED_FLAG = re.compile(r"(?:flag|option|argument):? ['`\"]?(--?[\w-]+)")
 _NOT_FOUND = re.compile(r"not found: (\S+)|([^\s:]+): (?:command )?not found|'([^']+)' is not recognized")
@@ -44,14 +45,18 @@ def may_show_failure(output: str) -> bool:
 
 def shows_failure(kind: str, output: str, *, exited_well: bool) -> bool:
     """Whether the output proves a failure, in a call that exited with 0 or whose status is unknown."""
-    if kind == REPORTS and exited_well:  # but a command inside `$(…)` or backticks can fail unnoticed
-        return any("command not found" in line for line in COMPLAINT.lines_in(output))
+    ending = output[-_ENDING:]
+    if kind == REPORTS and exited_well:  # but a wrapper may drop the status, and so does `$(…)`
+        is_missing = any("command not found" in line for line in COMPLAINT.lines_in(output))
+        return is_missing or bool(FAILED_RUN.search(ending))
     if any(COMPLAINT.lines_in(output)):
         return True
     if kind == FETCHES:
         return len(output) < _SHORT_ANSWER and (
             any(MISUSE.lines_in(output)) or bool(_TURNED_DOWN.search(output))
         )
+    if PASSED_RUN.search(ending):  # tests that pass often print the errors that they provoke
+        return kind != QUOTES and any(map(FAILED_RUN.search, FAILURE.lines_in(output)))
     return kind != QUOTES and any(FAILURE.lines_in(output))
 
 

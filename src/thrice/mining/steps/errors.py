@@ -12,7 +12,7 @@ from thrice.mining.steps.line_patterns import CuedPattern
 from thrice.text import one_line
 
 # What a task runner or a test reporter puts before a line: "[lint] ", "web:test: ", "✗ ", "--- ".
-_LEAD = r"^(?:\[[^\]]+\] +|[\w@/.-]+[: ][\w:-]+: )?(?:--- |\*\* |[^\w+\"'`/#*|>-]{0,4})"
+_LEAD = r"^(?:\[[^\]]+\]\ +|[\w@/.-]+[: ][\w:-]+:\ )?(?:\ *---\ |\*\*\ |[^\w+\"'`/\#*|>-]{0,4})"
 
 # The shell itself, or one of its utilities, could not do what it was asked.
 COMPLAINT = CuedPattern(
@@ -34,7 +34,7 @@ _CAUSE = rf"""
       {_LEAD}(?:ERROR\b|[Ee]rror(?:\[\w+\]|\ [A-Z]+\d+)?:|(?:fatal|panic|FATAL):|ERR_[A-Z_]+
         |(?:E\ +)?(?:\w+\.)*[A-Z]\w*(?:Error|Exception)(?:\ \[\w+\])?:\ |unknown\ (?:flag|command|option))
     | ^\S.*?[\d)]\ ?[:-]\ (?:fatal\ )?error\b | ^[\w./-]+\ ?:\ error\b(?::|\ [A-Z]+\d)
-    | ^\s+\d+:\d+\ +error\b
+    | ^(?:\s+\d+|\S+):\d+\ +error\b
     | ^thread\ .*\ panicked\ at | :\ command\ not\ found | \(HTTP\ [45]\d\d\) | ^curl:\ \(\d+\)
     | ^CONFLICT\ \( | ^\ !\ \[(?:remote\ )?rejected\] | ^Segmentation\ fault | ^GraphQL:\ \w
 """
@@ -94,6 +94,13 @@ RED = re.compile(
     """
 )
 
+# A runner's closing words, which hold whatever else a run has printed.
+FAILED_RUN = re.compile(f"(?mx){_VERDICT}|exited\\ with\\ code\\ [1-9]")
+PASSED_RUN = re.compile(
+    r"(?m)^\W*0 fail|test result: ok|^PASS$|^ok\s+\S+\s|\b\d+ passed\b|(?i:build succeeded)|^Passed!"
+)
+
+_PASSES_ON_FAILURE = re.compile(r"exited with|(?:task|[Cc]ommand) failed|could not compile|aborting due")
 _STATES_CAUSE = re.compile(_CAUSE, re.VERBOSE)
 # A compiler's or a linter's finding: a place in a file, then words.
 _DIAGNOSTIC = re.compile(r"^(?:\[[^\]\n]+\] +)?[\w./\\:-]+\.\w+(?::\d+:\d+:?|\(\d+,\d+\):) +\S.*", re.M)
@@ -132,8 +139,10 @@ def _by_worth(output: str) -> Iterator[str]:
     failures = list(FAILURE.lines_in(output))
     misuses = list(MISUSE.lines_in(output))
     yield from (line for line in misuses if not line.lower().startswith("usage:"))
-    yield from filter(_STATES_CAUSE.search, failures)
+    own = [line for line in failures if not _PASSES_ON_FAILURE.search(line)]
+    yield from filter(_STATES_CAUSE.search, own)
     yield from (found[0] for found in _DIAGNOSTIC.finditer(output))
     yield from misuses
+    yield from own
     yield from failures
     yield from MISSING.lines_in(output)

@@ -53,7 +53,7 @@ def unquote(word: str) -> str:
 
 
 def program_path(word: str) -> str:
-    """A program's name or path as on POSIX: `".\\tools\\x.exe"` is `./tools/x`, and cmdlets are lower case."""
+    """A program's path as on POSIX: `".\\tools\\x.exe"` is `./tools/x`, and cmdlets are lower case."""
     path = _WINDOWS_SUFFIX.sub("", unquote(word).replace("\\", "/"))
     if path[1:2] == ":":  # installed on some drive
         return path.rpartition("/")[2]
