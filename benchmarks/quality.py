@@ -1,77 +1,77 @@
-"""Checks what is found in real histories: `python -m benchmarks.quality HISTORIES [EXPECTATIONS]`."""
+"""Scores what is found against keys: `python -m benchmarks.quality HISTORIES [KEYS] [--drafts FOLDER]`.
+
+A key, NAME.json, lists what a history's owner would want written down. An item is found when all of its
+patterns match one of the first ten drafts, leads included, less its metadata and provenance.
+"""
 
 import argparse
+import json
 import re
 import sys
 import tempfile
-import tomllib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.scratch import Scratch, histories_in
+from benchmarks.scratch import THRICE, Scratch, histories_in
 
-TOP = 5
+FIRST = 10
+TARGET = 0.45
 Record = dict[str, Any]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("histories", type=Path)
-    parser.add_argument(
-        "expectations", type=Path, nargs="?", default=Path(__file__).with_name("expectations.toml")
-    )
-    parser.add_argument("--drafts", action="store_true", help="print each top draft, for reading")
+    parser.add_argument("keys", type=Path, nargs="?", help="by default, beside the histories")
+    parser.add_argument("--drafts", type=Path, help="write each history's surfaced drafts here, for grading")
     arguments = parser.parse_args()
-    expected = tomllib.loads(arguments.expectations.read_text(encoding="utf-8"))
-    problems = []
+    results: list[bool] = []
     with tempfile.TemporaryDirectory() as folder:
-        histories = histories_in(arguments.histories, Path(folder, "histories"))
-        problems += [f"{name} is missing" for name in expected if name not in histories]
-        for name, history in histories.items():
-            scratch = Scratch(Path(folder, name))
+        for name, history in histories_in(arguments.histories, Path(folder, "histories")).items():
+            drafts = first_drafts(Scratch(Path(folder, name)), history)
             print(name)
-            for found in scratch.scan(history, TOP)["candidates"]:
-                print(f"  {found['suggested_skill_name']} ({found['kind']}): {found['why']}")
-            for label, problem in judge(
-                expected.get(name, []), scratch.thrice("candidates", "--all")["candidates"]
-            ):
-                print(f"  {'MISSED' if problem else 'ok':6} {label} {problem}")
-                problems.append(problem)
-            for draft in scratch.thrice("draft")["drafts"] if arguments.drafts else []:
-                print((scratch.repository / draft["path"] / "SKILL.md").read_text(encoding="utf-8"))
-    print(f"{problems.count('')} of {len(problems)} expectations met")
-    sys.exit(any(problems))
+            for found, _ in drafts:
+                state = "lead" if found["lead"] else found["state"]
+                print(f"  {found['rank']:2} {found['suggested_skill_name']} ({found['kind']}, {state})")
+            key = (arguments.keys or arguments.histories) / f"{name}.json"
+            for item in json.loads(key.read_text(encoding="utf-8")) if key.exists() else []:
+                results.append(any(matches(item, text) for found, text in drafts if found["rank"] <= FIRST))
+                print(f"  {'found' if results[-1] else 'MISSED':6} {item['id']} ({item['kind']})")
+            if arguments.drafts:
+                _save_surfaced(drafts, arguments.drafts / f"{name}.md")
+    print(f"{sum(results)} of {len(results)} key items are among the first {FIRST} candidates")
+    sys.exit(not results or sum(results) < TARGET * len(results))
 
 
-def judge(expectations: list[Record], candidates: list[Record]) -> Iterator[tuple[str, str]]:
-    """Each expectation's label, and what is wrong; "" where it is met."""
-    for expected in expectations:
-        pattern = re.compile(".*".join(expected.get("steps", [])), re.DOTALL)
-        matching = [
-            found
-            for found in candidates
-            if pattern.search("\n".join(found["steps"]))
-            and re.search(expected.get("says", ""), f"{found['suggested_skill_name']} {found['description']}")
-        ]
-        label = f"{expected['expect']}: {', '.join(expected.get('steps', [])) or expected['says']}"
-        yield label, _problem(expected, matching, candidates)
+def first_drafts(scratch: Scratch, history: Path) -> list[tuple[Record, str]]:
+    """The first candidates and all that surfaced, each with its draft's text."""
+    (scratch.repository / "config").mkdir()
+    (scratch.repository / "config/BUDGET.md").write_text("---\nmax_pending: 20\n---\n")
+    scratch.scan(history, 3)
+    candidates = scratch.thrice("candidates", "--all")["candidates"]
+    candidates = [found for found in candidates if found["rank"] <= FIRST or found["state"] == "surfaced"]
+    if candidates:
+        scratch.run(THRICE, "draft", *(found["cluster_id"] for found in candidates))
+    texts = [
+        path.read_text(encoding="utf-8") for path in scratch.repository.glob("skills/drafts/*/SKILL.md*")
+    ]
+    return [
+        (found, _without_metadata(next(t for t in texts if found["cluster_id"] in t))) for found in candidates
+    ]
 
 
-def _problem(expected: Record, matching: list[Record], candidates: list[Record]) -> str:
-    surfaced = [found for found in matching if found["state"] == "surfaced"]
-    match expected["expect"]:
-        case "surfaced":
-            return "" if len(surfaced) == 1 else f"surfaced {len(surfaced)} times"
-        case "covered":
-            covers = [found["covered_by"] for found in matching]
-            return "" if covers == [expected["covered_by"]] and not surfaced else f"covered by {covers}"
-        case "rule":
-            rules = [found for found in candidates if found["kind"] == "trap"]
-            return "" if rules and rules[0] in surfaced else "is not the first rule"
-        case "absent":
-            return "was found" if matching else ""
-    return "is not a known expectation"
+def matches(item: Record, text: str) -> bool:
+    return all(re.search(pattern, text, re.IGNORECASE) for pattern in item["match"])
+
+
+def _without_metadata(text: str) -> str:
+    return re.sub(r"(?m)^metadata:\n(?: .*\n)+", "", text, count=1)
+
+
+def _save_surfaced(drafts: list[tuple[Record, str]], path: Path) -> None:
+    surfaced = [f"<!-- {found['why']} -->\n{text}" for found, text in drafts if found["state"] == "surfaced"]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(surfaced), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -3,17 +3,50 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from thrice.mining.detectors.repeats import values_of
-from thrice.mining.ranking import density
+from thrice.mining.finding import Finding
 from thrice.mining.steps.reader import Step
-from thrice.model.candidates import Candidate, Member, Plan, Run
+from thrice.mining.words import words_of
+from thrice.model.candidates import Candidate, Member, Plan, Run, Sample
 from thrice.model.events import EDIT, FAILED, Event, content_hash, event_id
 from thrice.text import one_line, slug
+from thrice.times import seconds
 
 _EXCERPT = 160
 _MAX_WORD = 100
 _PATH = re.compile(r"(?<![\w/:.-])(?:[\w.@-]+/)+[\w.@*-]*|(?<![\w/:.-])\w[\w-]*\.[a-z]{1,5}(?![\w(])")
+
+
+class Rule(NamedTuple):
+    title: str
+    text: str
+    when: str
+    distinctive: list[str]  # what an instruction has to name in order to say the same
+
+
+def rule_candidate(kind: str, finding: Finding, rule: Rule, members: Iterable[Member]) -> Candidate:
+    title, when = rule.title[:1].upper() + rule.title[1:], rule.when[:1].lower() + rule.when[1:]
+    plan = Plan(
+        title=title,
+        description=f"{title.rstrip('.?')}. Use this rule {when}.",
+        mission=rule.text,
+        rule=rule.text,
+        occasions=[when[:1].upper() + when[1:]],
+    )
+    name = " ".join([word for word in words_of(title.replace("'", "")) if word not in ("a", "an", "the")][:8])
+    runs = [Run(event.ts, event.session) for event in finding.occasions]
+    candidate = new_candidate(kind, name, finding.signature, plan, members, runs)
+    candidate.verb, candidate.distinctive = kind, [mark for mark in rule.distinctive if mark]
+    candidate.sample = Sample(finding.occasions[-1].ts, finding.occasions[-1].session)
+    return candidate
+
+
+def density(times: Sequence[str]) -> float:
+    """`score`: occurrences per hour, over a span of at least one hour."""
+    hours = (seconds(max(times)) - seconds(min(times))) / 3600
+    return round(len(times) / max(hours, 1.0), 4)
 
 
 def new_candidate(

@@ -17,10 +17,13 @@ from thrice.drafting.parameters import (
 from thrice.drafting.slots import Slot, slots_of
 from thrice.mining.steps.places import is_inside
 from thrice.mining.steps.reader import Step
+from thrice.mining.steps.roles import check_of
 from thrice.mining.steps.shell import unquote
+from thrice.mining.thresholds import MIN_SESSIONS, USUAL_SHARE
 from thrice.mining.words import jaccard
 
 _CONSTANT_SHARE = 0.85
+_PLAIN_CHECK_SHARE = 0.25
 _MAX_USES = 60
 _SEPARATORS = re.compile(r"([/:=,@?&\\\s\"'(){};]+)")
 _UNSET = re.compile(r"\$\{?([a-z_]\w*)\}?|\[(?:REDACTED|EMAIL)\]")
@@ -40,9 +43,9 @@ class _Value(NamedTuple):
     text: str
 
 
-def template_of(uses: Sequence[Use], parameters: Parameters) -> str:
-    """`uses` are the step's successful occurrences."""
-    uses = uses[-_MAX_USES:]
+def template_of(uses: Sequence[Use], parameters: Parameters, *, piped: bool = True) -> str:
+    """`uses` are the step's successful occurrences. Without `piped`, what reads its output is left off."""
+    uses = _plainest(uses[-_MAX_USES:])
     if uses[0].step.command is None:
         return _tool_call(uses, parameters)
     slotted = [(use, slots_of(use.step)) for use in uses]
@@ -54,7 +57,18 @@ def template_of(uses: Sequence[Use], parameters: Parameters) -> str:
                 values[slot.name].append(_Value(use.run, use.step.event.session, slot.value))
     key = model.step.key
     line = " ".join(slot.lead + _written(slot, values[slot.name], key, parameters) for slot in slots)
-    return _in_its_setting(line, model, uses, parameters)
+    return _in_its_setting(line, model, uses, parameters) if piped else line
+
+
+def _plainest(uses: Sequence[Use]) -> Sequence[Use]:
+    """A check is often narrowed while the agent works. Its form is the one that recurs word for word."""
+    forms: dict[tuple[str, str], list[Use]] = defaultdict(list)
+    for use in uses:
+        forms[use.step.path, use.step.text].append(use)
+    sessions = {form: len({use.step.event.session for use in found}) for form, found in forms.items()}
+    usual = max(forms, key=lambda form: (sessions[form], -len(form[1])))
+    needed = max(2, _PLAIN_CHECK_SHARE * len({use.step.event.session for use in uses}))
+    return forms[usual] if check_of(uses[0].step.key) and sessions[usual] >= needed else uses
 
 
 def _most_typical(slotted: list[tuple[Use, list[Slot]]]) -> tuple[Use, list[Slot]]:
@@ -90,7 +104,10 @@ def _in_its_setting(line: str, model: Use, uses: Sequence[Use], parameters: Para
             use.run: use.step.command.heredoc for use in uses if use.step.command and use.step.command.heredoc
         }
         body = _usual(list(bodies.values())) or parameters.placeholder("input", bodies, is_text=True)
-        line += f" <<'EOF'\n{body.rstrip()}\nEOF"
+        is_expanded = "$" in body and not re.search(
+            "<<-? ?['\"]", str(model.step.event.payload.get("command"))
+        )
+        line += f" <<{'EOF' if is_expanded else repr('EOF')}\n{body.rstrip()}\nEOF"
     elif sum(other.in_background for other in commands) > len(commands) / 2:
         line += " &"
     if setup := _usual([command.setup for command in commands]):
@@ -150,8 +167,14 @@ def _constant(values: Sequence[_Value]) -> str | None:
     for value in values:
         sessions[value.text].add(value.session)
     usual = max(sessions, key=lambda text: len(sessions[text]))
-    share = len(sessions[usual]) / sum(map(len, sessions.values()))
-    return usual if share >= (1 if re.fullmatch(r"v?[\d.]+", usual) else _CONSTANT_SHARE) else None
+    seen, total = len(sessions[usual]), len({value.session for value in values})
+    if len(sessions) == 1 and (seen > 1 or not re.search(r"\d|\s", usual)):
+        return usual
+    is_version = re.fullmatch(r"v?\d+\.[\d.]+", usual)
+    is_dominant = seen >= max(MIN_SESSIONS, USUAL_SHARE * total) and 2 * seen > sum(
+        map(len, sessions.values())
+    )
+    return usual if is_dominant and not is_version else None
 
 
 def _piecewise(values: list[_Value], parameters: Parameters) -> str:

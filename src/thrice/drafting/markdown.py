@@ -23,5 +23,9 @@ def code(text: str) -> str:
     return "`" + one_line(text, 300).replace("`", "'") + "`"
 
 
+def quoted(text: str) -> str:
+    return '"' + one_line(text, 400).replace('"', "'") + '"'
+
+
 def fence_for(text: str) -> str:
     return "`" * max(3, *(len(run) + 1 for run in re.findall("`+", text + " `")))

@@ -1,15 +1,14 @@
 """What a routine is called, and the sentences that say what it does and when."""
 
+import re
 from collections import Counter
 
 from thrice.drafting import phrases
 from thrice.drafting.operations import check_verbs
 from thrice.drafting.titles import in_sentence, with_fuller_object
-from thrice.mining.detectors.routines import Routine
+from thrice.mining.detectors.routines import Occurrence, Routine
 from thrice.mining.knowledge import ONE_SUBCOMMAND, ORDERS, STOP_WORDS
-from thrice.mining.steps.episodes import prompt_text
 from thrice.mining.steps.roles import (
-    EDIT_CODE,
     Role,
     check_of,
     key_of,
@@ -18,36 +17,26 @@ from thrice.mining.steps.roles import (
     role_of,
     weight_of,
 )
-from thrice.mining.words import content_stems, words_of
+from thrice.mining.steps.turns import prompt_text
+from thrice.mining.words import words_of
 from thrice.model.candidates import PlanStep
 from thrice.model.events import Event
 from thrice.text import join_words
 
 
-def requests_behind(routine: Routine) -> list[Event]:
-    found: list[Event | None] = []
-    symbols = routine.own
-    for run in routine.occurrences:
-        own = [step for step in run.steps if step.symbol in symbols] or run.steps
-        found += (
-            [run.request] if run.request else [run.episode.prompt_before(step) for step in (own[0], own[-1])]
-        )
+def requests_behind(routine: Routine, runs: list[Occurrence]) -> list[Event]:
+    found = (
+        run.request
+        or run.episode.prompt_before(next((s for s in run.steps if s.symbol in routine.own), run.steps[0]))
+        for run in runs
+    )
     return [prompt for prompt in found if prompt]
 
 
-def routine_title(
-    routine: Routine, steps: list[PlanStep], used: list[tuple[str, int]], occasions: list[str]
-) -> str:
-    for phrase, sessions in used:
-        is_order = is_an_order(phrase)
-        if (
-            is_order
-            and sessions >= routine.sessions / 2
-            and len(content_stems(phrase)) > 1
-            and len(phrase) < 50
-            and phrase.isascii()
-        ):
-            return phrase[0].upper() + phrase[1:]
+def routine_title(routine: Routine, steps: list[PlanStep], occasions: list[str]) -> str:
+    """From its steps, for a routine that the person has no steady words for."""
+    if skills := [s.rpartition(":")[2].split()[-1] for s in routine.required if role_of(s) is Role.SKILL]:
+        return f"Run {join_words(skills)} in turn" if len(skills) > 1 else f"Run {skills[0]}"
     if all(map(check_of, routine.own)):
         checks = check_verbs([symbol for symbol in routine.required if check_of(symbol)])
         is_committed = "before you commit" in occasions
@@ -56,6 +45,8 @@ def routine_title(
         return checks.capitalize() + (" before commit" if is_committed else " changes")
     own = [step for step in steps if step.key in map(key_of, routine.own) and not check_of(step.key)]
     doing = [step for step in own if role_of(step.key) in (Role.SPECIFIC, Role.COMMON)]
+    if not own:
+        return "Repeat the usual steps"
     if not doing:
         known = [phrases.TASKS[step.key] for step in own if step.key in phrases.TASKS]
         return known[0] if known else own[-1].title.partition(",")[0].replace("`", "")
@@ -70,7 +61,10 @@ def _title_from_keys(routine: Routine, steps: list[PlanStep], main: PlanStep) ->
     """Where no description says what the steps are for, the verb that the person used may."""
     program = key_words(main.key.split()[0].rpartition("/")[2].partition(".")[0] or main.key)
     asked = Counter(
-        verb for verb, _ in {(_first_order(prompt), prompt.session) for prompt in requests_behind(routine)}
+        verb
+        for verb, _ in {
+            (_first_order(prompt), prompt.session) for prompt in requests_behind(routine, routine.runs)
+        }
     )
     verbs = [verb for verb, sessions in sorted(asked.items()) if verb and sessions > routine.sessions / 2]
     if not verbs:
@@ -100,10 +94,6 @@ def _task_word(key: str) -> str:
     )
 
 
-def is_an_order(phrase: str) -> bool:
-    return words_of(phrase)[0] in ORDERS
-
-
 def name_from(title: str) -> str:
     kept = {"and", "to", "with", "up", "on", "in", "out"}
     words = [word for word in words_of(title) if word in kept or word not in STOP_WORDS or len(word) == 1]
@@ -111,29 +101,17 @@ def name_from(title: str) -> str:
 
 
 def mission_of(routine: Routine, steps: list[PlanStep]) -> str:
-    if all(map(check_of, routine.required)):
+    if routine.required and all(map(check_of, routine.required)):
         commands = list(
             dict.fromkeys(f"`{step.key}`" for step in steps if not step.optional and step.command)
         )
         return (
             f"{check_verbs(routine.required).capitalize()} this project's code, with {join_words(commands)}."
         )
-    clauses = [
-        "edit the code"
-        if step.key == EDIT_CODE
-        else in_sentence(step.title.partition(". ")[0].partition(", following")[0])
-        for step in steps
-        if not step.optional
-    ]
-    clauses = list(dict.fromkeys(clauses))
+    clauses = [in_sentence(re.split(r"\. |, | \(", step.title)[0]) for step in steps if not step.optional]
+    clauses = list(dict.fromkeys(clauses)) or ["do what the user asks for below"]
     separator = "; " if any("," in clause for clause in clauses) else ", "
     sentence = (
         f"{separator.join(clauses[:-1])}{separator}then {clauses[-1]}" if len(clauses) > 1 else clauses[0]
     )
     return sentence[0].upper() + sentence[1:] + "."
-
-
-def when_to_use(title: str, triggers: list[str], occasions: list[str]) -> str:
-    when = join_words(occasions) or f"when asked to {in_sentence(title)}"
-    quoted = [f'"{phrase}"' for phrase in triggers if phrase.lower() != title.lower()]
-    return f"Use {when}, or when the user says {join_words(quoted, 'or')}." if quoted else f"Use {when}."

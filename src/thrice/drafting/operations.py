@@ -1,104 +1,209 @@
-"""A routine's numbered steps."""
+"""A skill's numbered steps, with what they need beforehand and how to tell that they worked."""
 
+import re
 from collections import Counter, defaultdict
-from functools import lru_cache
 from itertools import groupby
+from pathlib import PurePosixPath
 
 from thrice.drafting import phrases
 from thrice.drafting.generalise import Use, template_of
+from thrice.drafting.markdown import code, quoted
 from thrice.drafting.parameters import Parameters
+from thrice.drafting.self_check import command_flaws
+from thrice.drafting.shared_form import GAP, shared_command, shared_text
 from thrice.drafting.titles import title_of
 from thrice.mining.detectors.routines import Occurrence, Routine
-from thrice.mining.knowledge import FULLEST, OPENING
-from thrice.mining.steps.reader import Step
-from thrice.mining.steps.roles import EDIT_CODE, STAGE_MARK, Role, check_of, role_of
+from thrice.mining.detectors.tasks import Task
+from thrice.mining.finding import sessions_in
+from thrice.mining.knowledge import FULLEST
+from thrice.mining.language.actions import NOTES
+from thrice.mining.steps.reader import Step, is_document
+from thrice.mining.steps.roles import EDIT_CODE, STAGE_MARK, USE_SKILL, Role, check_of, role_of
+from thrice.mining.thresholds import USUAL_SHARE
 from thrice.model.candidates import Parameter, PlanStep
 from thrice.model.events import FAILED, OK
 from thrice.text import join_words
 
-_VARIANT_SHARE = 0.25
 _FULLEST_SHARE = 0.35
 _USES_PER_RUN = 2
+_ENVIRONMENT = re.compile(r"\$\{?([A-Z][A-Z0-9_]{2,})")
+_SUCCESS = re.compile(r"(?i)\b(?:succe\w+|passed|complete[d]?|ok|healthy|done|up to date)\b")
 
 
 class Operations:
     def __init__(self, routine: Routine) -> None:
         self._routine = routine
-        self._runs = routine.occurrences
+        self._runs = routine.runs
         self._parameters = Parameters()
+        self._last_uses: list[Use] = []
         self.steps: list[PlanStep] = []
         self.numbers: dict[str, int] = {}  # each symbol's step
-        previous = ""
+        self.flaws: list[str] = []
+        self.variables: list[str] = []  # those that the steps expect to be set
+        self.paths: list[str] = []
+        self._add_reading()
+        work_before = self._place_of_the_work()
         for is_shared_check, group in groupby(routine.symbols, key=self._is_shared_check):
             symbols = list(group)
             for together in [symbols] if is_shared_check else [[symbol] for symbol in symbols]:
-                self._add_edit_between(previous, together[0])
+                if work_before in together:
+                    self._add_work()
                 self._add_checks(together) if len(together) > 1 else self._add(together[0])
-                previous = together[-1]
-        self.parameters: list[Parameter] = self._parameters.listed(self._runs, self.numbers)
+        if work_before == "":
+            self._add_work()
+        self._add_answer()
+        written = " ".join(step.command for step in self.steps)
+        listed = self._parameters.listed(self._runs, self.numbers)
+        self.parameters: list[Parameter] = [found for found in listed if f"<{found.name}>" in written]
+
+    @property
+    def prerequisites(self) -> list[str]:
+        names = [code(name) for name in self.variables]
+        return [f"{join_words(names)} must be set in the environment."] if names else []
+
+    @property
+    def success(self) -> str:
+        commands = [step for step in self.steps if step.command]
+        if len(commands) > 1 and all(check_of(step.key) for step in commands):
+            return "If a step fails, fix the cause and run it again. You are done when all of them pass."
+        lines = [
+            (use.step.event.session, line)
+            for use in self._last_uses
+            for line in use.step.output.splitlines()[-3:]
+            if use.step.alone and _SUCCESS.search(line) and len(line) < 80
+        ]
+        if len({session for session, _ in lines}) < max(2, USUAL_SHARE * _sessions(self._last_uses)):
+            return ""
+        line, number = shared_text(lines), self.numbers[self._last_uses[0].step.symbol]
+        return f"It has worked when step {number} prints {quoted(line)}." if _SUCCESS.search(line) else ""
 
     def _is_shared_check(self, symbol: str) -> bool:
-        return symbol in self._routine.borrowed and bool(check_of(symbol))
+        return symbol not in self._routine.own and bool(check_of(symbol))
 
     def _add(self, symbol: str) -> None:
-        seen = sum(bool(run.of(symbol)) for run in self._runs)
-        optional = symbol in self._routine.optional
-        self.numbers[symbol] = self._parameters.step = len(self.steps) + 1
-        if role_of(symbol) is Role.DOCUMENT:
-            title = f"Update `{symbol.removeprefix(EDIT_CODE).strip()}`, following the entries that are there"
-            self.steps.append(PlanStep(title, key=symbol, seen=seen, optional=optional))
-            return
-        (key, uses), *others = self._variants(symbol)
-        staging = self._uses("git add") if key == "git commit" else []
-        command = " && ".join(template_of(part, self._parameters) for part in (staging, uses) if part)
-        language = "sh" if uses[0].step.command else "text"
-        title, stage = title_of([use.step for use in uses]), symbol.partition(STAGE_MARK)[2]
-        if stage[:1].isalpha() and stage not in title:
-            title += f" ({stage})"
-        self.steps.append(PlanStep(title, command, language, key, seen, optional))
-        if symbol not in self._routine.borrowed:
-            for other_key, other_uses in others:
-                self._add_variant(other_key, other_uses, uses)
-
-    def _add_variant(self, key: str, uses: list[Use], usual: list[Use]) -> None:
-        runs = {use.run for use in uses}
-        after_failure = {
-            run for run in runs if any(s.outcome == FAILED for s in self._runs[run].of(uses[0].step.symbol))
-        }
-        is_repair = len(after_failure) > 0.6 * len(runs) or key.endswith("fix")  # "Watch out" tells of those
-        if is_repair or _sessions(uses) < max(3, _VARIANT_SHARE * self._routine.sessions):
-            return
-        if len(runs & {use.run for use in usual}) < len(runs) / 2:
-            self.steps[self.numbers[uses[0].step.symbol] - 1].note += f"Some runs used only `{key}`. "
-            return
-        title = title_of([use.step for use in uses])
+        step = PlanStep("", key=symbol, seen=sum(bool(run.of(symbol)) for run in self._runs))
+        step.optional = symbol in self._routine.optional
         self._parameters.step = len(self.steps) + 1
-        self.steps.append(
-            PlanStep(title, template_of(uses, self._parameters), "sh", key, len(runs), optional=True)
+        if role_of(symbol) is Role.DOCUMENT:
+            self.paths.append(symbol.removeprefix(EDIT_CODE).strip())
+            step.title = f"Update {code(self.paths[-1])}" + self._usual_addition(symbol)
+        elif role_of(symbol) is Role.SKILL:
+            step.title = f"Use the {code(symbol.removeprefix(USE_SKILL))} skill"
+        elif not self._write_command(step, symbol):
+            return
+        self.steps.append(step)
+        self.numbers[symbol] = len(self.steps)
+
+    def _write_command(self, step: PlanStep, symbol: str) -> bool:
+        """False for a step that cannot be written soundly, and that the skill can do without."""
+        step.key, uses = self._best_variant(symbol)
+        staging = self._uses("git add") if step.key == "git commit" else []
+        step.command = " && ".join(template_of(part, self._parameters) for part in (staging, uses) if part)
+        step.language = "sh" if uses[0].step.command else "text"
+        step.title, stage = title_of([use.step for use in uses]), symbol.partition(STAGE_MARK)[2]
+        if stage[:1].isalpha() and stage not in step.title:
+            step.title += f" ({stage})"
+        calls = "\n".join(str(use.step.event.payload.get("command")) for use in uses)
+        variables = [name for name in _ENVIRONMENT.findall(step.command) if f"{name}=" not in calls]
+        is_needed = symbol in self._routine.own
+        if not self._mostly_works(symbol, step.key):
+            self.flaws += [f"{code(step.key)} failed in most runs."] * is_needed
+            return is_needed
+        if step.language == "sh" and any(command_flaws(step.command, variables)):
+            # Its steady part is still true, so the step names that, and leaves the arguments to the agent.
+            form = shared_command([use.step for use in uses])
+            if step.optional or form.startswith(GAP):
+                return is_needed
+            step.note = f"Use {code(form)} with the arguments that the case needs."
+            step.command = ""
+            self.flaws += [f"No one form of {code(step.key)} recurs."] * (self._routine.own == [symbol])
+        elif step.command:
+            self.variables += [name for name in variables if name not in (*self.variables, "HOME", "PWD")]
+            self._last_uses = uses if is_needed else self._last_uses
+        return True
+
+    def _mostly_works(self, symbol: str, key: str) -> bool:
+        """A check that finds fault has worked."""
+        tried = [steps for run in self._runs if (steps := [s for s in run.of(symbol) if s.key == key])]
+        worked = sum(any(step.outcome != FAILED for step in steps) for steps in tried)
+        return worked > (0 if check_of(key) else len(tried) / 2)
+
+    def _usual_addition(self, symbol: str) -> str:
+        edits = [step for run in self._runs for step in run.of(symbol)[:1]]
+        added = [(s.event.session, text) for s in edits if (text := str(s.event.payload.get("added", "")))]
+        line = shared_text(added) if len(added) >= max(2, USUAL_SHARE * len(edits)) else ""
+        return (
+            f", at {code(line)}" if re.search(r"[a-z]{4}", line) and not re.search(r"(.)\1\1", line) else ""
         )
 
     def _add_checks(self, symbols: list[str]) -> None:
         self._parameters.step = len(self.steps) + 1
-        self.numbers |= dict.fromkeys(symbols, self._parameters.step)
-        commands = [template_of(self._variants(symbol)[0][1], self._parameters) for symbol in symbols]
-        seen = sum(any(map(run.of, symbols)) for run in self._runs)
-        title = f"{check_verbs(symbols).capitalize()}. All must pass before you go on"
-        optional = self._routine.optional.issuperset(symbols)
-        self.steps.append(PlanStep(title, " && ".join(commands), "sh", symbols[0], seen, optional))
+        templates = {s: template_of(self._best_variant(s)[1], self._parameters) for s in symbols}
+        sound = [symbol for symbol in symbols if not any(command_flaws(templates[symbol], []))]
+        if sound:
+            self.numbers |= dict.fromkeys(sound, self._parameters.step)
+            seen = sum(any(map(run.of, sound)) for run in self._runs)
+            title = f"{check_verbs(sound).capitalize()}. All must pass before you go on"
+            self.steps.append(
+                PlanStep(title, " && ".join(map(templates.__getitem__, sound)), "sh", sound[0], seen)
+            )
 
-    def _add_edit_between(self, previous: str, following: str) -> None:
-        if not previous or (check_of(previous) and (check_of(following) or following == "git commit")):
-            return  # an edit after a check only mends what the check found
-        edits = [found for run in self._runs if (found := _edits_between(run, previous, following))]
-        if len(edits) >= max(2, len(self._runs) / 2) and not any(
-            step.key == EDIT_CODE for step in self.steps
-        ):
-            place = usual_folder(edits)
-            title = f"Edit the code (usually under `{place}`)" if place else "Edit the code"
-            self.steps.append(PlanStep(title, key=EDIT_CODE, seen=len(edits)))
+    def _place_of_the_work(self) -> str | None:
+        """The step before which code is usually edited; "" for after them all, and None where it is not."""
+        routine, edited = self._routine, [run for run in self._runs if _edits(run)]
+        is_checking = not isinstance(routine, Task) and all(map(check_of, routine.own))
+        if is_checking or _run_sessions(edited) < max(2, routine.sessions / 2):
+            return None
+        for symbol in routine.symbols:
+            holding = [run for run in edited if run.of(symbol)]
+            later = sum(run.of(symbol)[0].event.ts > _edits(run)[0].event.ts for run in holding)
+            if later > len(holding) / 2 or (check_of(symbol) and isinstance(routine, Task)):
+                return symbol
+        return ""
 
-    def _variants(self, symbol: str) -> list[tuple[str, list[Use]]]:
-        """The forms of a step, such as `test` and `test:ci`, with the one to recommend first."""
+    def _add_work(self) -> None:
+        edits = [found for run in self._runs if (found := _edits(run))]
+        action = self._routine.phrase.action if self._routine.phrase else None
+        keys = [step.key for step in self.steps]
+        if action and action.deed.kind == NOTES:
+            self.paths.append(action.deed.what)
+            title = f"Write it up under {code(action.deed.what)}, named and laid out like the files there"
+        else:
+            title = next((phrases.WORK[key] for key in reversed(keys) if key in phrases.WORK), "")
+            if not title and keys and role_of(keys[-1]) is Role.QUERY:
+                title = "Make the changes that this calls for"
+            is_writing = all(is_document(step.path) for steps in edits for step in steps)
+            title = title or ("Write the text" if is_writing else "Edit the code")
+            title += f" (usually under {code(place)})" if (place := usual_folder(edits)) else ""
+        self.steps.append(PlanStep(title, key=EDIT_CODE, seen=len(edits)))
+
+    def _add_reading(self) -> None:
+        """Documents that are read whenever the task is asked for."""
+        if not isinstance(self._routine, Task):
+            return
+        sessions: dict[str, set[str]] = defaultdict(set)
+        for run in self._runs:
+            for event in run.episode.turns[0].reads:
+                path = str(event.payload["path"]).removeprefix(f"{event.root or event.cwd}/")
+                if is_document(path) and PurePosixPath(path).suffix and path[0] not in "/~":
+                    sessions[path].add(event.session)
+        needed = max(2, USUAL_SHARE * self._routine.sessions)
+        if usual := sorted(path for path, found in sessions.items() if len(found) >= needed)[:4]:
+            self.paths += usual
+            self.steps.append(
+                PlanStep(f"Read {join_words([*map(code, usual)])}", seen=len(sessions[usual[0]]))
+            )
+
+    def _add_answer(self) -> None:
+        """A task that changes nothing ends in a reply."""
+        changing = [run for run in self._runs if any(s.is_edit or s.key == "git commit" for s in run.steps)]
+        only_reads = all(role_of(step.key) in (Role.QUERY, Role.LOOKING) for step in self.steps)
+        if isinstance(self._routine, Task) and only_reads and len(changing) < len(self._runs) / 3:
+            title = "Answer in the conversation, and change no files"
+            self.steps.append(PlanStep(title, seen=len(self._runs) - len(changing)))
+
+    def _best_variant(self, symbol: str) -> tuple[str, list[Use]]:
+        """Of a step's forms, such as `test` and `test:ci`, the one to recommend."""
         by_key: dict[str, list[Use]] = defaultdict(list)
         for use in self._uses(symbol):
             by_key[use.step.key].append(use)
@@ -113,7 +218,8 @@ class Operations:
                 sessions,
             )
 
-        return [(key, by_key[key]) for key in sorted(by_key, key=preference, reverse=True)]
+        best = max(by_key, key=preference)
+        return best, by_key[best]
 
     def _uses(self, symbol: str) -> list[Use]:
         """The forms that succeeded, or else those whose result is not known. A check's last run counts."""
@@ -127,7 +233,7 @@ class Operations:
                     ):
                         kept[step.key] += 1
                         uses.append(Use(number, step))
-            if _sessions(uses) >= 2 or (uses and "" in accepted):
+            if _sessions(uses) >= max(2, self._routine.sessions / 3) or (uses and "" in accepted):
                 break
         return uses
 
@@ -140,37 +246,24 @@ def usual_folder(edits: list[list[Step]]) -> str:
     """The deepest folder under which most runs' edits fall."""
     runs: Counter[str] = Counter()
     for steps in edits:
-        within = Counter([folder for step in steps for folder in _folders_above(step.path)])
+        within = Counter(f"{folder}/" for step in steps for folder in PurePosixPath(step.path).parents[:-1])
         runs.update(folder for folder, count in within.items() if count >= len(steps) / 2)
-    usual = [folder for folder, count in runs.items() if count >= 0.6 * len(edits)]
+    usual = [folder for folder, count in runs.items() if count >= 0.8 * len(edits)]
     return max(usual, key=lambda folder: (folder.count("/"), runs[folder], folder), default="")
-
-
-@lru_cache(1024)
-def _folders_above(path: str) -> list[str]:
-    parts = path.split("/")[:-1]
-    return ["/".join(parts[: depth + 1]) + "/" for depth in range(len(parts))]
 
 
 def edits_before(run: Occurrence) -> list[Step]:
     steps = run.episode.steps
-    end = steps.index(run.steps[0]) if run.steps[0] in steps else 0
-    return [step for step in steps[:end] if step.role is Role.EDIT]
+    return [step for step in steps[: steps.index(run.steps[0])] if step.role is Role.EDIT]
 
 
-def _edits_between(run: Occurrence, previous: str, following: str) -> list[Step]:
-    if not run.of(following):
-        return []
-    steps = (run.episode.previous.steps if run.episode.previous else []) + run.episode.steps
-    end = run.of(following)[0].event.ts
-    before = (
-        run.of(previous)[:1]
-        if previous in OPENING
-        else [s for s in run.episode.steps if s.symbol == previous]
-    )
-    start = before[0].event.ts if before else end
-    return [step for step in steps if step.role is Role.EDIT and start < step.event.ts < end]
+def _edits(run: Occurrence) -> list[Step]:
+    return [step for step in run.steps if step.role is Role.EDIT]
 
 
 def _sessions(uses: list[Use]) -> int:
-    return len({use.step.event.session for use in uses})
+    return sessions_in(use.step.event for use in uses)
+
+
+def _run_sessions(runs: list[Occurrence]) -> int:
+    return len({run.episode.session for run in runs})

@@ -8,6 +8,7 @@ _DATA = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encodin
 
 TITLES: dict[str, str] = _DATA["titles"]
 TASKS: dict[str, str] = _DATA["tasks"]
+WORK: dict[str, str] = _DATA["work"]
 CHECKS: dict[str, dict[str, str]] = _DATA["checks"]
 RISKS: dict[str, dict[str, str]] = _DATA["risks"]
 FLAG_NAMES: dict[str, str] = _DATA["parameters"]["flags"]

@@ -12,8 +12,7 @@ from thrice.drafting.markdown import code, fence_for, inert, is_live
 from thrice.drafting.provenance import provenance_text
 from thrice.drafting.repeats import plan_from_members
 from thrice.errors import UserError
-from thrice.mining.steps.roles import check_of
-from thrice.model.candidates import Candidate, Plan, PlanStep
+from thrice.model.candidates import RULE, Candidate, Plan, PlanStep
 from thrice.model.signatures import hash_steps
 from thrice.text import printable, shorten
 from thrice.workspace.files import read_text
@@ -51,7 +50,7 @@ class Renderer:
         )
         metadata = {
             "status": "draft",
-            "kind": candidate.kind,
+            "kind": RULE if plan.rule else candidate.kind,  # every rule is approved in the same way
             "trigger": inert("; ".join(plan.triggers or occasions)),
             "model": self._settings.model,
             "max_turns": str(self._settings.max_turns),
@@ -83,7 +82,10 @@ class Renderer:
                 for item in plan.parameters
             ],
             "steps": [_step(number, step, runs) for number, step in enumerate(plan.steps, 1)],
-            "ending": _ending(plan),
+            "ending": inert(plan.success),
+            "prerequisites": [inert(line) for line in plan.prerequisites],
+            "instructions": [inert(line) for line in plan.instructions],
+            "observations": [inert(line) for line in plan.observations],
             "warnings": [inert(line) for line in plan.warnings],
             "safety": [inert(line) for line in plan.safety],
         }
@@ -124,17 +126,6 @@ def _step(number: int, step: PlanStep, runs: int) -> dict[str, Any]:
         }
     block = textwrap.indent(_fenced(step), " " * len(f"{number}. ")) if step.command else ""
     return {"number": number, "title": title, "command": step.command, "block": block}
-
-
-def _ending(plan: Plan) -> str:
-    if (
-        len(plan.steps) > 1
-        and all(check_of(step.key) for step in plan.steps if step.command)
-        and plan.steps[0].command
-        and plan.steps[-1].command
-    ):
-        return "If a step fails, fix the cause and run it again. All must pass."
-    return ""
 
 
 def _fenced(step: PlanStep) -> str:

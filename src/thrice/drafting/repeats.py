@@ -15,7 +15,6 @@ from thrice.drafting.titles import in_sentence, title_of
 from thrice.mining.detectors.repeat_shapes import REGEX, added_in, command_in, search_form, skipped_in
 from thrice.mining.detectors.repeats import ADDITION, SEARCH, Repeat, values_of
 from thrice.mining.knowledge import OVERRIDES, SEARCHES
-from thrice.mining.ranking import repeat_value
 from thrice.mining.steps.reader import Step, StepReader
 from thrice.mining.steps.shell import unquote
 from thrice.mining.words import words_of
@@ -46,7 +45,7 @@ def describe_repeat(repeat: Repeat) -> Candidate:
     candidate.projects = sorted({event.project for event in events} - {""})
     candidate.sample_run = [candidate.members[-1].payload_summary]
     if repeat.steps:
-        candidate.value = repeat_value(candidate.sessions)
+        candidate.value = round(candidate.sessions / (candidate.sessions + 1), 3)  # below any other kind
         candidate.why = f"One step, repeated in {count(candidate.sessions, 'session')}."
     else:
         hours = (seconds(candidate.last_seen) - seconds(candidate.first_seen)) / 3600

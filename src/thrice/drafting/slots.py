@@ -6,6 +6,7 @@ from typing import NamedTuple
 from thrice.mining import knowledge
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.shell import Command, unquote
+from thrice.model.events import FAILED
 
 _FIELD = re.compile(r"[A-Za-z_][\w\[\].-]*=")
 _PATH = re.compile(r"[\w.@*\[\]()-]*/[\w./@*\[\]()-]*|[\w.*-]*[A-Za-z*]\.[A-Za-z]\w{0,5}")
@@ -37,6 +38,17 @@ def slots_of(step: Step) -> list[Slot]:
         if earlier:
             slots[place] = slot._replace(name=slot.name + "'" * earlier)
     return slots
+
+
+def lasting_words(step: Step) -> list[str]:
+    """A command as it was written, less wrappers that only served the moment."""
+    if step.command is None or step.reading is None:
+        return [step.key]
+    command, start = step.command, step.reading.start
+    setup = [*command.setup.split(), "&&"] if command.setup else []
+    is_blamed = step.outcome == FAILED and f"{command.words[0]}" in str(step.event.payload.get("error"))
+    wrappers = command.words[:start] if is_blamed else _lasting_wrappers(command.words[:start])
+    return [*setup, *command.environment, *wrappers, *command.words[start:]]
 
 
 def _lasting_wrappers(words: list[str]) -> list[str]:

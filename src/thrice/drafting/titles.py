@@ -9,6 +9,7 @@ from thrice.mining.knowledge import ORDERS, STOP_WORDS, VERBS
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role, check_of, key_words, role_of
 from thrice.mining.words import content_stems
+from thrice.model.events import Event
 
 _NAME = re.compile(r"(?<= )[A-Z][a-z]+(?:[A-Z][a-z]+)?\b")
 _NAME_SHARE = 0.8
@@ -20,16 +21,12 @@ def title_of(steps: Sequence[Step]) -> str:
     key = steps[0].key
     if role_of(key) in (Role.FILLER, Role.FLOW) and key in phrases.TITLES:
         return phrases.TITLES[key]
-    return described(steps) or _from_key(key)
+    return agreed_description([step.event for step in steps if step.alone]) or _from_key(key)
 
 
-def described(steps: Sequence[Step]) -> str:
+def agreed_description(calls: Sequence[Event]) -> str:
     """The description that sessions agree on most, without the words of any single occasion."""
-    descriptions = {
-        (step.event.session, str(step.event.payload["description"]))
-        for step in steps
-        if step.alone and step.event.payload.get("description")
-    }
+    descriptions = {(call.session, str(text)) for call in calls if (text := call.payload.get("description"))}
     sessions: dict[str, set[str]] = defaultdict(set)
     for session, text in descriptions:
         for word in content_stems(text):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from thrice.mining.knowledge import STOP_WORDS
-from thrice.mining.steps.episodes import prompt_text
+from thrice.mining.steps.turns import prompt_text
 from thrice.mining.words import content_stems, jaccard
 from thrice.model.events import Event
 

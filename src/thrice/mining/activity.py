@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Container
 
-from thrice.mining.detectors.traps import corrections_in
+from thrice.mining.detectors.stated_rules import corrections_in
 from thrice.mining.findings import Work
 from thrice.mining.repairs import Repair
-from thrice.mining.steps.episodes import prompt_text
 from thrice.mining.steps.errors import BLIP
 from thrice.mining.steps.roles import Role
+from thrice.mining.steps.turns import prompt_text
 from thrice.model.activity import Activity, Fix
 from thrice.model.events import EDIT, OK, PROMPT, Event
 from thrice.text import one_line

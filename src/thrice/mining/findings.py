@@ -1,23 +1,30 @@
 """The whole of mining: events in, everything that repeats out."""
 
-from bisect import bisect_left
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
+from thrice.mining.detectors.companions import find_companions
+from thrice.mining.detectors.expectations import find_expectations
+from thrice.mining.detectors.lint_rules import find_lint_rules
 from thrice.mining.detectors.repeat_shapes import logged_repeats, session_repeats
 from thrice.mining.detectors.repeats import Repeat
 from thrice.mining.detectors.routines import Routine, find_routines
-from thrice.mining.detectors.tasks import find_requests
-from thrice.mining.detectors.traps import Trap, find_traps
-from thrice.mining.repairs import find_repairs
-from thrice.mining.steps.episodes import cut_episodes
+from thrice.mining.detectors.scripts import find_scripts
+from thrice.mining.detectors.stated_rules import StatedRule, find_stated_rules
+from thrice.mining.detectors.tasks import find_tasks
+from thrice.mining.detectors.traps import Trap, find_traps, has_struck_twice
+from thrice.mining.finding import Finding
+from thrice.mining.language.phrases import find_phrases
+from thrice.mining.repairs import Repair, find_repairs
+from thrice.mining.select import select
+from thrice.mining.steps.episodes import join_episodes
 from thrice.mining.steps.places import Roots
 from thrice.mining.steps.reader import StepReader
+from thrice.mining.steps.retries import Failure, find_failures
 from thrice.mining.steps.stages import tell_stages_apart
-from thrice.model.events import OWN_AGENT, PROMPT, TOOL, TRAP, Event
-
-_TELLING_TOOLS = ("mcp__", "handover")
+from thrice.mining.steps.turns import cut_turns
+from thrice.model.events import OWN_AGENT, PROMPT, TRAP, Event
 
 
 class Windows(NamedTuple):
@@ -34,51 +41,59 @@ class Work:
     """What was done in sessions, read once for every detector from events in order of time."""
 
     def __init__(self, events: list[Event]) -> None:
-        self.events: list[Event] = []
-        self.logged: list[Event] = []  # by other tools, outside any session
-        self.telling: list[Event] = []  # without the half that only read or search files
-        self.statements: list[Event] = []  # prompts, and traps that a person logged
-        for event in events:  # one pass, since fetching an event from memory is most of its cost
-            if event.agent == OWN_AGENT:
-                continue
-            kind = event.event
-            (self.events if event.session else self.logged).append(event)
-            if event.session and (kind != TOOL or event.target.startswith(_TELLING_TOOLS)):
-                self.telling.append(event)
-            if kind in (PROMPT, TRAP):
-                self.statements.append(event)
-        self.prompts = [event for event in self.statements if event.event == PROMPT and event.session]
-        self.reader = StepReader(self.telling, Roots(self.events))
+        observed = [event for event in events if event.agent != OWN_AGENT]
+        self.events = [event for event in observed if event.session]
+        self.logged = [event for event in observed if not event.session]  # by other tools
+        self.statements = [event for event in observed if event.event in (PROMPT, TRAP)]
+        self.prompts = [event for event in self.events if event.event == PROMPT]
+        self.reader = StepReader(self.events, Roots(self.events))
         self.steps = self.reader.steps
-        self.episodes = cut_episodes(self.telling, self.reader.by_event)
+        self.turns = cut_turns(self.events, self.reader.by_event)
+        self.episodes = join_episodes(self.turns)
         tell_stages_apart(self.episodes)
-        self.repairs = find_repairs(self.steps)
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        return find_failures(self.steps)
+
+    @cached_property
+    def repairs(self) -> list[Repair]:
+        return find_repairs(self.steps)
 
 
 @dataclass
 class Findings:
     work: Work
-    routines: list[Routine]
+    ranked: list[Finding]
     repeats: list[Repeat]
-    traps: list[Trap]  # with any number of strikes
+    traps: list[Trap]  # with any number of strikes, mended or not
+    first_strikes: list[Trap | StatedRule]
 
 
-def mine(
-    work: Work, windows: Windows, is_rejected: Callable[[list[str]], bool] = lambda _: False
-) -> Findings:
-    episodes = [episode for episode in work.episodes if episode.steps[-1].event.ts >= windows.routines]
-    routines = find_routines(episodes, is_rejected)
-    routines += find_requests(episodes, routines)
+def mine(work: Work, windows: Windows) -> Findings:
+    turns = [turn for turn in work.turns if turn.ts >= windows.routines]
+    steps = [step for step in work.steps if step.event.ts >= windows.routines]
+    failures = [failure for failure in work.failures if failure.step.event.ts >= windows.traps]
+    phrases = find_phrases(turns)
+    traps = find_traps(failures, steps, work.prompts)
+    stated = find_stated_rules(event for event in work.statements if event.ts >= windows.traps)
+    struck: list[Trap | StatedRule] = [*traps, *stated]
+    found = [
+        *find_tasks(phrases),
+        *find_expectations(phrases),
+        *(finding for finding in struck if has_struck_twice(finding.occasions, windows.trap_days)),
+        *find_lint_rules(failures),
+        *find_companions(turns),
+        *find_routines([e for e in work.episodes if e.steps[-1].event.ts >= windows.routines]),
+        *find_scripts(steps, [event for event in work.events if event.ts >= windows.routines]),
+    ]
+    ranked = select(found, [turn.ts for turn in work.turns if turn.previous is None])
+    once = [f for f in struck if f not in found and (isinstance(f, StatedRule) or f.fix)]
+    return Findings(work, ranked, _repeats(work, ranked, windows), traps, once)
 
-    known = {symbol for routine in routines for symbol in routine.symbols}
-    recent = work.steps[bisect_left(work.steps, windows.repeats, key=lambda step: step.event.ts) :]
-    repeats = session_repeats(recent, known, windows.repeat_hours)
-    repeats += logged_repeats(
-        [event for event in work.logged if event.ts >= windows.repeats and event.event != TRAP]
-    )
 
-    traps = find_traps(
-        (event for event in work.statements if event.ts >= windows.traps),
-        (repair for repair in work.repairs if repair.failed.event.ts >= windows.traps),
-    )
-    return Findings(work, routines, repeats, traps)
+def _repeats(work: Work, ranked: list[Finding], windows: Windows) -> list[Repeat]:
+    known = {symbol for finding in ranked if isinstance(finding, Routine) for symbol in finding.symbols}
+    recent = [step for step in work.steps if step.event.ts >= windows.repeats]
+    logged = [event for event in work.logged if event.ts >= windows.repeats and event.event != TRAP]
+    return session_repeats(recent, known, windows.repeat_hours) + logged_repeats(logged)

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from thrice.mining.detectors.routines import Occurrence
-from thrice.mining.sequences import MIN_SESSIONS
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role, weight_of
+from thrice.mining.thresholds import MIN_SESSIONS
 from thrice.model.events import FAILED, OK
 
 _NEARBY = 3

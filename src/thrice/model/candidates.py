@@ -11,6 +11,9 @@ ROUTINE: Final = "routine"
 REQUEST: Final = "request"
 REPEAT: Final = "repeat"
 RULE: Final = "trap"
+EXPECTATION: Final = "expectation"
+COMPANION: Final = "companion"
+SCRIPT: Final = "script"
 
 # States
 SURFACED: Final = "surfaced"
@@ -20,6 +23,8 @@ DRAFTED: Final = "drafted"
 APPROVED: Final = "approved"
 REJECTED: Final = "rejected"
 RETIRED: Final = "retired"
+
+WARNING: Final = "(warning)"  # in `distinctive`: a text covers it only by warning against what it names
 
 
 class Member(msgspec.Struct, omit_defaults=True, gc=False):
@@ -56,6 +61,14 @@ class Run(msgspec.Struct):
     session: str = ""
 
 
+class Sample(msgspec.Struct):
+    """Where `sample_run` comes from."""
+
+    ts: str = ""
+    session: str = ""
+    prompt: str = ""  # what the person had asked
+
+
 class Plan(msgspec.Struct):
     """What the draft will say."""
 
@@ -68,7 +81,15 @@ class Plan(msgspec.Struct):
     steps: list[PlanStep] = []
     warnings: list[str] = []
     safety: list[str] = []
-    rule: str = ""  # for a trap: the one paragraph that approval adds to the rules
+    rule: str = ""  # for a rule: the one paragraph that approval adds to the rules
+    quotes: list[str] = []  # the person's typical sentences
+    instructions: list[str] = []  # those of them that say how the work is to be done
+    observations: list[str] = []  # for a lead: more of the evidence, to judge it by
+    prerequisites: list[str] = []
+    variables: list[str] = []  # environment variables that the steps expect
+    success: str = ""  # how to tell that it worked
+    paths: list[str] = []  # files and folders of the repository that it relies on
+    files: dict[str, str] = {}  # scripts, by their path in the skill's folder
 
 
 class Candidate(msgspec.Struct, kw_only=True):
@@ -76,6 +97,8 @@ class Candidate(msgspec.Struct, kw_only=True):
     cluster_id: str
     kind: str = REPEAT
     state: str = SUPPRESSED
+    lead: bool = False  # it takes judgement to state, so it never takes one of the places
+    flaws: list[str] = []  # what the check of its draft found
     suggested_skill_name: str = ""
     detected_at: str = ""
     rejected_at: str | None = None
@@ -94,10 +117,13 @@ class Candidate(msgspec.Struct, kw_only=True):
     subject: str = ""
     qualifiers_top: list[Any] = []
     signature: list[str] = []  # required steps: program and subcommands, no arguments
+    aliases: list[list[str]] = []  # other signatures under which a decision holds for it
+    distinctive: list[str] = []  # what a skill or an instruction has to name in order to cover it
     steps: list[str] = []  # command templates
     projects: list[str] = []  # other repositories in which it was seen
     entities: dict[str, list[str]] = {}  # tools, paths and repeated arguments
     plan: Plan = msgspec.field(default_factory=Plan)
     runs: list[Run] = []
+    sample: Sample = msgspec.field(default_factory=Sample)
     sample_run: list[str] = []  # one real run, a line per step
     members: list[Member] = []

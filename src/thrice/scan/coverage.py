@@ -1,4 +1,4 @@
-"""Whether the person already has a skill for a routine, or has written it down for their agents."""
+"""Whether the person already has a skill for a finding, or has written it down for their agents."""
 
 import re
 from collections.abc import Iterator
@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from thrice.errors import UserError
-from thrice.model.candidates import REQUEST, ROUTINE, Candidate
+from thrice.mining.knowledge import STOCK_TERMS
+from thrice.mining.words import content_stems
+from thrice.model.candidates import REQUEST, ROUTINE, WARNING, Candidate
 from thrice.model.signatures import hash_steps, is_same_routine
 from thrice.workspace.client_homes import claude_home, codex_home
 from thrice.workspace.files import read_optional
-from thrice.workspace.paths import SKILLS, Workspace
+from thrice.workspace.paths import RULES, SKILLS, Workspace
 from thrice.workspace.skills import SKILL_FILE
 from thrice.workspace.user import user_store
 
@@ -25,7 +27,21 @@ _CLIENT_FOLDERS = (
     ".github",
     ".config/opencode",
 )
-_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md")
+_INSTRUCTIONS = (
+    "AGENTS.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "GEMINI.md",
+    ".claude/CLAUDE.md",
+    ".claude/rules/**/*.md",
+    ".cursor/rules/*.md*",
+    ".github/copilot-instructions.md",
+    RULES,
+)
+_SECTION_START = re.compile(r"\n(?=#{1,2} )")
+_PARAGRAPH_START = re.compile(r"\n\s*\n(?!\s*```)|\n(?=[-*#] )")
+_WARNS = re.compile(r"(?i)\b(?:not|never|no|without|instead|avoid|fails?|unsupported)\b|n't\b")
+_SAME_WORDS = 0.75
 _CODE = re.compile(r"```[^\n]*\n(.*?)```|`([^`\n]+ [^`\n]+)`", re.DOTALL)
 _SIGNATURE = re.compile(r"^\s+signature: ['\"]?([0-9a-f,]+)", re.MULTILINE)
 _COMMAND_START = re.compile(
@@ -58,11 +74,19 @@ class Coverage:
         return None
 
     def mention_of(self, candidate: Candidate) -> str | None:
-        return next((name for name, text in self._instructions if _mentions(text, candidate)), None)
+        """The instruction file that already says it, in one place."""
+        start, says = (_PARAGRAPH_START, _states) if candidate.plan.rule else (_SECTION_START, _mentions)
+        found = (
+            name for name, text in self._instructions for part in start.split(text) if says(part, candidate)
+        )
+        return next(found, None)
 
     @cached_property
     def _instructions(self) -> list[_Document]:
-        return [_Document(name, _text_of(self._workspace.shared(name))) for name in _INSTRUCTIONS]
+        files = [path for pattern in _INSTRUCTIONS for path in sorted(self._workspace.root.glob(pattern))]
+        own = [_Document(self._workspace.display(path), _text_of(path)) for path in files]
+        users = (claude_home() / "CLAUDE.md", codex_home() / "AGENTS.md")
+        return own + [_Document(f"your own {path.name}", _text_of(path)) for path in users]
 
     @cached_property
     def _installed(self) -> list[_Document]:
@@ -92,15 +116,27 @@ def _text_of(path: Path) -> str:
 def _mentions(text: str, candidate: Candidate) -> bool:
     if candidate.kind not in (ROUTINE, REQUEST):
         return False
-    keys = [key for key in candidate.signature if not key.startswith("git ")] or candidate.signature
+    keys = candidate.distinctive or [key for key in candidate.signature if not key.startswith("git ")]
     return bool(keys) and all(_names_step(text, key) for key in keys)
+
+
+def _states(paragraph: str, candidate: Candidate) -> bool:
+    if marks := candidate.distinctive:
+        return all(
+            _WARNS.search(paragraph) if mark == WARNING else mark.lower() in paragraph.lower()
+            for mark in marks
+        )
+    said = set(content_stems(" ".join(candidate.plan.quotes))) - STOCK_TERMS
+    if any(quote.rstrip("。.!?") in paragraph for quote in candidate.plan.quotes):
+        return True
+    return len(said) > 1 and len(said.intersection(content_stems(paragraph))) >= _SAME_WORDS * len(said)
 
 
 def _names_step(text: str, key: str) -> bool:
     words = [
         word.lstrip("#")
         for word in key.split()
-        if word not in ("edit", "run", "GET", "POST", "PUT", "PATCH", "DELETE")
+        if word not in ("edit", "skill", "run", "GET", "POST", "PUT", "PATCH", "DELETE")
     ]
     if not all(word in text for word in words):
         return False

@@ -1,6 +1,7 @@
 """Writes drafts. A draft that exists is never written over."""
 
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,8 +17,9 @@ from thrice.privacy.names import name_pattern
 from thrice.privacy.redact import Redactor
 from thrice.review.approved_items import RULE_RECORDS
 from thrice.review.drafts import UPDATE
-from thrice.scan.triage import OPEN_STATES, triage
+from thrice.scan.triage import competes, triage
 from thrice.text import slug
+from thrice.upkeep.checkup import check_skills
 from thrice.upkeep.drift import Drift, find_drift, update_files
 from thrice.upkeep.followed_skills import followed_skills
 from thrice.upkeep.logged_work import logged_work
@@ -42,6 +44,8 @@ from thrice.workspace.skills import (
     skills_in,
 )
 
+_SCRIPT_PATH = re.compile(r"scripts/[\w-]+\.\w+")  # a candidate is a file that anyone may have edited
+
 
 class Drafted(NamedTuple):
     written: list[Skill]
@@ -55,7 +59,7 @@ def draft_candidates(workspace: Workspace, references: Sequence[str] = ()) -> Dr
     with locked(workspace.lock_file):
         store = CandidateStore(workspace)
         # A scan with `--top` may have surfaced more or fewer than the setting would.
-        states = [candidate.state for candidate in store.ranked() if candidate.state in OPEN_STATES]
+        states = [candidate.state for candidate in store.ranked() if competes(candidate)]
         top = max((place for place, state in enumerate(states, 1) if state == SURFACED), default=None)
         ranked = triage(workspace, top, store)
         chosen = [_undecided(store.find(name)) for name in references] or [
@@ -130,9 +134,9 @@ def _back_up(workspace: Workspace, draft: Skill) -> None:
 
 
 def _drift(workspace: Workspace, settings: Settings, pending: set[str]) -> list[Drift]:
-    skills = [
-        found for found in followed_skills(workspace) if found.approved_at and found.skill.name not in pending
-    ]
+    skills = followed_skills(workspace)
+    drifted = check_skills(workspace, settings, skills).drifted.keys() - pending
+    skills = [found for found in skills if found.skill.name in drifted]
     return find_drift(workspace, settings, skills, logged_work(workspace)) if skills else []
 
 
@@ -193,7 +197,8 @@ def _files(
     candidate = redacted(candidate, Redactor(settings.redact))
     provenance = renderer.provenance(candidate)
     skill, side = renderer.skill(candidate, name, provenance)
-    return {file: skill, PROVENANCE_FILE: provenance} | ({SIDE_FILE: side} if side else {})
+    scripts = {path: text for path, text in candidate.plan.files.items() if _SCRIPT_PATH.fullmatch(path)}
+    return {file: skill, PROVENANCE_FILE: provenance} | scripts | ({SIDE_FILE: side} if side else {})
 
 
 def redacted(candidate: Candidate, redact: Redactor) -> Candidate:

@@ -2,35 +2,27 @@
 
 import re
 
-from thrice.mining.ranking import density
+from thrice.drafting.evidence import density
+from thrice.mining.thresholds import SAME_EVIDENCE
 from thrice.mining.words import jaccard
 from thrice.model.candidates import REJECTED, REPEAT, REQUEST, ROUTINE, Candidate, Member, Run
 from thrice.model.events import event_id
 from thrice.model.signatures import is_same_routine
 
+_SUPERSEDED_VALUE = 0.1
 
-def merge_candidates(found: list[Candidate], stored: list[Candidate], now: str) -> list[Candidate]:
-    """The candidates to save: new ones, and stored ones that have gained members."""
-    pairs = [
-        (-likeness, place, old.cluster_id, old)
-        for place, new in enumerate(found)
-        for old in stored
-        if (likeness := _likeness(new, old))
-    ]
-    matches: dict[int, Candidate] = {}
-    claimed: set[str] = set()
-    for _, place, key, old in sorted(pairs, key=lambda pair: pair[:3]):
-        if place not in matches and key not in claimed:
-            matches[place] = old
-            claimed.add(key)
 
+def merge_candidates(
+    found: list[Candidate], stored: list[Candidate], now: str, since: str
+) -> list[Candidate]:
+    """The candidates to save. `since` is the earliest time from which everything was mined."""
+    matches = _matches(found, stored)
     ids = {old.cluster_id for old in stored}
     names = {old.suggested_skill_name for old in stored}
     changed = []
     for place, new in enumerate(found):
-        if place in matches:
-            old = matches[place]
-            if not _gain(new, old):
+        if old := matches.get(place):
+            if not _succeeds(new, old):
                 continue
             names.discard(old.suggested_skill_name)
         else:
@@ -41,27 +33,46 @@ def merge_candidates(found: list[Candidate], stored: list[Candidate], now: str) 
         ids.add(new.cluster_id)
         names.add(new.suggested_skill_name)
         changed.append(new)
+    matched = {old.cluster_id for old in matches.values()}
+    for old in stored:
+        if old.cluster_id not in matched and old.kind != REPEAT:
+            changed.append(_not_found_again(old, since))
     return changed
 
 
-def _likeness(new: Candidate, old: Candidate) -> float:
+def _matches(found: list[Candidate], stored: list[Candidate]) -> dict[int, Candidate]:
+    """For each place in `found`, the stored candidate that it continues."""
+    marks = {id(candidate): set(map(_mark, candidate.members)) for candidate in found + stored}
+    pairs = [
+        (-likeness, place, old.cluster_id, old)
+        for place, new in enumerate(found)
+        for old in stored
+        if (likeness := _likeness(new, old, jaccard(marks[id(new)], marks[id(old)])))
+    ]
+    matches: dict[int, Candidate] = {}
+    claimed: set[str] = set()
+    for _, place, key, old in sorted(pairs, key=lambda pair: pair[:3]):
+        if place not in matches and key not in claimed:
+            matches[place] = old
+            claimed.add(key)
+    return matches
+
+
+def _likeness(new: Candidate, old: Candidate, shared_evidence: float) -> float:
     if new.kind != old.kind and {new.kind, old.kind} != {ROUTINE, REQUEST}:
         return 0
     ours, theirs = set(new.signature), set(old.signature)
     if is_same_routine(ours, theirs):
-        return 1 + jaccard(ours, theirs)
-    if new.kind in (ROUTINE, REQUEST):
-        has_grown = old.state != REJECTED and (theirs <= ours or ours <= theirs)
-        return (
-            jaccard(ours, theirs)
-            if has_grown or (is_same_routine(theirs, ours) and old.state != REJECTED)
-            else 0
-        )
-    if not old.signature and new.verb.lower()[:4] != old.verb.lower()[:4]:
-        return 0
-    if new.first_seen > old.last_seen or old.first_seen > new.last_seen:
-        return 0
-    return jaccard(set(map(_mark, new.members)), set(map(_mark, old.members)))
+        return 2 + jaccard(ours, theirs) + shared_evidence
+    if any(is_same_routine(alias, theirs) for alias in new.aliases):
+        return 1 + shared_evidence
+    if new.kind == REPEAT:
+        is_comparable = old.signature or new.verb.lower()[:4] == old.verb.lower()[:4]
+        return shared_evidence if is_comparable else 0
+    if old.state == REJECTED and new.kind in (ROUTINE, REQUEST):
+        return 0  # a clearly longer routine is a new one
+    has_grown = theirs <= ours or ours <= theirs or is_same_routine(theirs, ours)
+    return max(jaccard(ours, theirs) * has_grown, shared_evidence * (shared_evidence >= SAME_EVIDENCE))
 
 
 def _mark(member: Member) -> str:
@@ -69,19 +80,18 @@ def _mark(member: Member) -> str:
     return member.id if member.session else f"{member.ts} {member.logged_hash or member.event_hash}"
 
 
-def _gain(new: Candidate, old: Candidate) -> bool:
-    """Gives `new` the identity and the older evidence of `old`. False when it adds nothing."""
+def _succeeds(new: Candidate, old: Candidate) -> bool:
+    """Gives `new` the identity and the older evidence of `old`. False when it has only lost evidence."""
     ids, known = {member.id for member in new.members}, {member.id for member in old.members}
-    if ids <= known:
+    if ids <= known and (new.kind == REPEAT or new.sessions < old.sessions):
         return False
     times = {member.ts for member in new.members}
     earlier = [m for m in old.members if (m.id not in ids if m.id else m.ts not in times)]
-    sessions = {run.session for run in new.runs}
     new.members = sorted(earlier + new.members, key=lambda member: member.ts)
     if new.kind == REPEAT and not new.sessions:
         new.runs = [Run(member.ts) for member in new.members]
     else:
-        first = new.runs[0].ts
+        sessions, first = {run.session for run in new.runs}, new.runs[0].ts
         kept = [
             run for run in old.runs if run.session not in sessions or (not run.session and run.ts < first)
         ]
@@ -89,17 +99,26 @@ def _gain(new: Candidate, old: Candidate) -> bool:
     new.size, new.sessions = len(new.members), len({run.session for run in new.runs} - {""})
     new.score = density([run.ts for run in new.runs])
     new.first_seen, new.last_seen = new.members[0].ts, new.members[-1].ts
-    new.why = re.sub(r"[\d,]+(?= sessions)", f"{new.sessions:,}", new.why, count=1)
-    new.value = max(new.value, old.value) if earlier else new.value
+    counts = f"{len(new.runs):,} times in {new.sessions:,} sessions"
+    new.why = re.sub(r"[\d,]+ times in [\d,]+ sessions", counts, new.why)
     new.entities = {
         kind: list(dict.fromkeys(old.entities.get(kind, []) + names)) for kind, names in new.entities.items()
     }
     new.projects = sorted({*old.projects, *new.projects})
     new.cluster_id, new.detected_at, new.rejected_at = old.cluster_id, old.detected_at, old.rejected_at
     new.state, new.rank = old.state, old.rank
-    if old.state == REJECTED and old.signature:
-        new.signature = old.signature
+    earlier_names = [old.signature, *old.aliases]
+    new.aliases += [alias for alias in earlier_names if alias and alias not in (new.signature, *new.aliases)]
     return True
+
+
+def _not_found_again(old: Candidate, since: str) -> Candidate:
+    """It stays. Where all of its evidence was mined again and no longer bears it out, it sinks to a lead."""
+    if old.first_seen >= since and not old.projects:
+        old.lead, old.value = True, _SUPERSEDED_VALUE
+    elif not old.sample.ts:  # stored before there were leads, with a value on a larger scale
+        old.value = min(old.value, 1.0)
+    return old
 
 
 def _unused_name(candidate: Candidate, names: set[str]) -> str:

@@ -3,13 +3,13 @@
 from datetime import timedelta
 
 from thrice.drafting.candidates import describe_findings
-from thrice.drafting.rules import note_for
+from thrice.drafting.trap_rules import note_for
+from thrice.mining.detectors.stated_rules import StatedRule
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.findings import Windows, Work, mine
 from thrice.model.events import event_id
-from thrice.model.signatures import hash_steps, is_same_routine
 from thrice.scan.merge import merge_candidates
-from thrice.scan.triage import recent_rejections
+from thrice.scan.still_there import check_against_repository
 from thrice.times import local_day, stamp
 from thrice.workspace import clock
 from thrice.workspace.candidates import CandidateStore
@@ -18,27 +18,24 @@ from thrice.workspace.git import is_tracked
 from thrice.workspace.log.events import EventLog
 from thrice.workspace.paths import LOCAL_NOTES, NOTES, Workspace
 from thrice.workspace.progress import working
-from thrice.workspace.settings import Settings, load_settings
+from thrice.workspace.settings import Settings
 
 
 def mine_log(
     workspace: Workspace, log: EventLog, store: CandidateStore, windows: Windows, *, all_projects: bool
 ) -> None:
     """Leaves what it finds in `store`, unsaved."""
-    rejected = recent_rejections(workspace, load_settings(workspace))
     with working("Looking for what repeats"):
         events = log.read(windows.repeats, min(windows.repeats, windows.routines, windows.traps))
         work = Work([event for event in events if all_projects or not event.project])
-        findings = mine(
-            work,
-            windows,
-            lambda signature: any(is_same_routine(hash_steps(signature), known) for known in rejected),
-        )
-        found = describe_findings(findings, windows.trap_days)
-    for candidate in merge_candidates(found, list(store.by_id.values()), stamp(clock.now())):
+        findings = mine(work, windows)
+        found = describe_findings(findings)
+    for candidate in found:
+        check_against_repository(workspace, candidate)
+    since = max(windows.routines, windows.traps)
+    for candidate in merge_candidates(found, list(store.by_id.values()), stamp(clock.now()), since):
         store.by_id[candidate.cluster_id] = candidate
-    single = [trap for trap in findings.traps if not trap.is_rule(windows.trap_days)]
-    _note_first_strikes(workspace, _first_strikes(single))
+    _note_first_strikes(workspace, _first_strikes(findings.first_strikes))
 
 
 def windows_for(settings: Settings, since: str | None) -> Windows:
@@ -49,11 +46,11 @@ def windows_for(settings: Settings, since: str | None) -> Windows:
     return Windows(repeats, routines, traps, settings.window_hours, settings.trap_days)
 
 
-def _first_strikes(traps: list[Trap]) -> dict[str, str]:
+def _first_strikes(traps: list[Trap | StatedRule]) -> dict[str, str]:
     notes = {}
-    for trap in sorted(traps, key=lambda trap: trap.strikes[0].event.ts):
+    for trap in sorted(traps, key=lambda trap: trap.occasions[0].ts):
         mark = f"<!-- thrice/1 trap={event_id(*trap.signature)[:12]} -->"
-        notes[mark] = f"{local_day(trap.strikes[0].event.ts)} First strike: {note_for(trap)}"
+        notes[mark] = f"{local_day(trap.occasions[0].ts)} First strike: {note_for(trap)}"
     return notes
 
 

@@ -19,7 +19,7 @@ from thrice.workspace.paths import Workspace
 from thrice.workspace.settings import Settings, load_settings
 from thrice.workspace.skills import Skill, drafted_skills
 
-OPEN_STATES = (states.SURFACED, states.SUPPRESSED, states.DRAFTED)
+_OPEN_STATES = (states.SURFACED, states.SUPPRESSED, states.DRAFTED)
 
 
 def triage(
@@ -27,7 +27,7 @@ def triage(
     top: int | None = None,
     store: CandidateStore | None = None,
 ) -> list[Candidate]:
-    """The best `top` undecided candidates surface. A draft keeps its place until it is decided."""
+    """The best `top` strong, undecided candidates surface. A draft keeps its place until it is decided."""
     if not workspace.is_initialised:
         return []
     settings = load_settings(workspace)
@@ -42,29 +42,23 @@ def triage(
         suppressed = []
         for rank, candidate in enumerate(ranked, 1):
             was_suppressed = candidate.state == states.SUPPRESSED and candidate.rank
+            candidate.mentioned_in = judge.coverage.mention_of(candidate)
             candidate.state, candidate.covered_by = judge.state_of(candidate)
-            if candidate.state == states.SUPPRESSED and places > 0:
+            if candidate.state == states.SUPPRESSED and competes(candidate) and places > 0:
                 candidate.state = states.SURFACED
-            places -= candidate.state in OPEN_STATES
+            places -= competes(candidate)
             if candidate.state == states.SUPPRESSED and not was_suppressed:
                 suppressed.append(candidate)
             candidate.rank = rank
-            candidate.mentioned_in = judge.coverage.mention_of(candidate)
         store.save(*ranked)
         _log_suppressed(workspace, suppressed)
         refresh_briefing(workspace, store)
     return ranked
 
 
-def recent_rejections(workspace: Workspace, settings: Settings) -> list[tuple[str, ...]]:
-    """The hashed signatures of rejections that still hold."""
-    latest = {
-        decision.cluster_id: decision
-        for decision in standing(read_decisions(workspace))
-        if _settles_routine(decision)
-    }
-    expiry = rejection_expiry(settings)
-    return [d.signature for d in latest.values() if d.action == "rejected" and d.ts >= expiry]
+def competes(candidate: Candidate) -> bool:
+    """Whether it takes one of the places, or waits for one. A lead does neither."""
+    return candidate.state in _OPEN_STATES and not candidate.lead
 
 
 class _Judge:
@@ -83,8 +77,8 @@ class _Judge:
 
     def state_of(self, candidate: Candidate) -> tuple[str, str | None]:
         """Its state, where "suppressed" stands for any undecided one, and what covers it."""
-        signature = hash_steps(candidate.signature)
-        decision = next((d for d in reversed(self._decisions) if _concerns(d, candidate, signature)), None)
+        signatures = [hash_steps(signature) for signature in (candidate.signature, *candidate.aliases)]
+        decision = next((d for d in reversed(self._decisions) if _concerns(d, candidate, signatures)), None)
         action, when = (decision.action, decision.ts) if decision else ("", "")
         if decision and action in ("approved", "updated"):
             is_mine = decision.cluster_id == candidate.cluster_id and candidate.state in (
@@ -93,7 +87,7 @@ class _Judge:
                 states.RETIRED,
             )
             return (states.APPROVED, None) if is_mine else (states.COVERED, decision.name)
-        cover = self.coverage.skill_for(candidate) or candidate.invoked_by
+        cover = self.coverage.skill_for(candidate) or candidate.invoked_by or candidate.mentioned_in
         if any(draft.field("cluster_id") == candidate.cluster_id for draft in self._drafts):
             return states.DRAFTED, cover
         if action == "retired":
@@ -104,7 +98,7 @@ class _Judge:
         is_absent = candidate.state == states.APPROVED and candidate.cluster_id not in self._ever_decided
         if is_absent and candidate.cluster_id in self._approved_elsewhere:
             return states.APPROVED, None
-        if any(_is_draft_of(draft, signature) for draft in self._drafts):
+        if any(_is_draft_of(draft, signatures[0]) for draft in self._drafts):
             return states.DRAFTED, cover  # a teammate submitted it
         return (states.COVERED, cover) if cover else (states.SUPPRESSED, None)
 
@@ -114,8 +108,9 @@ def _settles_routine(decision: Decision) -> bool:
     return decision.action != "submitted" and (decision.kind != "update" or decision.action == "updated")
 
 
-def _concerns(decision: Decision, candidate: Candidate, signature: tuple[str, ...]) -> bool:
-    return decision.cluster_id == candidate.cluster_id or is_same_routine(signature, decision.signature)
+def _concerns(decision: Decision, candidate: Candidate, signatures: list[tuple[str, ...]]) -> bool:
+    is_same = any(is_same_routine(signature, decision.signature) for signature in signatures)
+    return is_same or decision.cluster_id == candidate.cluster_id
 
 
 def _is_draft_of(draft: Skill, signature: tuple[str, ...]) -> bool:

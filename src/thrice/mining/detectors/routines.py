@@ -1,22 +1,33 @@
-"""Routines: sequences of steps that recur across sessions, each found once however it varies."""
+"""Routines: steps that recur together, in any order.
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+The step in most sessions anchors a routine, which takes in every step that is bonded to it and usually
+there. Each step is the own step of one routine only. Chains of skills are found the same way, across turns.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from thrice.mining import knowledge
-from thrice.mining.sequences import MIN_SESSIONS, Pattern, SequenceMiner, Span, Track
+from thrice.mining.detectors.bonds import Bonds, Track
+from thrice.mining.finding import Finding, days_in, sessions_in
+from thrice.mining.language.phrases import Phrase
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.roles import STAGE_MARK, Role, check_of, key_words, risk_of, role_of, weight_of
-from thrice.model.events import FAILED, Event
-from thrice.text import stem
+from thrice.mining.steps.roles import Role, check_of, is_distinctive, role_of, weight_of
+from thrice.mining.thresholds import (
+    LONE_COMMAND_SESSIONS,
+    MAX_OPTIONAL_STEPS,
+    MAX_STEPS,
+    MIN_SESSIONS,
+    OPTIONAL_SHARE,
+    USUAL_SHARE,
+)
+from thrice.model.events import FAILED, MAIN_AGENT, PERSON, Event, actor_of
 
-MAX_ROUTINES = 25
-_ENOUGH_WEIGHT = 1.2  # more than any one step: a single command is not a routine
-_COMMIT, _STAGE = "git commit", "git add"
+_ENOUGH_WEIGHT = 1.2  # more than any one step
+_FULL_WEIGHT = 3
+_CHECKS_QUALITY = 0.6  # an agent would find most of a project's checks by itself
 
 
 @dataclass(eq=False)
@@ -29,217 +40,218 @@ class Occurrence:
         return [step for step in self.steps if step.symbol == symbol]
 
 
-@dataclass(eq=False)
-class Routine:
+@dataclass(eq=False, kw_only=True)
+class Routine(Finding):
     symbols: list[str]  # in their usual order
-    optional: set[str]
-    occurrences: list[Occurrence]
-    borrowed: set[str] = field(default_factory=set)  # steps that a more frequent routine already holds
-    is_request: bool = False
+    own: list[str]  # those that set it apart
+    runs: list[Occurrence]
+    optional: set[str] = field(default_factory=set)
+    phrase: Phrase | None = None  # how the person asks for it
 
     @property
     def required(self) -> list[str]:
         return [symbol for symbol in self.symbols if symbol not in self.optional]
 
     @property
-    def own(self) -> list[str]:
-        """The required steps that set it apart."""
-        anchors = _anchors(self.required) - self.borrowed
-        return [symbol for symbol in self.required if symbol in anchors] or self.required
+    def opens_with_template(self) -> bool:
+        """Whether the person's own instructions set it apart, whatever its steps."""
+        return self.phrase is not None and self.phrase.opens_prompt
 
     @property
     def signature(self) -> list[str]:
-        """Its required steps, less those that come and go from one person's habit to another's."""
-        telling = [s for s in self.required if weight_of(s) and s not in self.borrowed | knowledge.OPENING]
-        return sorted(telling if len(telling) > 1 else self.required)
-
-    @property
-    def sessions(self) -> int:
-        return len({occurrence.episode.session for occurrence in self.occurrences})
+        return sorted(self.own)
 
 
-def find_routines(episodes: list[Episode], is_rejected: Callable[[list[str]], bool]) -> list[Routine]:
-    """A rejected routine is still found, but claims no steps: a longer one that holds it may be wanted."""
-    groups = [_groups(episode) for episode in episodes]
-    tracks = [
-        Track(e.session, [steps[0].symbol for steps in g]) for e, g in zip(episodes, groups, strict=True)
-    ]
-    miner = SequenceMiner(tracks)
-    kept: list[Pattern] = []
-    taken: set[str] = set()
-    found: set[str] = set()  # the steps of every routine so far, rejected ones too
-    tried: list[set[str]] = []
-    routines = []
-    for seed in miner.seeds(lambda symbol: weight_of(symbol) > 0):
-        if _anchors(seed) <= taken or any(set(seed) <= earlier for earlier in tried):
-            continue
-        pattern = miner.grow(seed, partial(_is_expected, seed, found), partial(_looks_up, seed))
-        tried.append(set(pattern.required))
-        _trim(pattern, miner, seed, taken)
-        if miner.sessions_in(pattern.spans) < MIN_SESSIONS or not _is_new(pattern, kept, taken):
-            continue
-        occurrences = [_occurrence(episodes[span.track], groups[span.track], span) for span in pattern.spans]
-        symbols = pattern.required + pattern.optional
-        routine = Routine(symbols, set(pattern.optional), occurrences, taken.intersection(symbols))
-        if _ever_works(routine) and not _is_look_then_act(routine):
-            _add_opening(routine)
-            routine.symbols = usual_order(routine.symbols, occurrences)
-            routines.append(routine)
-            found |= _anchors(symbols)
-            if not is_rejected(routine.signature):
-                kept.append(pattern)
-                taken |= _anchors(symbols)
-        if len(routines) == MAX_ROUTINES:
-            break
-    return routines
+def find_routines(episodes: list[Episode]) -> list[Routine]:
+    chains: dict[str, Episode] = {}
+    for episode in episodes:
+        chain = chains.setdefault(episode.session, Episode(episode.session))
+        chain.turns += episode.turns
+        chain.steps += [step for step in episode.steps if step.role is Role.SKILL]
+    return [*_routines_in(episodes, skills=False), *_routines_in(list(chains.values()), skills=True)]
 
 
-def usual_order(symbols: list[str], occurrences: list[Occurrence]) -> list[str]:
-    """Each step goes before those that it precedes in most occurrences."""
+def usual_order(symbols: list[str], runs: list[Occurrence]) -> list[str]:
+    """Each step goes before those that it precedes in most runs. Clean-up counts where it was last done."""
     before: Counter[tuple[str, str]] = Counter()
-    for occurrence in occurrences:
-        worked = [step.symbol for step in occurrence.steps if step.outcome != FAILED]
-        if all(map(check_of, symbols)):  # checks are run piecemeal while working, and in order at the end
-            worked = list(dict.fromkeys(reversed(worked)))[::-1]
-        order = [
-            s for s in dict.fromkeys(worked + [step.symbol for step in occurrence.steps]) if s in symbols
-        ]
+    for run in runs:
+        worked = [step.symbol for step in run.steps if step.symbol in symbols and step.outcome != FAILED]
+        places = {symbol: place for place, symbol in enumerate(worked)}
+        # Checks are run piecemeal while working, and in order at the end.
+        firsts = [s for s in places if role_of(s) is not Role.FILLER and not check_of(s)]
+        order = sorted(
+            places, key=lambda symbol: worked.index(symbol) if symbol in firsts else places[symbol]
+        )
         before.update((one, other) for place, one in enumerate(order) for other in order[place + 1 :])
     return sorted(symbols, key=lambda one: sum(before[other, one] > before[one, other] for other in symbols))
 
 
-def _groups(episode: Episode) -> list[list[Step]]:
-    """Editing code and staging it come before anything, so they are left out until a draft is written."""
-    steps = [step for step in episode.steps if step.role is not Role.EDIT and step.key != _STAGE]
-    return [list(group) for _, group in groupby(steps, key=lambda step: step.symbol)]
+def is_own_habit(steps: list[Step]) -> bool:
+    """What only subagents or headless runs do is their habit, and not the person's."""
+    events = [step.event for step in steps if actor_of(step.event) in (PERSON, MAIN_AGENT)]
+    return sessions_in(events) >= MIN_SESSIONS
 
 
-def _occurrence(episode: Episode, groups: list[list[Step]], span: Span) -> Occurrence:
-    first, last = episode.steps.index(groups[span.first][0]), episode.steps.index(groups[span.last][-1])
-    if first and episode.steps[first - 1].key == _STAGE:
-        first -= 1
-    return Occurrence(episode, episode.steps[first : last + 1])
+def steady_options(steps: list[Step]) -> set[str]:
+    """The variables that a command usually has, and its usual long flags, each with its value."""
+    sessions: dict[str, set[str]] = defaultdict(set)
+    for step in steps:
+        words = step.command.words if step.command else []
+        options = [word.partition("=")[0] for word in step.command.environment] if step.command else []
+        options += [
+            f"{word} {'' if following.startswith('-') else following}"
+            for word, following in pairwise([*words, "-"])
+            if word.startswith("-") and len(word) > 3
+        ]
+        for option in options:
+            sessions[option].add(step.event.session)
+    needed = sessions_in(step.event for step in steps) / 2
+    return {option for option, found in sessions.items() if len(found) > needed}
 
 
-def _is_expected(seed: tuple[str, str], found: set[str], symbol: str) -> bool:
-    """Whether a step would be no surprise beside the seed, so that being there often is evidence enough."""
-    return symbol in found or _is_everyday(symbol) or all(map(check_of, (*seed, symbol)))
-
-
-def _looks_up(seed: tuple[str, str], symbol: str) -> bool:
-    """Whether a step fetches the things that the seed acts on, such as the threads that it resolves."""
-    things = {stem(word) for one in seed if role_of(one) is Role.SPECIFIC for word in key_words(one)[-1:]}
-    return role_of(symbol) is Role.QUERY and stem(key_words(symbol)[-1]) in things
-
-
-def _is_everyday(symbol: str) -> bool:
-    return symbol == _COMMIT or role_of(symbol) is Role.FLOW
-
-
-def _anchors(symbols: Iterable[str]) -> set[str]:
-    return {symbol for symbol in symbols if role_of(symbol) not in (Role.FILLER, Role.FLOW)}
-
-
-def _trim(pattern: Pattern, miner: SequenceMiner, seed: tuple[str, str], taken: set[str]) -> None:
-    """Drops what merely surrounds a routine: another routine, or the commit that follows any work."""
-    # Catching up with a remote happens anywhere. What is sometimes done beside checks is its own routine.
-    is_checking = all(map(check_of, _anchors(pattern.required)))
-    pattern.optional = [
-        symbol
-        for symbol in pattern.optional
-        if not (is_checking and not check_of(symbol))
-        and (role_of(symbol) is not Role.FLOW or symbol in knowledge.OPENING or risk_of(symbol))
+def without_stock_checks(symbols: list[str]) -> list[str]:
+    """Beside the project's own checks, the toolchain's are only what an agent runs while it works."""
+    own = {check_of(symbol) for symbol in symbols if role_of(symbol) is Role.SPECIFIC} - {""}
+    stock = [
+        s for s in symbols if role_of(s) is Role.COMMON and check_of(s) in ({*own, "build"} if own else ())
     ]
-    places: dict[str, list[float]] = {symbol: [] for symbol in pattern.required + pattern.optional}
-    own = _anchors(places) - taken
-    for span in pattern.spans:
-        symbols = miner.tracks[span.track].symbols[span.first : span.last + 1]
-        marks = [place for place, symbol in enumerate(symbols) if symbol in own]
-        for symbol in places.keys() & symbols:
-            is_between = bool(marks) and symbol in symbols[marks[0] : marks[-1]]
-            places[symbol].append(is_between)
-    outside = {symbol for symbol, found in places.items() if sum(found) < len(found) / 2} - own
-    if all(check_of(symbol) for symbol in own):
-        dropped = {symbol for symbol in places if _is_everyday(symbol)} | (outside & taken - set(seed))
-    elif _is_substantial(set(pattern.required) - (outside & taken)):
-        dropped = outside & taken
-    else:
-        dropped = set()
-    # Compiling, or running one test, while at work is not part of the project's own checks.
-    if any(role_of(symbol) is Role.SPECIFIC for symbol in pattern.required):
-        dropped |= {
-            symbol for symbol in pattern.optional if role_of(symbol) is Role.COMMON and check_of(symbol)
-        }
-    pattern.required = [symbol for symbol in pattern.required if symbol not in dropped]
-    pattern.optional = [symbol for symbol in pattern.optional if symbol not in dropped]
-    needed = [symbol for symbol in seed if symbol not in dropped] or pattern.required[:1]
-    pattern.spans = miner.spans_of(needed, pattern.required + pattern.optional) if needed else []
+    return [symbol for symbol in symbols if symbol not in stock]
 
 
-def _is_substantial(symbols: set[str]) -> bool:
-    roles = {role_of(symbol) for symbol in symbols}
-    acts_on_findings = sum(role_of(symbol) is Role.QUERY for symbol in symbols) > 1 and Role.FLOW in roles
-    if roles.isdisjoint((Role.SPECIFIC, Role.COMMON)) and not acts_on_findings:
+def _routines_in(episodes: list[Episode], *, skills: bool) -> Iterator[Routine]:
+    bonds = Bonds([_track(episode, skills=skills) for episode in episodes])
+    anchors = sorted(
+        filter(is_distinctive, bonds.frequent), key=lambda s: (-bonds.sessions(bonds.places[s]), s)
+    )
+    cores: list[list[str]] = []
+    taken: set[str] = set()
+    for anchor in anchors:
+        if anchor not in taken:
+            core = _grown(anchor, [symbol for symbol in anchors if symbol not in taken], bonds)
+            if sum(map(weight_of, core)) >= _ENOUGH_WEIGHT:
+                cores.append(without_stock_checks(core))
+                taken.update(core)
+    cores += [
+        [anchor] for anchor in anchors if anchor not in taken and _stands_alone(anchor, episodes, bonds)
+    ]
+    taken.update(core[0] for core in cores)
+    for core in cores:
+        if routine := _routine(core, taken, episodes, bonds):
+            yield routine
+
+
+def _track(episode: Episode, *, skills: bool) -> Track:
+    """Editing code and staging it come before anything, so they are left out until a draft is written."""
+    symbols = (
+        step.symbol
+        for step in episode.steps
+        if step.role is not Role.EDIT and step.key != "git add" and (step.role is Role.SKILL) == skills
+    )
+    return Track(episode.session, [symbol for symbol, _ in groupby(symbols)])
+
+
+def _share(symbol: str, places: set[int], bonds: Bonds) -> float:
+    return bonds.sessions(places & bonds.places[symbol]) / bonds.sessions(places)
+
+
+def _belongs(symbol: str, member: str, bonds: Bonds) -> bool:
+    """A project's checks are so frequent that chance explains any two of them, so they need no bond."""
+    return bool(check_of(symbol) and check_of(member)) or bonds.holds(member, symbol)
+
+
+def _grown(anchor: str, free: list[str], bonds: Bonds) -> list[str]:
+    usual = [s for s in free if s != anchor and _share(s, bonds.places[anchor], bonds) >= USUAL_SHARE]
+    core = [anchor]
+    for member in core:  # it grows as it is walked
+        core += [symbol for symbol in usual if symbol not in core and _belongs(symbol, member, bonds)]
+    return core[:MAX_STEPS]
+
+
+def _stands_alone(symbol: str, episodes: list[Episode], bonds: Bonds) -> bool:
+    """One command is a routine where it keeps options that nobody would guess."""
+    if role_of(symbol) is Role.QUERY or bonds.sessions(bonds.places[symbol]) < LONE_COMMAND_SESSIONS:
         return False
-    kinds = {check_of(symbol) for symbol in _anchors(symbols)}
-    is_staged = all(STAGE_MARK in symbol for symbol in _anchors(symbols))
-    if Role.COMMON in roles and len(kinds) == 1 and "" not in kinds and not is_staged:
-        return False  # two ways of running the same check
-    return sum(map(weight_of, symbols)) >= _ENOUGH_WEIGHT
+    steps = [
+        step for place in bonds.places[symbol] for step in episodes[place].steps if step.symbol == symbol
+    ]
+    return len(steady_options(steps)) >= 2 and days_in(step.event for step in steps) > 1
 
 
-def _is_new(pattern: Pattern, kept: list[Pattern], taken: set[str]) -> bool:
-    """False for a variant of a more frequent routine, and for more checks run alongside the usual ones."""
-    required = set(pattern.required)
-    own = _anchors(required) - taken
-    if not own or not _is_substantial(required):
-        return False
-    if any(role_of(symbol) is Role.SPECIFIC and not check_of(symbol) for symbol in own):
-        return True
-    if not _is_substantial(required - taken):
-        return False
-    tracks = {span.track for span in pattern.spans}
-    checked = {span.track for other in kept if all(map(check_of, other.required)) for span in other.spans}
-    return not all(map(check_of, own)) or len(tracks & checked) < len(tracks) / 2
-
-
-def _is_look_then_act(routine: Routine) -> bool:
-    """Reading a thing before changing it comes naturally, so such a pair needs more evidence."""
-    is_pair = len(routine.required) == 2 and any(role_of(symbol) is Role.QUERY for symbol in routine.required)
-    return is_pair and routine.sessions < 2 * MIN_SESSIONS
-
-
-def _ever_works(routine: Routine) -> bool:
-    return all(
-        any(step.outcome != FAILED for occurrence in routine.occurrences for step in occurrence.of(symbol))
-        for symbol in routine.required
+def _routine(core: list[str], taken: set[str], episodes: list[Episode], bonds: Bonds) -> Routine | None:
+    held = Counter(place for symbol in core for place in bonds.places[symbol])
+    places = {place for place, count in held.items() if count > len(core) / 2}
+    if bonds.sessions(places) < MIN_SESSIONS:
+        return None
+    whole = [Occurrence(episodes[place], episodes[place].steps) for place in sorted(places)]
+    required = core + _surrounding(core, taken, whole, places, bonds)
+    optional = [
+        symbol
+        for symbol in sorted(bonds.frequent - taken, key=lambda s: (-_share(s, places, bonds), s))
+        if is_distinctive(symbol)
+        and symbol not in required
+        and _share(symbol, places, bonds) >= OPTIONAL_SHARE
+        and _share(core[0], bonds.places[symbol], bonds) >= USUAL_SHARE
+        and bool(check_of(symbol)) == all(map(check_of, core))
+        and any(_belongs(symbol, member, bonds) for member in core)
+        and symbol in without_stock_checks([*core, symbol])
+    ][:MAX_OPTIONAL_STEPS]
+    runs = [_narrowed(run, required + optional) for run in whole]
+    steps = [step for run in runs for step in run.steps if step.symbol in core]
+    weight = min(sum(map(weight_of, core)) / _FULL_WEIGHT, 1) ** 0.5
+    is_guessable = _is_automatic(runs) if role_of(core[0]) is Role.SKILL else _is_stock(core, steps)
+    return Routine(
+        symbols=usual_order(required + optional, runs),
+        own=core,
+        runs=runs,
+        optional=set(optional),
+        occasions=[run.steps[-1].event for run in runs],
+        quality=weight * (_CHECKS_QUALITY if is_guessable or all(map(check_of, core)) else 1),
+        is_lead=is_guessable or not is_own_habit(steps),
+        explains={step for step in steps if step.outcome != FAILED},
+        aliases=[sorted(filter(weight_of, required)), sorted(filter(weight_of, required + optional))],
     )
 
 
-def _add_opening(routine: Routine) -> None:
-    """A branch is made long before it is pushed, often several requests earlier."""
-    if "git push" not in routine.symbols or not knowledge.OPENING.isdisjoint(routine.required):
-        return
-    openings: dict[Occurrence, Step] = {}
-    for occurrence in routine.occurrences:
-        episode = occurrence.episode
-        earlier = episode.steps[: episode.steps.index(occurrence.steps[-1])]
-        while episode.previous:
-            episode = episode.previous
-            earlier = episode.steps + earlier
-        pushes = [step for step in occurrence.steps if step.key == "git push"]
-        for step in reversed(earlier):
-            if step.key in knowledge.OPENING:
-                openings[occurrence] = step
-            if occurrence in openings or (step.key == "git push" and step not in pushes):
-                break
-    if len(openings) < max(MIN_SESSIONS, 0.4 * len(routine.occurrences)):
-        return
-    symbol = Counter(step.symbol for step in openings.values()).most_common(1)[0][0]
-    for occurrence, step in openings.items():
-        if step not in occurrence.steps:
-            occurrence.steps.insert(0, step)
-    routine.symbols = list(dict.fromkeys([symbol, *routine.symbols]))
-    routine.optional.discard(symbol)
-    if len(openings) < 0.6 * len(routine.occurrences):
-        routine.optional.add(symbol)
+def _surrounding(
+    core: list[str], taken: set[str], runs: list[Occurrence], places: set[int], bonds: Bonds
+) -> list[str]:
+    """Everyday steps and those of other routines belong between its own, or where they are bonded to them."""
+    if all(map(check_of, core)):
+        return []  # checks serve any work, so what surrounds them is that work's
+    others = [s for s in sorted(bonds.frequent) if s not in core and (s in taken or not is_distinctive(s))]
+    usual = [symbol for symbol in others if _share(symbol, places, bonds) >= USUAL_SHARE]
+    order = usual_order(core + usual, runs)
+    own = [place for place, symbol in enumerate(order) if symbol in core]
+    return [
+        symbol
+        for symbol in usual
+        if own[0] < order.index(symbol) < own[-1]
+        or (not check_of(symbol) and any(bonds.holds(member, symbol) for member in core))
+    ]
+
+
+def _narrowed(run: Occurrence, symbols: list[str]) -> Occurrence:
+    places = [place for place, step in enumerate(run.steps) if step.symbol in symbols]
+    first = places[0] - (places[0] > 0 and run.steps[places[0] - 1].key == "git add")
+    return Occurrence(run.episode, run.steps[first : places[-1] + 1])
+
+
+def _is_automatic(runs: list[Occurrence]) -> bool:
+    """Skills that load one another are a chain already. It is the person's where they name its links."""
+    asked = 0
+    for run in runs:
+        said = " ".join(turn.text for turn in run.episode.turns)
+        skills = (step.event for step in run.steps)
+        named = {s.target for s in skills if actor_of(s) == PERSON or s.target.rpartition(":")[2] in said}
+        asked += len(named) > 1
+    return asked < max(MIN_SESSIONS - 1, OPTIONAL_SHARE * len(runs))
+
+
+def _is_stock(core: list[str], steps: list[Step]) -> bool:
+    """Any agent reads before it acts, and builds and tests in the stock way."""
+    doing = [symbol for symbol in core if role_of(symbol) not in (Role.QUERY, Role.DOCUMENT)]
+    return all(
+        (role_of(symbol) is Role.COMMON or check_of(symbol) in ("build", "test"))
+        and not steady_options([step for step in steps if step.symbol == symbol])
+        for symbol in doing
+    )

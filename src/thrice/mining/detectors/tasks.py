@@ -1,77 +1,83 @@
-"""Requests that the person keeps making in similar words, with the steps that followed."""
+"""Tasks: a request that recurs in similar words, with what usually follows it."""
 
-from collections import Counter
+from collections import defaultdict
+from dataclasses import dataclass
 
-from thrice.mining.clustering import cluster_sets
-from thrice.mining.detectors.routines import Occurrence, Routine, usual_order
-from thrice.mining.sequences import MIN_SESSIONS
-from thrice.mining.steps.episodes import Episode, is_assent, prompt_text
-from thrice.mining.steps.roles import Role, check_of, role_of, weight_of
-from thrice.mining.words import content_stems
+from thrice.mining.detectors.expectations import is_expectation
+from thrice.mining.detectors.routines import Occurrence, Routine, usual_order, without_stock_checks
+from thrice.mining.finding import days_in
+from thrice.mining.language.actions import NOTES, STEP
+from thrice.mining.language.phrases import Phrase
+from thrice.mining.steps.episodes import Episode
+from thrice.mining.steps.roles import Role, check_of, is_distinctive, role_of
+from thrice.mining.thresholds import FULL_SPREAD_DAYS, MAX_STEPS, MIN_SESSIONS, USUAL_SHARE
+from thrice.model.events import FAILED
 
-_SAME_WORDING = 0.5
-_MAX_REQUEST_CHARACTERS = 200
-_REQUIRED_SHARE = 0.6
-
-
-def find_requests(episodes: list[Episode], routines: list[Routine]) -> list[Routine]:
-    turns = [turn for episode in episodes for turn in _turns(episode)]
-    wordings = [frozenset(content_stems(prompt_text(turn.request))) for turn in turns if turn.request]
-    taken = {symbol for routine in routines for symbol in routine.symbols if weight_of(symbol) >= 0.5}
-    groups = cluster_sets(wordings, _SAME_WORDING) + _sharing_a_step_word(turns, wordings)
-    requests = []
-    for places in sorted((group for group in groups if wordings[group[0]]), key=len, reverse=True):
-        occurrences = [turns[place] for place in places]
-        symbols = _usual_steps(occurrences) if len(places) >= MIN_SESSIONS else []
-        own = [symbol for symbol in symbols if symbol not in taken]
-        telling = [symbol for symbol in own if weight_of(symbol) >= 0.5]
-        if _is_worth_writing(own, symbols):
-            done = [
-                found for found in occurrences if all(found.of(symbol) for symbol in (telling or own)[:1])
-            ]
-            request = Routine(usual_order(symbols, done), set(), done, taken & set(symbols), is_request=True)
-            if request.sessions >= MIN_SESSIONS:
-                requests.append(request)
-                taken.update(telling or own)
-    return requests
+_SURE_ACTION = 0.4
+_CHORES = ("git add", "git stash", "mkdir", "rm", "cp", "mv", "touch")
+_STEP_SHARE = 0.5  # a request is answered in more ways than a routine is run
 
 
-def _turns(episode: Episode) -> list[Occurrence]:
-    asked = [prompt for prompt in episode.prompts if not is_assent(prompt_text(prompt))]
-    turns = []
-    for place, prompt in enumerate(asked):
-        end = asked[place + 1].ts if place + 1 < len(asked) else "~"
-        if len(prompt_text(prompt)) <= _MAX_REQUEST_CHARACTERS:
-            steps = [step for step in episode.steps if prompt.ts <= step.event.ts < end]
-            if steps:
-                turns.append(Occurrence(episode, steps, prompt))
-    return turns
+@dataclass(eq=False, kw_only=True)
+class Task(Routine):
+    @property
+    def signature(self) -> list[str]:
+        assert self.phrase is not None
+        return sorted(self.own) or self.phrase.signatures[0]
 
 
-def _sharing_a_step_word(turns: list[Occurrence], wordings: list[frozenset[str]]) -> list[list[int]]:
-    """However they are worded, requests are alike when they name the same step, and it follows."""
-    naming: dict[str, list[int]] = {}
-    for place, turn in enumerate(turns):
-        for symbol in dict.fromkeys(step.symbol for step in turn.steps if step.role is Role.DOCUMENT):
-            if not wordings[place].isdisjoint(
-                content_stems(symbol.rpartition("/")[2].split()[-1].split(".")[0])
-            ):
-                naming.setdefault(symbol, []).append(place)
-    return list(naming.values())
+def find_tasks(phrases: list[Phrase]) -> list[Task]:
+    return [_task(phrase) for phrase in phrases if not is_expectation(phrase)]
 
 
-def _usual_steps(occurrences: list[Occurrence]) -> list[str]:
-    counts = Counter(
-        symbol for found in occurrences for symbol in dict.fromkeys(s.symbol for s in found.steps)
+def _task(phrase: Phrase) -> Task:
+    action = phrase.action
+    mentions = [mention for mention in phrase.mentions if not action or mention.turn in action.turns]
+    runs = [
+        Occurrence(Episode(m.turn.session, [m.turn], steps := m.turn.answer()), steps, m.prompt)
+        for m in sorted(mentions, key=lambda mention: mention.prompt.ts)
+    ]
+    symbols = usual_order(without_stock_checks(_usual_steps(runs)), runs)
+    own = [symbol for symbol in symbols if is_distinctive(symbol) and not check_of(symbol)]
+    if action and action.deed.kind == STEP and action.deed.what in symbols and action.deed.what not in own:
+        own.append(action.deed.what)
+    return Task(
+        symbols=symbols,
+        own=own,
+        runs=runs,
+        phrase=phrase,
+        occasions=[mention.prompt for mention in mentions],
+        quality=phrase.quality * (1.3 if own else 0.8),
+        is_lead=not _is_clear(phrase, own),
+        explains={step for run in runs for step in run.steps if step.symbol in own and step.outcome != FAILED}
+        or {mention.turn for mention in mentions},
+        aliases=[*phrase.signatures, sorted(filter(is_distinctive, symbols))],
     )
-    usual = [symbol for symbol, count in counts.items() if count >= _REQUIRED_SHARE * len(occurrences)]
-    return [symbol for symbol in usual if role_of(symbol) is not Role.EDIT and symbol != "git add"]
 
 
-def _is_worth_writing(own: list[str], symbols: list[str]) -> bool:
-    """Asking for a commit, a push or the tests teaches an agent nothing."""
-    if any(role_of(symbol) is Role.SPECIFIC and not check_of(symbol) for symbol in own):
-        return True
-    if any(role_of(symbol) is Role.DOCUMENT for symbol in own):
-        return len(symbols) > 1
-    return sum(map(weight_of, own)) >= 0.75 and len(own) > 1
+def _usual_steps(runs: list[Occurrence]) -> list[str]:
+    sessions: dict[str, set[str]] = defaultdict(set)
+    for run in runs:
+        for step in run.steps:
+            is_chore = step.role is Role.EDIT or (step.role is Role.FILLER and step.key in _CHORES)
+            if step.outcome != FAILED and not is_chore:
+                sessions[step.symbol].add(step.event.session)
+    needed = max(_STEP_SHARE * len({run.episode.session for run in runs}), MIN_SESSIONS - 1)
+    usual = [symbol for symbol, found in sessions.items() if len(found) >= needed]
+    return sorted(usual, key=lambda symbol: (-len(sessions[symbol]), symbol))[:MAX_STEPS]
+
+
+def _is_clear(phrase: Phrase, own: list[str]) -> bool:
+    """Whether the words name one job, and the answers agree on how it is done here."""
+    action, days = phrase.action, days_in(phrase.prompts)
+    if phrase.subject_share >= USUAL_SHARE and days < FULL_SPREAD_DAYS and not phrase.is_verbatim:
+        return False  # one feature's work
+    commands = [s for s in own if role_of(s) in (Role.SPECIFIC, Role.QUERY) and is_distinctive(s)]
+    writes = any(role_of(symbol) is Role.DOCUMENT for symbol in own) or (action and action.deed.kind == NOTES)
+    teaches = any(not check_of(symbol) for symbol in commands) or (writes and days >= MIN_SESSIONS)
+    is_tied = (
+        action is not None and action.strength >= _SURE_ACTION and (action.is_named or len(commands) > 1)
+    )
+    # With no telling step, the request itself has to say enough to be worth keeping.
+    is_detailed = bool(phrase.template) and days > 1
+    return bool(teaches and (is_tied or phrase.is_verbatim)) or (phrase.is_verbatim and is_detailed)

@@ -1,117 +1,251 @@
-"""Traps: a failure with what fixed it. One strike is noted; a second of the same class makes a rule."""
+"""Traps: an error that recurs, with the difference that mended it.
+
+Failures are grouped by their error, whatever the command. A fix is the difference that most of a group's
+retries share, and it stands only if the form that it blames does not work elsewhere.
+"""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise
 
-from thrice.mining.clustering import cluster_sets
-from thrice.mining.repairs import Repair
-from thrice.mining.steps.episodes import prompt_text
-from thrice.mining.words import content_stems
-from thrice.model.events import PROMPT, TRAP, Event
+from thrice.mining import knowledge
+from thrice.mining.finding import Finding, sessions_in
+from thrice.mining.steps.errors import BLIP, FAILURE, MISSING, MISUSE, error_line
+from thrice.mining.steps.reader import Step
+from thrice.mining.steps.retries import (
+    ADD,
+    DROP,
+    ESCALATE,
+    FIRST,
+    FOLDER,
+    KINDS,
+    QUOTE,
+    Difference,
+    Failure,
+    likeness,
+    tokens_of,
+)
+from thrice.mining.steps.roles import Role, check_of, role_of
+from thrice.mining.thresholds import CONTRADICTED_SHARE, MIN_SESSIONS, MIN_STRIKES, SMALL_CHANGE, USUAL_SHARE
+from thrice.model.events import OK, Event
 from thrice.times import seconds
 
-_SAME_WORDING = 0.6
-_LEAD_IN = (
-    r"(?:(?:no|nope|ok|okay|also|and|but|again|please|remember|note|important|i said|i told you)\b[\s,:!-]*)*"
-)
-_STANDING = re.compile(
-    rf"(?i)^{_LEAD_IN}(?P<rule>(?:(?:you|we) (?:should|must) )?(?:always(?! (?:seems?|the|a|been)\b)"
-    r"|never(?! (?:mind|seen|heard|had|got)\b)|don'?t ever|from now on|in (?:the )?future,|going forward,"
-    r"|stop (?:using|running|adding|committing)|(?:don'?t|do not) (?:use|run) \S+(?: \S+)?[,;:] (?:we )?use"
-    r"|(?:we )?use \S+(?: \S+)?,? (?:not|never|instead of) \S+(?: \S+){0,3}$)\b.*)"
-)
-_CUES = ("always", "never", "ever ", "now on", "future", "forward", "stop ", "use ")
-_RULE_WORDS = frozenset(
-    content_stems("always never ever remember future forward instead stop use using must")
+_SAME_COMMAND = 0.8
+_MIN_ERROR_WORDS = 2
+_NEVER_HELPS = ("git stash", "git stash pop", "git commit", "git push", "git reset")
+# A runner's last word, which is the same whatever went wrong.
+_SUMMARY = re.compile(
+    r"(?i)exit(?:ed with)? (?:code|status)|(?:task|script|command|hook|build|tests?) failed"
 )
 
 
-@dataclass(eq=False)
-class Strike:
-    event: Event
-    repair: Repair | None = None  # found in history
-    statement: str = ""  # said by the person, or logged with `thrice trap`
+@dataclass(eq=False, kw_only=True)
+class Trap(Finding):
+    failures: list[Failure]
+    fix: list[Difference] = field(default_factory=list)  # the main one first; empty where none is borne out
+    mended: list[Failure] = field(default_factory=list)  # those that the fix mended
+    pasted: list[Event] = field(default_factory=list)  # prompts in which the person pasted the same error
 
     @property
-    def occasion(self) -> str:
-        """Strikes count once for each session, and once for each `thrice trap`."""
-        return self.event.session or self.event.id
+    def signature(self) -> list[str]:
+        return _signature((self.mended or self.failures)[0])
+
+    @property
+    def fix_sessions(self) -> int:
+        return _sessions(self.mended)
 
 
-@dataclass(eq=False)
-class Trap:
-    strikes: list[Strike]
-    signature: list[str]
-
-    def is_rule(self, within_days: float | None) -> bool:
-        strikes = sorted(self.strikes, key=lambda strike: strike.event.ts)
-        return any(
-            first.occasion != second.occasion
-            and (
-                within_days is None
-                or seconds(second.event.ts) - seconds(first.event.ts) <= within_days * 86400
-            )
-            for first, second in pairwise(strikes)
-        )
-
-
-@lru_cache(2048)
-def corrections_in(text: str) -> list[str]:
-    """The sentences of a prompt that say how things must always be done."""
-    if not any(map(text.lower().__contains__, _CUES)):
-        return []
-    sentences = (sentence.strip() for sentence in re.split(r"(?<=[.!?])\s+|\n", text))
-    matches = (_STANDING.match(sentence.rstrip(".!")) for sentence in sentences if not sentence.endswith("?"))
-    return [match["rule"] for match in matches if match and 3 <= len(match["rule"].split()) <= 30]
-
-
-def find_traps(events: Iterable[Event], repairs: Iterable[Repair]) -> list[Trap]:
-    return _stumbled_on(repairs) + _stated(events)
-
-
-def _stumbled_on(repairs: Iterable[Repair]) -> list[Trap]:
-    classes: dict[tuple[str, str], list[Repair]] = defaultdict(list)
-    for repair in repairs:
-        if repair.is_trap and repair.failed.command:
-            classes[repair.failed.command.words[0], repair.error_class].append(repair)
+def find_traps(failures: list[Failure], steps: list[Step], prompts: list[Event]) -> list[Trap]:
+    """With any number of strikes. `steps` are all that were run, which may contradict a fix."""
+    worked: dict[str, list[Step]] = defaultdict(list)
+    for step in steps:
+        if step.outcome == OK and step.command:
+            worked[step.key].append(step)
+    pasted: dict[str, list[Event]] = defaultdict(list)
+    for prompt in prompts:
+        if line := FAILURE.search(str(prompt.payload.get("pasted", ""))):
+            pasted[_without_numbers(error_line(line))].append(prompt)
     traps = []
-    for (program, error), found in classes.items():
-        # Two failures are one trap only if the same change cured both.
-        changes = Counter(part for r in found for part in _parts(r))
-        sessions = {part: {r.failed.event.session for r in found if part in _parts(r)} for part in changes}
-        usual = max(changes, key=lambda part: (len(sessions[part]), changes[part]))
-        strikes = [Strike(repair.failed.event, repair) for repair in found if usual in _parts(repair)]
-        traps.append(Trap(strikes, [f"trap {program}: {error}"]))
-    return traps
+    for group in _grouped(list(filter(_may_teach, failures)), _loose_class):
+        for trap in _traps_in(group, worked):
+            trap.pasted = pasted.get(_without_numbers(trap.failures[0].error), [])
+            trap.occasions += trap.pasted
+            traps.append(trap)
+    return _one_for_each_fix(traps)
 
 
-def _parts(repair: Repair) -> list[str]:
-    removed, added = repair.change
-    parts = [f"-{token}" for token in removed] + [f"+{token}" for token in added]
-    return parts if repair.worked.key == repair.failed.key else [*parts, f"={repair.worked.key}"]
+def has_struck_twice(strikes: list[Event], within_days: float | None) -> bool:
+    return any(
+        sessions_in(pair) == MIN_STRIKES
+        and (within_days is None or seconds(pair[1].ts) - seconds(pair[0].ts) <= within_days * 86400)
+        for pair in pairwise(sorted(strikes, key=lambda event: event.ts))
+    )
 
 
-def _stated(events: Iterable[Event]) -> list[Trap]:
-    strikes = []
-    for event in events:
-        if event.event == PROMPT and event.session:
-            strikes += [Strike(event, statement=rule) for rule in corrections_in(prompt_text(event))]
-        elif event.event == TRAP and event.payload.get("failure"):
-            strikes.append(Strike(event, statement=str(event.payload["failure"])))
-    wordings = [_wording(strike) for strike in strikes]
-    traps = []
-    for places in cluster_sets(wordings, _SAME_WORDING):
-        if wordings[places[0]]:
-            signature = sorted(f"trap: {word}" for word in wordings[places[0]])
-            traps.append(Trap([strikes[place] for place in places], signature))
-    return traps
+def _may_teach(failure: Failure) -> bool:
+    """Not trouble that passes by itself, and not a search that found nothing."""
+    step, error = failure.step, failure.error
+    if BLIP.search(error) and Difference(ESCALATE) not in failure.differences:
+        return False
+    if step.role is Role.LOOKING and step.key:
+        return bool(MISUSE.search(error)) or Difference(ESCALATE) in failure.differences
+    return len(re.findall(r"[^\W\d_]{2,}", error)) >= _MIN_ERROR_WORDS
 
 
-def _wording(strike: Strike) -> frozenset[str]:
-    if named := strike.event.payload.get("class"):
-        return frozenset([str(named).lower()])
-    return frozenset(content_stems(strike.statement)) - _RULE_WORDS
+def _loose_class(failure: Failure) -> str:
+    if Difference(QUOTE) in failure.differences or "no matches found" in failure.error:
+        return failure.error_class.partition("found")[0]
+    return re.sub(r"^\W*(?:[\w/_()-]*sh|\(eval\))(?:: line |:)_?:? ?", "", failure.error_class)
+
+
+def _without_numbers(error: str) -> str:
+    return re.sub(r"\b[0-9a-f]{7,}\b|\d+", "_", error)
+
+
+def _grouped(failures: list[Failure], class_of: Callable[[Failure], str]) -> list[list[Failure]]:
+    groups = defaultdict(list)
+    for failure in failures:
+        groups[class_of(failure)].append(failure)
+    return list(groups.values())
+
+
+def _traps_in(failures: list[Failure], worked: dict[str, list[Step]]) -> Iterator[Trap]:
+    """One wording, such as "no such file", may hide several traps. Its particulars then tell them apart."""
+    whole = _trap(failures, worked)
+    parts = _grouped(failures, lambda failure: _without_numbers(failure.error))
+    if whole.fix_sessions >= MIN_STRIKES or len(parts) == 1:
+        yield whole
+    else:
+        yield from (_trap(part, worked) for part in parts)
+
+
+def _trap(failures: list[Failure], worked: dict[str, list[Step]]) -> Trap:
+    fix, mended = _steady_fix(failures)
+    if fix and not _is_borne_out(fix, mended, failures, worked):
+        fix, mended = [], []
+    return Trap(
+        failures=failures,
+        fix=fix,
+        mended=mended,
+        occasions=[failure.step.event for failure in failures],
+        quality=_quality(failures, mended),
+        is_lead=_sessions(mended) < MIN_STRIKES or _is_common_knowledge(mended, fix),
+        explains={failure.step for failure in failures} | {step for f in mended for step in _fixing(f, fix)},
+        aliases=[list(signature) for signature in sorted({tuple(_signature(f)) for f in failures})][:10],
+    )
+
+
+def _fixing(failure: Failure, fix: list[Difference]) -> list[Step]:
+    helpers = [step for step in failure.helpers if Difference(FIRST, step.key) == fix[0]]
+    return helpers or ([failure.retry] if failure.retry else [])
+
+
+def _steady_fix(failures: list[Failure]) -> tuple[list[Difference], list[Failure]]:
+    sharing: dict[Difference, list[Failure]] = defaultdict(list)
+    for failure in failures:
+        is_rewritten = sum(d.kind in (DROP, ADD) for d in failure.differences) > 2 * SMALL_CHANGE
+        for difference in failure.differences:
+            if not is_rewritten or difference.kind not in (DROP, ADD) or _is_named(difference, failure):
+                sharing[difference].append(failure)
+    if not sharing:
+        return [], []
+    main = max(
+        sharing, key=lambda d: (_sessions(sharing[d]), _is_named(d, sharing[d][0]), -KINDS.index(d.kind), d)
+    )
+    mended = sharing[main]
+    if _sessions(mended) < _sessions([failure for failure in failures if failure.retry]) / 2:
+        return [], []
+    needed = max(USUAL_SHARE * _sessions(mended), min(_sessions(mended), MIN_STRIKES))
+    usual = [d for d in sharing if d != main and _sessions([f for f in sharing[d] if f in mended]) >= needed]
+    return [main, *(d for d in usual if d.kind != FIRST)], mended
+
+
+def _is_named(difference: Difference, failure: Failure) -> bool:
+    return difference.kind == DROP and difference.what.rstrip("=") in re.findall(r"[\w.-]+", failure.error)
+
+
+def _is_borne_out(
+    fix: list[Difference], mended: list[Failure], failures: list[Failure], worked: dict[str, list[Step]]
+) -> bool:
+    main, first = fix[0], mended[0]
+    if main.kind == FIRST:  # it did not help if the retry passes as often without it
+        by_itself = [f for f in failures if f.retry and not f.helpers and not f.edits]
+        return _could_help(main.what, mended) and _sessions(by_itself) < _sessions(mended)
+    if main.kind in (ESCALATE, QUOTE):
+        return True
+    if sum(difference.kind in (DROP, ADD) for difference in fix) > SMALL_CHANGE + 1:
+        return False
+    keys = {failure.step.key for failure in mended}
+    since = first.step.event.ts
+    against = [
+        s for key in keys for s in worked[key] if s.event.ts > since and _has_the_fault(s, main, mended)
+    ]
+    fine = sessions_in(step.event for step in against)
+    return fine <= CONTRADICTED_SHARE * (fine + _sessions(failures))
+
+
+def _could_help(key: str, mended: list[Failure]) -> bool:
+    """A fixer changes the code, as an edit does, and everyday steps fall between any two attempts."""
+    if check_of(key) not in ("", "build") or key in _NEVER_HELPS:
+        return False
+    is_direct = sum(len({step.key for step in f.helpers}) <= 2 for f in mended) >= MIN_STRIKES
+    return is_direct or _sessions(mended) > MIN_SESSIONS
+
+
+def _has_the_fault(step: Step, main: Difference, mended: list[Failure]) -> bool:
+    if main.kind == DROP:
+        return main.what in tokens_of(step)
+    alike = [f.step for f in mended if f.step.key == step.key and likeness(f.step, step) >= _SAME_COMMAND]
+    if main.kind == FOLDER:
+        return any(failed.path == step.path for failed in alike)
+    return bool(alike) and main.what not in tokens_of(step)
+
+
+def _is_common_knowledge(mended: list[Failure], fix: list[Difference]) -> bool:
+    """Everyday git says what is wrong, and any agent follows it."""
+    is_git = all(f.step.key.startswith("git ") and f.step.role is not Role.SPECIFIC for f in mended)
+    if not is_git or fix[0].kind == ESCALATE:
+        return False
+    if fix[0].kind == FIRST:
+        return role_of(fix[0].what) is not Role.SPECIFIC
+    return not MISUSE.search(mended[0].error)
+
+
+def _quality(failures: list[Failure], mended: list[Failure]) -> float:
+    if _sessions(mended) >= MIN_STRIKES:
+        return 0.4 if _is_common_knowledge(mended, mended[0].differences) else 1.2
+    error, step = failures[0].error, failures[0].step
+    if MISUSE.search(error):
+        return 0.9
+    is_telling = (FAILURE.search(error) or MISSING.search(error)) and not _SUMMARY.search(error)
+    if failures[0].is_red or not is_telling or step.key in knowledge.HANDING_IN:
+        return 0.0
+    return 0.5 if _sessions(failures) >= MIN_SESSIONS else 0.3
+
+
+def _one_for_each_fix(traps: list[Trap]) -> list[Trap]:
+    """Errors that one change mends are one trap, such as each script that is run from the wrong folder."""
+    kept: dict[object, Trap] = {}
+    for trap in sorted(traps, key=lambda trap: -trap.fix_sessions):
+        program = trap.mended[0].step.key.partition(" ")[0] if trap.fix else ""
+        key = (trap.fix[0], "" if trap.fix[0].kind == ESCALATE else program) if trap.fix else trap
+        whole = kept.setdefault(key, trap)
+        if whole is not trap and whole.fix_sessions >= MIN_STRIKES:
+            whole.occasions += trap.occasions
+            whole.failures = whole.failures + trap.failures
+            whole.explains |= trap.explains
+            whole.aliases += trap.aliases
+        elif whole is not trap:
+            kept[trap] = trap
+    return list(kept.values())
+
+
+def _signature(failure: Failure) -> list[str]:
+    program = failure.step.command.words[0] if failure.step.command else failure.step.key
+    return [f"trap {program}: {failure.error_class}"]
+
+
+def _sessions(failures: list[Failure]) -> int:
+    return sessions_in(failure.step.event for failure in failures)

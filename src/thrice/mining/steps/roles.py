@@ -9,6 +9,7 @@ from thrice.mining import knowledge
 EDIT_CODE = "edit"
 USE_SKILL = "skill"
 STAGE_MARK = " #"  # in a symbol, what comes between a key and the word that tells its stages apart
+_SKILL_SCRIPT = re.compile(r"(?:.*/)?\.\w+/(?:.*/)?(?:skills|plugins)/")  # a skill's own business
 
 
 class Role(Enum):
@@ -24,7 +25,14 @@ class Role(Enum):
 
 
 # How much of a step an agent would have to find out, were it not written down.
-_WEIGHTS = {Role.FLOW: 0.25, Role.QUERY: 0.5, Role.DOCUMENT: 0.5, Role.COMMON: 0.6, Role.SPECIFIC: 1.0}
+_WEIGHTS = {
+    Role.FLOW: 0.25,
+    Role.QUERY: 0.5,
+    Role.DOCUMENT: 0.5,
+    Role.COMMON: 0.6,
+    Role.SKILL: 0.8,
+    Role.SPECIFIC: 1.0,
+}
 
 
 def key_of(symbol: str) -> str:
@@ -48,6 +56,8 @@ def role_of(key: str) -> Role:
         return Role.DOCUMENT if len(parts) > 1 else Role.EDIT
     if parts[0] == USE_SKILL:
         return Role.SKILL
+    if _SKILL_SCRIPT.match(parts[0]):
+        return Role.LOOKING
     for length in range(len(parts), 0, -1):
         prefix = " ".join(parts[:length])
         for role, listed in (
@@ -71,7 +81,12 @@ def role_of(key: str) -> Role:
 
 @cache
 def weight_of(key: str) -> float:
-    return _WEIGHTS.get(role_of(key), 0.0)
+    return _WEIGHTS[Role.FLOW] if key in knowledge.HANDING_IN else _WEIGHTS.get(role_of(key), 0.0)
+
+
+def is_distinctive(key: str) -> bool:
+    """False for what any agent does unprompted: looking, editing, and everyday git up to the pull request."""
+    return weight_of(key) > _WEIGHTS[Role.FLOW]
 
 
 @cache

@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 
-from thrice.mining.sequences import MIN_SESSIONS
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import STAGE_MARK, Role
+from thrice.mining.thresholds import MIN_SESSIONS
 from thrice.model.events import OK
 
 _USUAL_SHARE = 0.75

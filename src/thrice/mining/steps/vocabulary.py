@@ -14,7 +14,8 @@ from thrice.mining.steps.shell import Command, program_path
 _BARE_WORD = re.compile(r":?[a-z][a-zA-Z0-9]*(?:[:_-][a-zA-Z0-9]+)*")
 _PROGRAM = re.compile(r"[\w.~/][\w.~/@+-]*")
 _INSTALLED = re.compile(r"(?:^/|^~/|node_modules/|venv/|vendor/)(?:.*/)?\.?s?bin/")
-_SCRATCH = ("/tmp/", "/private/", "/var/folders/")
+_SCRATCH = re.compile(r"^/(?:tmp|private|var/folders)/|/Temp/|^\$\{?\w+\}?/")
+SCRATCH_BUILD = "<binary>"
 _WRAPPER_STARTS = frozenset(wrapper.split()[0] for wrapper in knowledge.WRAPPERS)
 _KNOWN_PAIRS = {key for key in knowledge.LOOKING | knowledge.FILLER | knowledge.FLOW if " " in key}
 _MOSTLY = 0.75
@@ -102,7 +103,12 @@ class Vocabulary:
     def _program(self, words: Sequence[str]) -> tuple[str, int]:
         start = self._after_wrappers(words)
         name = program_path(words[start])
-        if name.startswith(_SCRATCH) or not _PROGRAM.fullmatch(name):
+        if _SCRATCH.search(
+            name
+        ):  # a script is thrown away, but a build of the project has steady subcommands
+            is_build = "." not in name.removesuffix(".exe").rpartition("/")[2] and len(words) > start + 1
+            return SCRATCH_BUILD if is_build and _BARE_WORD.fullmatch(words[start + 1]) else "", start
+        if not _PROGRAM.fullmatch(name):
             return "", start
         if "/" in name:
             name = name.rpartition("/")[2] if _INSTALLED.search(name) else name.removeprefix("./")
@@ -122,7 +128,9 @@ class Vocabulary:
         start = 0
         while start < len(words) - 1:
             word = words[start]
-            if word in self.wrappers:
+            if words[start + 1] in ("x", "exec", "run") and _runs_the_rest(words, start):
+                after = words.index("--", start) + 1
+            elif word in self.wrappers:
                 has_mode = " ".join(words[start + 2 : start + 4]) in self._pairs
                 after = start + 1 + (has_mode and " ".join(words[start + 1 : start + 3]) not in self._pairs)
             elif word in knowledge.WRAPPERS and words[start + 1] != "-v":
@@ -191,6 +199,14 @@ def _is_closed(sessions_of: dict[str, set[str]], *, first: bool) -> bool:
     if len(sessions_of) > 1 and sum(map(len, recurring)) < sum(map(len, sessions_of.values())) / 2:
         return False
     return first or any(len(one & other) > len(other) / 2 for one, other in combinations(recurring[:8], 2))
+
+
+def _runs_the_rest(words: Sequence[str], start: int) -> bool:
+    """Such as `TOOL exec [what to load] -- COMMAND`. After `TOOL run TASK --` come the task's own arguments."""
+    if "--" not in words[start:-1]:
+        return False
+    dashes = words.index("--", start)
+    return (words[start + 1] != "run" or dashes == start + 2) and not words[dashes + 1].startswith("-")
 
 
 def _container_at(words: Sequence[str], start: int) -> int:

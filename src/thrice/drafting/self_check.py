@@ -1,0 +1,64 @@
+"""Checks a plan before a person sees it. A candidate with a flaw is a lead, and takes no place in the queue."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from thrice.drafting.phrases import PROSE_FLAGS
+from thrice.drafting.shared_form import GAP
+from thrice.mining.steps.shell import _PARSER, _TO_ASCII
+from thrice.model.candidates import Plan
+
+_PLACEHOLDER = re.compile(r"<([a-z][a-z0-9-]*)>")
+_SENSELESS_NAME = re.compile(r".|value|name|number|input|secret|.*-\d+")
+_SINGLE_QUOTED = re.compile(r"'[^']*'")
+_VARIABLE = re.compile(r"(?<!\\)\$\{?([A-Za-z_]\w*)")
+_ALWAYS_SET = frozenset(("HOME", "PWD", "PATH", "USER", "TMPDIR", "RANDOM", "SHELL"))
+_OF_ONE_RUN = re.compile(r"20\d\d-\d\d-\d\d|\b(?=[a-f]*\d)[0-9a-f]{12,}\b|[0-9a-f]{8}-[0-9a-f]{4}-")
+_MAX_COMMAND = 600
+_MAX_PARAMETERS = 4
+
+
+def flaws_in(plan: Plan) -> list[str]:
+    flaws = [
+        f"Step {number} {flaw}."
+        for number, step in enumerate(plan.steps, 1)
+        if step.command and step.language == "sh"
+        for flaw in command_flaws(step.command, plan.variables)
+    ]
+    for name, text in plan.files.items():
+        if name.endswith(".py") and not _is_python(text):
+            flaws.append(f"{name} is not valid Python.")
+    if any(_OF_ONE_RUN.search(text) for text in (plan.rule, plan.title)):
+        flaws.append("It holds a date or an id from one run.")
+    return flaws
+
+
+def command_flaws(command: str, known_variables: list[str]) -> Iterator[str]:
+    names = set(_PLACEHOLDER.findall(command))
+    filled = _PLACEHOLDER.sub("x", command)
+    if not is_well_formed(filled):
+        yield "does not parse"
+    if GAP in command or command.split()[-1] in PROSE_FLAGS:
+        yield "is incomplete"
+    for variable in sorted(set(_VARIABLE.findall(_SINGLE_QUOTED.sub("", filled)))):
+        if variable not in (*_ALWAYS_SET, *known_variables) and not re.search(
+            rf"\b{variable}(?:=| in )", filled
+        ):
+            yield f"uses ${variable}, which nothing sets"
+    if len(names) > _MAX_PARAMETERS or any(map(_SENSELESS_NAME.fullmatch, names)):
+        yield "varies too much to be written as one command"
+    if len(command) > _MAX_COMMAND or _OF_ONE_RUN.search(command):
+        yield "holds text from one run"
+
+
+def is_well_formed(text: str) -> bool:
+    return not _PARSER.parse(text.encode().translate(_TO_ASCII)).root_node.has_error
+
+
+def _is_python(text: str) -> bool:
+    try:
+        ast.parse(text)
+    except (SyntaxError, ValueError):
+        return False
+    return True

@@ -1,0 +1,208 @@
+"""Writes traps as rules: an error with its fix, lint rules that keep firing, and what the person stated."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from thrice.drafting.evidence import Rule, entities_of, excerpt, member_of, members_of, rule_candidate
+from thrice.drafting.markdown import code, quoted
+from thrice.drafting.shared_form import GAP, shared_command, shared_text
+from thrice.mining.detectors.lint_rules import LintRules
+from thrice.mining.detectors.stated_rules import StatedRule, Strike
+from thrice.mining.detectors.traps import Trap
+from thrice.mining.finding import sessions_in
+from thrice.mining.steps.reader import Step
+from thrice.mining.steps.retries import ADD, DROP, ESCALATE, FIRST, FOLDER, QUOTE, Failure
+from thrice.model.candidates import RULE, WARNING, Candidate
+from thrice.model.events import OK
+from thrice.text import count, join_words, one_line
+
+_MAX_ATTEMPTS = 3
+
+
+def describe_trap(trap: Trap, all_steps: Sequence[Step]) -> Candidate:
+    steps = [step for failure in trap.failures for step in (failure.step, failure.retry) if step]
+    members = members_of(steps) + [member_of(prompt, "pasted this error") for prompt in trap.pasted]
+    candidate = rule_candidate(RULE, trap, trap_rule(trap, all_steps), members)
+    candidate.why = f"Failed {count(len(trap.occasions), 'time')} in {count(trap.sessions, 'session')}"
+    candidate.why += f"; the same fix worked in {trap.fix_sessions}." if trap.fix else ", with no steady fix."
+    example = (trap.mended or trap.failures)[-1]
+    retried = [*example.helpers, example.retry] if example.retry else []
+    candidate.sample_run = [
+        one_line(excerpt(example.step)),
+        example.error,
+        *map(one_line, map(excerpt, retried)),
+    ]
+    candidate.sample.ts, candidate.sample.session = example.step.event.ts, example.step.event.session
+    candidate.subject, candidate.entities = example.step.key, entities_of(steps)
+    if trap.fix and not _is_plain(trap, candidate.plan.rule):
+        candidate.flaws.append("Its commands or errors differ too much to be quoted.")
+    if candidate.flaws or not trap.fix:
+        tried = [failure for failure in reversed(trap.failures) if failure.retry and failure.differences]
+        candidate.plan.observations = list(dict.fromkeys(map(_attempt, tried)))[:_MAX_ATTEMPTS]
+    return candidate
+
+
+def _is_plain(trap: Trap, text: str) -> bool:
+    """Whether the rule shows a whole error, and a fix that a reader can see in the commands."""
+    error = _error(trap.mended)
+    right = shared_command([failure.retry for failure in trap.mended if failure.retry])
+    hidden = [
+        d
+        for d in trap.fix
+        if d.kind in (DROP, ADD) and d.what not in f"{error} {right} {_wrong(trap.mended)}"
+    ]
+    return len(error.replace(GAP, "").split()) > 1 and f"`{GAP}" not in text and not hidden
+
+
+def _error(failures: list[Failure]) -> str:
+    return shared_text([(failure.step.event.session, failure.error) for failure in failures])
+
+
+def _wrong(failures: list[Failure]) -> str:
+    return shared_command([failure.step for failure in failures])
+
+
+def trap_rule(trap: Trap, all_steps: Sequence[Step] = ()) -> Rule:
+    failures = trap.mended or trap.failures
+    wrong, line = _wrong(failures), _error(failures)
+    error, tool = quoted(line), _tool(failures)
+    when = f"whenever you run {code(tool)}" if tool else "whenever you run a shell command"
+    subject = code(wrong) if wrong != GAP else "A command"
+    if not trap.fix:
+        text = f"{subject} keeps failing here with {error}. Find another way before you run it."
+        return Rule(f"Avoid {tool or 'the'} error {_gist(line)}", text, when, [_gist(line)])
+    main = trap.fix[0]
+    retries = [failure.retry for failure in failures if failure.retry]
+    right = shared_command(retries)
+    if main.kind == FOLDER:
+        folder = main.what or "the repository root"
+        place = code(folder) if main.what else folder
+        text = f"Run {code(right)} from {place}. From another folder it fails with {error}."
+        return Rule(f"Run {tool or right} from {folder}", text, when, [tool, main.what or "root"])
+    if main.kind == ESCALATE:
+        keys = [code(key) for key in _commonest_keys(trap.failures)]
+        text = f"Inside the sandbox, {join_words(keys)} fail{'s' * (len(keys) == 1)} with {error}."
+        text += " Ask for permission to run outside the sandbox from the start."
+        return Rule(f"Run {tool or 'blocked commands'} outside the sandbox", text, when, [tool, "sandbox"])
+    if main.kind == QUOTE:
+        example = min((excerpt(step) for step in retries), key=len)
+        text = f"Quote any argument that holds `*`, `?` or brackets, as in {code(example)}."
+        text += f" Unquoted, this shell stops with {error}."
+        return Rule("Quote shell patterns", text, "whenever you run a shell command", ["quot", _gist(line)])
+    if main.kind == FIRST:
+        helper = shared_command([s for failure in failures for s in failure.helpers if s.key == main.what])
+        text = f"If {subject if wrong != GAP else 'a command'} fails with {error}, run {code(helper)} and try again."
+        return Rule(
+            f"Run {main.what} when {tool or 'a command'} fails", text, when, [helper.rstrip(GAP), tool]
+        )
+    return _respelling(
+        trap, Rule(tool, f"{subject} fails here with {error}.", when, []), wrong, right, all_steps
+    )
+
+
+def _respelling(trap: Trap, failing: Rule, wrong: str, right: str, all_steps: Sequence[Step]) -> Rule:
+    """Completes the rule for a command that worked in other words."""
+    dropped, added = ([d.what for d in trap.fix if d.kind == kind] for kind in (DROP, ADD))
+    tool, old, new = failing.title, " ".join(dropped), " ".join(added)
+    if all(word in wrong for word in dropped) and all(word in right for word in added) and right != GAP:
+        text = f"{failing.text} Use {code(right)}."
+    elif dropped and added:
+        text = f"{failing.text} Write {code(new)} in place of {code(old)}."
+    else:
+        text = f"{failing.text} " + (f"Add {code(new)}." if added else f"Leave out {code(old)}.")
+    is_program = wrong.split()[0] in dropped
+    if is_program and not added and (fine := _works_with(wrong.split()[:2], all_steps)):
+        text += f" Keep {code(dropped[0])} for {join_words([code(form) for form in fine])}, where it works."
+    if dropped and added:
+        title = f"Use {new} not {old}" + ("" if is_program else f" with {tool}")
+    else:
+        title = f"Run {tool} with {new.rstrip('=')}" if added else f"Run {tool} without {old}"
+    return Rule(title, text, failing.when, [*dropped, *added, *tool.split()[:1], *[WARNING] * bool(dropped)])
+
+
+def describe_lint_rules(found: LintRules) -> Candidate:
+    failures = list(dict.fromkeys(diagnostic.failure for rule in found.rules for diagnostic in rule))
+    first = [diagnostic.failure for diagnostic in found.rules[0]]
+    key, names = _commonest_keys(first)[0], [rule[0].rule for rule in found.rules]
+    listed = []
+    for rule in found.rules:
+        message = shared_text([(d.failure.step.event.session, d.message) for d in rule])
+        message = (
+            message
+            if message[:1] == rule[-1].message[:1] and len(message.split()) > 2
+            else min((d.message for d in rule), key=len)
+        )
+        listed.append(code(rule[0].rule) + (f" ({quoted(message)})" if message else ""))
+    checker = "The commit hook" if key == "git commit" else code(key)
+    text = f"{checker} keeps rejecting new work for {join_words(listed)}."
+    text += f" Meet {'that rule' if len(listed) == 1 else 'these rules'} as you write, and not after a failed run."
+    rule_text = Rule(f"Write to pass {join_words(names[:2])}", text, "whenever you edit files", names[:1])
+    steps = [failure.step for failure in failures]
+    candidate = rule_candidate(RULE, found, rule_text, members_of(steps))
+    candidate.why = f"Failed {count(len(failures), 'time')} in {count(found.sessions, 'session')}."
+    candidate.sample_run = [one_line(excerpt(first[-1].step)), f"{names[0]}: {found.rules[0][-1].message}"]
+    candidate.sample.ts, candidate.sample.session = first[-1].step.event.ts, first[-1].step.event.session
+    candidate.subject, candidate.entities = key, entities_of(steps)
+    return candidate
+
+
+def describe_stated_rule(stated: StatedRule) -> Candidate:
+    latest = stated.strikes[-1]
+    title = one_line(str(latest.event.payload.get("fix") or latest.statement), 70)
+    rule = Rule(title, _statement(latest), "whenever you work in this repository", [])
+    members = [member_of(strike.event, _statement(strike)) for strike in stated.strikes]
+    candidate = rule_candidate(RULE, stated, rule, members)
+    candidate.why = f"You said so {stated.sessions} times."
+    candidate.plan.quotes = [latest.statement]
+    return candidate
+
+
+def note_for(strike: Trap | StatedRule) -> str:
+    """One line for a trap that has struck once."""
+    return trap_rule(strike).text if isinstance(strike, Trap) else _statement(strike.strikes[-1])
+
+
+def _statement(strike: Strike) -> str:
+    fix = strike.event.payload.get("fix")
+    text = one_line(f"{strike.statement.rstrip('.')}. Fix: {fix}" if fix else strike.statement, 600)
+    return (text if fix else text[:1].upper() + text[1:]).rstrip(".") + "."
+
+
+def _attempt(failure: Failure) -> str:
+    steps = [*failure.helpers[-1:], failure.retry] if failure.retry else []
+    worked = ", then ".join(code(one_line(excerpt(step), 160)) for step in steps)
+    return (
+        f"After {code(one_line(excerpt(failure.step).removesuffix(' (failed)'), 120))}, this worked: {worked}"
+    )
+
+
+def _commonest_keys(failures: list[Failure]) -> list[str]:
+    uses = Counter(key for key, _ in {(f.step.key, f.step.event.session) for f in failures} if key)
+    ranked = sorted(uses, key=lambda key: (-uses[key], key))
+    return [key for key in ranked[:3] if key == ranked[0] or uses[key] > 1]
+
+
+def _tool(failures: list[Failure]) -> str:
+    """The program and subcommands that most of the failing commands have."""
+    keys = [
+        (failure.step.event.session, failure.step.key or failure.step.text.split()[0]) for failure in failures
+    ]
+    words = shared_text(keys).partition(GAP)[0].split()
+    return " ".join(word for word in words if not word.isupper()).removesuffix(" run")
+
+
+def _gist(error: str) -> str:
+    parts = [part.strip() for part in error.replace(GAP, ":").split(":")]
+    return " ".join(max(parts, key=len).split()[:6])
+
+
+def _works_with(failing: list[str], all_steps: Sequence[Step]) -> list[str]:
+    """Where a wrapper does work, so that the rule does not read as a ban on it."""
+    uses: dict[str, list[Step]] = defaultdict(list)
+    for step in all_steps:
+        words = step.command.words[:2] if step.command and step.outcome == OK else []
+        if len(words) == 2 and words[0] == failing[0] and words != failing:
+            uses[" ".join(words)].append(step)
+    sessions = {form: sessions_in(step.event for step in steps) for form, steps in uses.items()}
+    needed = max(2, max(sessions.values(), default=0) / 3)
+    return sorted((form for form in sessions if sessions[form] >= needed), key=lambda f: -sessions[f])[:3]

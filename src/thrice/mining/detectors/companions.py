@@ -1,0 +1,222 @@
+"""Companions: changing one thing calls for changing another, for running a generator, or for undoing a side effect."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from statistics import fmean
+from typing import NamedTuple
+
+from thrice.mining import knowledge
+from thrice.mining.chance import surprise
+from thrice.mining.finding import Finding, days_in
+from thrice.mining.steps.reader import Step, is_document, is_test
+from thrice.mining.steps.roles import Role, check_of, key_words
+from thrice.mining.steps.shell import unquote
+from thrice.mining.steps.turns import Turn
+from thrice.mining.thresholds import MIN_LIFT, MIN_SESSIONS, USUAL_SHARE
+from thrice.model.events import FAILED
+
+FILE, FOLDER, NEW, NAMESAKE = "file", "folder", "new", "namesake"  # what was changed
+EDIT, RUN, RESTORE = "edit", "run", "restore"  # what it calls for
+_SURE_SHARE = 0.75
+_SURPRISING = 3.0  # about one in twenty
+
+
+class Change(NamedTuple):
+    kind: str
+    path: str  # for NEW, a folder and a suffix, such as "src/*.c"; for NAMESAKE, a file name
+
+
+@dataclass(eq=False, kw_only=True)
+class Companion(Finding):
+    cause: Change | None  # None for a file that is restored
+    response: str
+    target: Change | str  # what is edited; the symbol of what is run; the path that is restored
+    causes: list[Step]
+    responses: list[Step]
+    out_of: int  # sessions that made the change
+    generated: list[str] = field(default_factory=list)  # files that are committed after the command
+
+    @property
+    def signature(self) -> list[str]:
+        target = self.target if isinstance(self.target, str) else self.target.path
+        if self.response == EDIT and self.cause and self.cause.kind == FILE:
+            return [f"companion: {' '.join(sorted((self.cause.path, target)))}"]
+        return [f"companion: {self.response} {target}"]
+
+
+def find_companions(turns: list[Turn]) -> list[Companion]:
+    history = _Changes([step for turn in turns for step in turn.steps if step.outcome != FAILED])
+    return [*history.generators(), *history.co_edits(), *history.restored()]
+
+
+class _Changes:
+    def __init__(self, steps: list[Step]) -> None:
+        self._steps = steps
+        self._made: dict[Change, dict[str, Step]] = defaultdict(dict)  # the first such edit in each session
+        self._files: dict[str, set[str]] = {}
+        for step in steps:
+            if step.is_edit:
+                self._files.setdefault(step.event.session, set()).add(step.path)
+                for change in _changes_by(step):
+                    self._made[change].setdefault(step.event.session, step)
+        self._frequent = sorted(change for change, found in self._made.items() if len(found) >= MIN_SESSIONS)
+
+    def generators(self) -> Iterator[Companion]:
+        """A command that is run after one kind of change, and seldom otherwise."""
+        runs: dict[str, dict[str, Step]] = defaultdict(dict)
+        for step in self._steps:
+            if step.command and step.role in (Role.SPECIFIC, Role.COMMON) and _may_generate(step):
+                runs[step.key][step.event.session] = step
+        for key, done in sorted(runs.items()):
+            found = [self._companion(cause, RUN, key, done) for cause in self._frequent]
+            fitting = [one for one in found if one and one.sessions >= USUAL_SHARE * len(done)]
+            if best := max(
+                fitting, key=lambda one: (one.sessions**2 / one.out_of, _detail(one)), default=None
+            ):
+                best.generated = self._staged_after(best.responses)
+                yield best
+
+    def co_edits(self) -> Iterator[Companion]:
+        """For each file, the change that predicts it best. Files that predict each other are one finding."""
+        found = []
+        for target in (change for change in self._frequent if change.kind in (FILE, NAMESAKE)):
+            causes = [cause for cause in self._frequent if _may_call_for(cause, target)]
+            fitting = filter(None, (self._companion(c, EDIT, target, self._made[target]) for c in causes))
+            if best := max(fitting, key=lambda one: (one.quality * one.sessions, _detail(one)), default=None):
+                found.append(best)
+        found.sort(key=lambda one: one.quality * one.sessions)
+        yield from {one.signature[0]: one for one in found}.values()
+
+    def restored(self) -> Iterator[Companion]:
+        """A file that git has to put back though nobody edited it: something rewrites it on the side."""
+        restores: dict[str, dict[str, Step]] = defaultdict(dict)
+        for step in self._steps:
+            if (
+                step.key in ("git restore", "git checkout")
+                and step.command
+                and "--staged" not in step.command.words
+            ):
+                for word in map(unquote, step.command.words[2:]):
+                    path = str(PurePosixPath(step.path, word))
+                    if PurePosixPath(word).suffix[1:].isalpha() and path not in self._files.get(
+                        step.event.session, ()
+                    ):
+                        restores[path][step.event.session] = step
+        for path, done in sorted(restores.items()):
+            if len(done) >= MIN_SESSIONS:
+                steps = list(done.values())
+                yield Companion(
+                    cause=None,
+                    response=RESTORE,
+                    target=path,
+                    causes=[],
+                    responses=steps,
+                    out_of=len(steps),
+                    occasions=[step.event for step in steps],
+                    explains={*steps},
+                )
+
+    def _companion(
+        self, cause: Change, response: str, target: Change | str, done: dict[str, Step]
+    ) -> Companion | None:
+        made = self._made[cause]
+        both = [s for s in made if s in done and (response == EDIT or made[s].event.ts < done[s].event.ts)]
+        if len(both) < MIN_SESSIONS or len(both) < USUAL_SHARE * len(made):
+            return None
+        confidence, chance = len(both) / len(made), self._chance(set(done), set(made))
+        is_kin = isinstance(target, Change) and _are_kin(cause, target)
+        # What is updated with every change, such as a changelog, has no base rate to beat.
+        is_record = isinstance(target, Change) and cause.kind == FOLDER and _is_record(target)
+        is_surprising = (
+            confidence >= MIN_LIFT * chance and surprise(len(both), len(made), chance) >= _SURPRISING
+        )
+        if not (is_kin or is_record or is_surprising or len(made) == len(self._files)):
+            return None
+        responses = [done[session] for session in both]
+        occasions = [step.event for step in responses]
+        is_plain = is_kin or is_record or response == RUN
+        # Two source files that change together are mostly one feature's work.
+        is_code = isinstance(target, Change) and not is_document(target.path) and cause.kind != NEW
+        is_sure = is_plain or (
+            not is_code and confidence >= _SURE_SHARE and days_in(occasions) > MIN_SESSIONS
+        )
+        return Companion(
+            cause=cause,
+            response=response,
+            target=target,
+            causes=[made[session] for session in both],
+            responses=responses,
+            out_of=len(made),
+            occasions=occasions,
+            quality=confidence * (1 if is_plain else 0.3 if is_code else 0.6),
+            is_lead=not is_sure,
+            explains={*responses} if response == EDIT else {s for s in self._steps if s.key == target},
+        )
+
+    def _staged_after(self, runs: list[Step]) -> list[str]:
+        """Files that nobody edited, and that are usually staged once the command has run."""
+        times = {step.event.session: step.event.ts for step in runs}
+        staged = {
+            (step.event.session, word)
+            for step in self._steps
+            if step.key == "git add" and step.command and step.event.ts >= times.get(step.event.session, "~")
+            for word in map(unquote, step.command.words[2:])
+            if word[:1].isalnum()
+            and not any(path.startswith(word) for path in self._files[step.event.session])
+        }
+        counts = Counter(word for _, word in staged)
+        return sorted(word for word, count in counts.items() if count >= max(2, len(times) / 2))[:3]
+
+    def _chance(self, done: set[str], made: set[str]) -> float:
+        """How likely sessions of this size are to hold it anyway."""
+        share = len(done & self._files.keys()) / sum(map(len, self._files.values()))
+        return fmean(1 - (1 - share) ** len(self._files[session]) for session in sorted(made))
+
+
+def _changes_by(step: Step) -> Iterator[Change]:
+    path = PurePosixPath(step.path)
+    if is_test(step.path):
+        return  # any agent changes a test with its subject
+    yield Change(FILE, step.path)
+    if is_document(step.path) and len(path.parts) > 1:
+        yield Change(NAMESAKE, path.name)
+    for folder in path.parents[:-1]:
+        if not is_document(step.path):
+            yield Change(FOLDER, f"{folder}/")
+        if step.event.payload.get("new"):
+            yield Change(NEW, f"{folder}/*{path.suffix}")
+
+
+def _may_generate(step: Step) -> bool:
+    is_generating = any(word in knowledge.GENERATING or word.endswith("gen") for word in key_words(step.key))
+    return is_generating and (not check_of(step.key) or ":" in step.key or "-" in step.key.split()[-1])
+
+
+def _may_call_for(cause: Change, target: Change) -> bool:
+    if cause.kind == NAMESAKE or cause.path == target.path:
+        return False
+    if target.kind == NAMESAKE or cause.kind == FOLDER:
+        return cause.kind == FOLDER and is_document(target.path)
+    return True
+
+
+def _are_kin(cause: Change, target: Change) -> bool:
+    """Translations and twins: the same name in sibling folders, or the same stem in one folder."""
+    if cause.kind != FILE or target.kind != FILE or not is_document(cause.path):
+        return False
+    one, other = PurePosixPath(cause.path), PurePosixPath(target.path)
+    if one.parent == other.parent:
+        return one.name.lstrip(".").partition(".")[0] == other.name.lstrip(".").partition(".")[0]
+    return one.name == other.name and one.parent.parent == other.parent.parent
+
+
+def _is_record(target: Change) -> bool:
+    return target.kind == FILE and PurePosixPath(target.path).stem.lower() in knowledge.RECORDS
+
+
+def _detail(companion: Companion) -> tuple[bool, int, str]:
+    """Of causes that predict as well, the narrowest says most."""
+    cause = companion.cause or Change(FILE, "")
+    return cause.kind == FILE, cause.path.count("/"), cause.path

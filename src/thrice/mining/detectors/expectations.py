@@ -1,0 +1,83 @@
+"""Expectations: what the person keeps adding to a request, or asking for once the agent has finished."""
+
+from dataclasses import dataclass
+
+from thrice.mining.finding import Finding, days_in
+from thrice.mining.language.actions import FLAG, NOTES, STEP, TESTS, deeds_of
+from thrice.mining.language.phrases import Phrase
+from thrice.mining.language.sentences import Form
+from thrice.mining.steps.roles import Role, check_of, risk_of, role_of
+from thrice.mining.thresholds import USUAL_SHARE
+
+_SURE_ACTION = 0.5
+
+
+@dataclass(eq=False, kw_only=True)
+class Expectation(Finding):
+    phrase: Phrase
+    is_after_work: bool  # asked once files had changed, and not along with the request
+
+    @property
+    def signature(self) -> list[str]:
+        return self.phrase.signatures[0]
+
+
+def find_expectations(phrases: list[Phrase]) -> list[Expectation]:
+    return [_expectation(phrase) for phrase in phrases if is_expectation(phrase)]
+
+
+def is_expectation(phrase: Phrase) -> bool:
+    """A task is what a prompt is about. An expectation rides on another request, or points at an omission."""
+    deed = phrase.action.deed if phrase.action else None
+    if deed and deed.kind in (FLAG, TESTS):
+        return True
+    is_rider = phrase.share(sum(mention.is_first for mention in phrase.mentions)) < 1 - USUAL_SHARE
+    is_reminder = phrase.share(sum(mention.form is Form.REMINDER for mention in phrase.mentions)) >= 0.3
+    if phrase.is_verbatim and is_rider and not phrase.opens_prompt:
+        return not (
+            phrase.action and phrase.action.is_named and deed and deed.kind == STEP and _is_work(deed.what)
+        )
+    if deed and deed.kind == STEP and _is_work(deed.what):
+        return is_reminder
+    if phrase.template:
+        return not phrase.opens_prompt
+    if phrase.action and deed and deed.kind == NOTES and not is_rider:
+        notes = [step for turn in phrase.action.turns for step in turn.answer() if deed in deeds_of(step)]
+        return sum(bool(step.event.payload.get("new")) for step in notes) < len(phrase.action.turns) / 2
+    return is_rider or is_reminder or _is_after_work(phrase)
+
+
+def _is_work(symbol: str) -> bool:
+    return role_of(symbol) is not Role.DOCUMENT and not check_of(symbol)
+
+
+def _is_after_work(phrase: Phrase) -> bool:
+    return phrase.share(sum(mention.turn.follows_work for mention in phrase.mentions)) >= USUAL_SHARE
+
+
+def _expectation(phrase: Phrase) -> Expectation:
+    action = phrase.action
+    done = (
+        {s for turn in action.turns for s in turn.answer() if action.deed in deeds_of(s)} if action else set()
+    )
+    return Expectation(
+        phrase=phrase,
+        is_after_work=_is_after_work(phrase),
+        occasions=phrase.prompts,
+        quality=phrase.quality * 1.3,
+        is_lead=not _is_clear(phrase),
+        explains={*done} if action and action.deed.kind == STEP else {m.turn for m in phrase.mentions},
+        aliases=phrase.signatures[1:],
+    )
+
+
+def _is_clear(phrase: Phrase) -> bool:
+    """Whether it can be told to an agent as it stands: doing it unasked must be both wanted and harmless."""
+    action = phrase.action
+    if days_in(phrase.prompts) < 2 or phrase.typical.form is Form.REMARK:
+        return False
+    if action and action.deed.kind == STEP and (risk_of(action.deed.what) or check_of(action.deed.what)):
+        return False
+    if action and action.is_named and action.strength >= _SURE_ACTION:
+        return action.deed.kind in (FLAG, TESTS, NOTES) or role_of(action.deed.what) is not Role.FLOW
+    return phrase.is_verbatim and phrase.substance == 1

@@ -1,0 +1,39 @@
+"""Whether a routine is the work of a skill that was loaded for it."""
+
+from collections import Counter, defaultdict
+
+from thrice.mining.detectors.routines import Occurrence, Routine
+from thrice.mining.steps.roles import USE_SKILL, Role, role_of
+from thrice.mining.steps.turns import Turn
+from thrice.mining.thresholds import COVERING_SHARE, OPTIONAL_SHARE
+from thrice.model.events import FAILED
+
+
+def invoking_skill(routine: Routine, turns: list[Turn]) -> str | None:
+    """A skill that comes before most runs, and that usually leads to one. Rounds in one session share a vote."""
+    own = set(routine.own)
+    if all(role_of(symbol) is Role.SKILL for symbol in own):
+        return routine.own[0].removeprefix(USE_SKILL).strip() if len(own) == 1 else None
+    rounds = Counter(run.episode.session for run in routine.runs)
+    votes: dict[str, float] = defaultdict(float)
+    for run in routine.runs:
+        for name in _skills_behind(run, own):
+            votes[name] += 1 / rounds[run.episode.session]
+    for name in sorted(votes, key=lambda name: (-votes[name], name)):
+        loading = {turn.session for turn in turns if any(skill.target == name for skill in turn.skills)}
+        is_its_job = len(loading & rounds.keys()) >= OPTIONAL_SHARE * len(loading)
+        if is_its_job and votes[name] + 1e-9 >= COVERING_SHARE * len(rounds):
+            return name
+    return None
+
+
+def _skills_behind(run: Occurrence, symbols: set[str]) -> set[str]:
+    """Skills loaded in the run's episode, or for an earlier round of the same work in its session."""
+    steps = [step for step in run.steps if step.symbol in symbols and step.outcome != FAILED]
+    names = {skill.target for skill in run.episode.skills if steps and skill.ts <= steps[-1].event.ts}
+    episode = run.episode.previous
+    while episode:
+        if any(step.symbol in symbols for step in episode.steps):
+            names.update(skill.target for skill in episode.skills)
+        episode = episode.previous
+    return names

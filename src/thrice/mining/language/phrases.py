@@ -1,0 +1,247 @@
+"""Finds what the person keeps saying.
+
+A phrase is anchored on one term, or two close together, that three sessions share. It is worth more the more
+alike its clauses are, the more they are put as requests, and the more surely one action follows them.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import fsum, log
+from statistics import fmean
+
+from thrice.mining import knowledge
+from thrice.mining.finding import days_in
+from thrice.mining.language.actions import Action, Actions
+from thrice.mining.language.sentences import Form, clauses_of, form_of, is_prose, sentences_of
+from thrice.mining.language.terms import Lexicon
+from thrice.mining.steps.turns import Turn, is_assent
+from thrice.mining.thresholds import (
+    ALIKE,
+    ENOUGH_SUBSTANCE,
+    FULL_SPREAD_DAYS,
+    MAX_SENTENCES,
+    MAX_TERM_DISTANCE,
+    MIN_PHRASE_QUALITY,
+    MIN_SESSIONS,
+    SAME_EVIDENCE,
+    USUAL_SHARE,
+)
+from thrice.model.events import Event
+
+_ASKING = {Form.ORDER: 1.0, Form.REMINDER: 1.0, Form.FOREIGN: 0.8, Form.REMARK: 0.3}
+_MAX_SENTENCE_CHARACTERS = 400
+_STEADY_SHARE = 0.75
+_TYPICAL_SHARE = 0.4  # a word is typical of a phrase from this share of its sessions on
+
+
+@dataclass(eq=False, slots=True)
+class Mention:
+    """One clause of a prompt."""
+
+    turn: Turn
+    prompt: Event
+    sentence: str
+    clause: str
+    terms: frozenset[str]
+    sentence_terms: frozenset[str]
+    form: Form
+    is_first: bool  # nothing of substance comes before it in its prompt
+
+
+@dataclass(eq=False)
+class Phrase:
+    anchor: tuple[str, ...]
+    mentions: list[Mention]  # at most one for each turn, the most typical first
+    likeness: list[float]  # of each mention to the first
+    substance: float  # from 0 to 1: how much the words that recur say
+    action: Action | None
+    subject_share: float  # of its sessions, those in which it names code that was changed
+    fits: dict[str, float]  # for each term, how much it speaks for a clause that has it, or against it
+    template: list[str] = field(default_factory=list)  # its sentences, where it has several
+    opens_prompt: bool = False  # the template is the request, and not an addition to one
+    other_anchors: list[tuple[str, ...]] = field(default_factory=list)
+
+    @property
+    def typical(self) -> Mention:
+        return self.mentions[0]
+
+    @cached_property
+    def quotable(self) -> list[Mention]:
+        """Those whose whole sentences are most typical first."""
+        return sorted(self.mentions, key=lambda mention: _rank(mention, mention.sentence_terms, self.fits))
+
+    @property
+    def is_verbatim(self) -> bool:
+        return self.verbatim_sessions >= MIN_SESSIONS and self.cohesion >= ALIKE
+
+    def recurs(self, term: str) -> bool:
+        return len({m.turn.session for m in self.mentions if term in m.sentence_terms}) > 1
+
+    @cached_property
+    def cohesion(self) -> float:
+        """How well the other sessions' words agree with the typical ones."""
+        best: dict[str, float] = defaultdict(float)
+        for mention, likeness in zip(self.mentions, self.likeness, strict=True):
+            best[mention.turn.session] = max(best[mention.turn.session], likeness)
+        del best[self.typical.turn.session]
+        return fmean(best.values())
+
+    @property
+    def verbatim_sessions(self) -> int:
+        pairs = zip(self.mentions, self.likeness, strict=True)
+        return len({mention.turn.session for mention, likeness in pairs if likeness >= ALIKE})
+
+    @cached_property
+    def quality(self) -> float:
+        asking = fmean(_ASKING[mention.form] for mention in self.mentions)
+        grounding = self.action.strength if self.action else 0
+        return (
+            asking * min(self.cohesion * self.substance + 0.6 * grounding, 1) * (1 - 0.7 * self.subject_share)
+        )
+
+    @property
+    def prompts(self) -> list[Event]:
+        return [mention.prompt for mention in self.mentions]
+
+    @property
+    def signatures(self) -> list[list[str]]:
+        return [[f"says: {' '.join(anchor)}"] for anchor in (self.anchor, *self.other_anchors)]
+
+    def share(self, count: int) -> float:
+        return count / len(self.mentions)
+
+
+def find_phrases(turns: list[Turn]) -> list[Phrase]:
+    """Best first. Each request is found once, however many of its words recur."""
+    spoken = [turn for turn in turns if turn.prompt and not is_assent(turn.text)]
+    if len({turn.session for turn in spoken}) < MIN_SESSIONS:
+        return []
+    lexicon = Lexicon((turn.session, turn.text) for turn in spoken)
+    builder = _Builder(lexicon, Actions(spoken, turns))
+    phrases = [
+        builder.phrase(anchor, mentions)
+        for anchor, mentions in _anchored(spoken, lexicon).items()
+        if len({mention.turn.session for mention in mentions}) >= MIN_SESSIONS
+        and not knowledge.STOCK_TERMS.issuperset(anchor)
+    ]
+    good = [phrase for phrase in phrases if phrase.quality >= MIN_PHRASE_QUALITY]
+    ranked = sorted(good, key=lambda phrase: (-_standing(phrase), phrase.anchor))
+    return [_with_template(phrase, lexicon) for phrase in _distinct(ranked)]
+
+
+def _anchored(turns: list[Turn], lexicon: Lexicon) -> dict[tuple[str, ...], list[Mention]]:
+    found: dict[tuple[str, ...], list[Mention]] = defaultdict(list)
+    for turn in turns:
+        for mention, terms in _mentions(turn, lexicon):
+            anchors: set[tuple[str, ...]] = {(term,) for term in terms}
+            for place, term in enumerate(terms):
+                near = terms[place + 1 : place + 1 + MAX_TERM_DISTANCE]
+                anchors.update(tuple(sorted((term, other))) for other in near if other != term)
+            for anchor in anchors:
+                found[anchor].append(mention)
+    return found
+
+
+def _sentences(turn: Turn) -> list[str]:
+    sentences = [s for s in sentences_of(turn.text) if len(s) <= _MAX_SENTENCE_CHARACTERS and is_prose(s)]
+    del sentences[MAX_SENTENCES // 2 : -MAX_SENTENCES // 2]
+    return sentences
+
+
+def _with_template(phrase: Phrase, lexicon: Lexicon) -> Phrase:
+    """Looks for other sentences that are nearly always typed with it."""
+    prompts = [frozenset(lexicon.terms(mention.turn.text)) for mention in phrase.mentions]
+    counts = Counter(term for terms in prompts for term in terms)
+
+    def is_steady(sentence: str) -> bool:
+        terms = set(lexicon.terms(sentence))
+        steady = {term for term in terms if counts[term] >= max(USUAL_SHARE * len(prompts), MIN_SESSIONS)}
+        return len(steady) > 1 and lexicon.weight(steady) >= _STEADY_SHARE * lexicon.weight(terms)
+
+    for mention in phrase.quotable[:5]:
+        sentences = _sentences(mention.turn)
+        steady = [sentence for sentence in sentences if is_steady(sentence)]
+        if len(steady) > max(len(phrase.template), 1) and mention.sentence in steady:
+            phrase.template, phrase.opens_prompt = steady, steady[0] == sentences[0]
+    return phrase
+
+
+def _mentions(turn: Turn, lexicon: Lexicon) -> Iterator[tuple[Mention, list[str]]]:
+    assert turn.prompt is not None
+    is_first = True
+    for sentence in _sentences(turn):
+        is_english = lexicon.is_english(sentence)
+        whole = frozenset(lexicon.terms(sentence))
+        for clause in clauses_of(sentence):
+            if terms := lexicon.terms(clause):
+                form = form_of(clause, is_english=is_english)
+                yield (
+                    Mention(turn, turn.prompt, sentence, clause, frozenset(terms), whole, form, is_first),
+                    terms,
+                )
+                is_first = is_first and is_assent(clause)
+
+
+class _Builder:
+    def __init__(self, lexicon: Lexicon, actions: Actions) -> None:
+        self._lexicon, self._actions = lexicon, actions
+
+    def phrase(self, anchor: tuple[str, ...], mentions: list[Mention]) -> Phrase:
+        lexicon = self._lexicon
+        sessions = {mention.turn.session for mention in mentions}
+        uses = Counter(term for _, term in {(m.turn.session, term) for m in mentions for term in m.terms})
+        around = Counter(t for _, t in {(m.turn.session, t) for m in mentions for t in m.sentence_terms})
+        fits = {
+            term: lexicon.weight([term]) * (n / len(sessions) - _TYPICAL_SHARE) for term, n in around.items()
+        }
+        best: dict[Turn, Mention] = {}
+        for mention in sorted(mentions, key=lambda mention: _rank(mention, mention.terms, fits)):
+            best.setdefault(mention.turn, mention)
+        ranked = list(best.values())
+        core = {term for term, count in uses.items() if count >= USUAL_SHARE * len(sessions)}
+        return Phrase(
+            anchor,
+            ranked,
+            [lexicon.likeness(ranked[0].terms, mention.terms) for mention in ranked],
+            min(lexicon.weight(core - knowledge.STOCK_TERMS) / ENOUGH_SUBSTANCE, 1),
+            self._actions.following([mention.turn for mention in ranked], core),
+            self._actions.subject_share(sessions, set(anchor) - knowledge.STOCK_TERMS),
+            fits,
+        )
+
+
+def _rank(mention: Mention, terms: frozenset[str], fits: dict[str, float]) -> tuple[float, float, int]:
+    return -round(fsum(fits.get(term, 0) for term in terms), 6), -_ASKING[mention.form], len(mention.sentence)
+
+
+def _standing(phrase: Phrase) -> float:
+    sessions = len({mention.turn.session for mention in phrase.mentions})
+    spread = min(days_in(phrase.prompts) / FULL_SPREAD_DAYS, 1)
+    return round(phrase.quality * log(sessions) * (1 + spread), 6)
+
+
+def _distinct(ranked: list[Phrase]) -> list[Phrase]:
+    kept: list[Phrase] = []
+    owners: dict[tuple[Turn, str], Phrase] = {}  # by sentence
+    for phrase in ranked:
+        sentences = [(mention.turn, mention.sentence) for mention in phrase.mentions]
+        sharing = Counter(owners[sentence] for sentence in sentences if sentence in owners)
+        whole = next((other for other in kept if _is_part_of(phrase, other, sharing[other])), None)
+        if whole:
+            whole.other_anchors.append(phrase.anchor)
+        elif phrase.share(sharing.total()) >= SAME_EVIDENCE:
+            continue
+        else:
+            kept.append(phrase)
+        owners = dict.fromkeys(sentences, whole or phrase) | owners
+    return kept
+
+
+def _is_part_of(phrase: Phrase, other: Phrase, shared_sentences: int) -> bool:
+    """Whether it is a looser form of the other, or nearly always typed with it, as a template's sentences are."""
+    if other.share(shared_sentences) >= SAME_EVIDENCE and set(phrase.anchor) & set(other.anchor):
+        return True
+    ours, theirs = ({mention.turn for mention in found.mentions} for found in (phrase, other))
+    return len(ours & theirs) >= USUAL_SHARE * max(len(ours), len(theirs))

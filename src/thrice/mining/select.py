@@ -1,0 +1,86 @@
+"""Merges findings that explain the same work, and ranks all kinds together by what they would save."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from math import log2, sqrt
+
+from thrice.mining.detectors.companions import RUN, Companion
+from thrice.mining.detectors.routines import Routine
+from thrice.mining.detectors.tasks import Task
+from thrice.mining.detectors.traps import Trap
+from thrice.mining.finding import Finding, days_in
+from thrice.mining.thresholds import (
+    DROPPED_AFTER,
+    FULL_SPREAD_DAYS,
+    KIND_DECAY,
+    LEAD_DISCOUNT,
+    MAX_PER_KIND,
+    SAME_EVIDENCE,
+)
+
+_ONE_DAY_SHARE = 0.5  # of its value, what a finding keeps with no spread at all
+_FLOOR = 1.0  # above any repeat, whose value is under 1
+
+
+def select(findings: Sequence[Finding], session_starts: list[str]) -> list[Finding]:
+    """Best first, each with its `value`. `session_starts` are the times at which sessions began, in order."""
+    for finding in findings:
+        finding.value = _saving(finding, session_starts)
+    kept: list[Finding] = []
+    for finding in sorted(
+        (f for f in findings if f.value), key=lambda f: (_precedence(f), -f.value, f.signature)
+    ):
+        better = next((other for other in kept if _is_explained_by(finding, other)), None)
+        if better is None:
+            kept.append(finding)
+        else:
+            _merge(finding, better)
+    ranked = []
+    earlier: Counter[type] = Counter()
+    for finding in sorted(kept, key=lambda finding: -finding.value):
+        if earlier[type(finding)] < MAX_PER_KIND or not finding.is_lead:
+            finding.value = round(_FLOOR + finding.value * KIND_DECAY ** earlier[type(finding)], 3)
+            ranked.append(finding)
+        earlier[type(finding)] += 1
+    return sorted(ranked, key=lambda finding: -finding.value)
+
+
+def _saving(finding: Finding, session_starts: list[str]) -> float:
+    spread = _ONE_DAY_SHARE + (1 - _ONE_DAY_SHARE) * min(
+        (days_in(finding.occasions) - 1) / (FULL_SPREAD_DAYS - 1), 1
+    )
+    worth = finding.quality * (LEAD_DISCOUNT if finding.is_lead else 1)
+    return log2(1 + finding.sessions) * worth * spread * _freshness(finding, session_starts)
+
+
+def _freshness(finding: Finding, session_starts: list[str]) -> float:
+    """Falls once a habit has been absent for longer than its own rhythm explains."""
+    times = [event.ts for event in finding.occasions]
+    first, last = bisect_right(session_starts, min(times)), bisect_right(session_starts, max(times))
+    usual_gap = max((last - first) / max(finding.sessions - 1, 1), 2)
+    return sqrt(min(DROPPED_AFTER * usual_gap / max(len(session_starts) - last, 1), 1))
+
+
+def _precedence(finding: Finding) -> int:
+    """Of two ways to tell the same work, a strong one wins, and then the one that says when it is called for."""
+    is_rule = isinstance(finding, Trap) or (isinstance(finding, Companion) and finding.response == RUN)
+    return 2 if finding.is_lead else 0 if is_rule else 1
+
+
+def _is_explained_by(finding: Finding, other: Finding) -> bool:
+    shared = len(finding.explains & other.explains)
+    if isinstance(finding, Companion) and not isinstance(other, Companion) and not finding.is_lead:
+        return False  # a skill may run the same command, but only the rule says which change calls for it
+    if isinstance(finding, Routine) and isinstance(other, Routine) and finding.own:
+        ours, theirs = set(finding.own), set(other.own)
+        if len(ours & theirs) >= SAME_EVIDENCE * len(ours | theirs) and not other.opens_with_template:
+            return not finding.opens_with_template
+    return shared > 0 and shared >= SAME_EVIDENCE * len(finding.explains)
+
+
+def _merge(finding: Finding, better: Finding) -> None:
+    if type(finding) is type(better) or (isinstance(finding, Routine) and isinstance(better, Routine)):
+        better.aliases += [finding.signature, *finding.aliases]
+    if isinstance(finding, Task) and isinstance(better, Routine) and finding.sessions >= better.sessions / 4:
+        better.phrase = better.phrase or finding.phrase
