@@ -34,7 +34,7 @@ def describe_trap(trap: Trap, all_steps: Sequence[Step]) -> Candidate:
     ]
     candidate.sample.ts, candidate.sample.session = example.step.event.ts, example.step.event.session
     candidate.subject, candidate.entities = example.step.key, entities_of(steps)
-    if trap.fix and not _is_plain(trap, candidate.plan.rule):
+    if trap.fix and not is_plain(trap):
         candidate.flaws.append("Its commands or errors differ too much to be quoted.")
     if candidate.flaws or not trap.fix:
         tried = [failure for failure in reversed(trap.failures) if failure.retry and failure.differences]
@@ -42,7 +42,7 @@ def describe_trap(trap: Trap, all_steps: Sequence[Step]) -> Candidate:
     return candidate
 
 
-def _is_plain(trap: Trap, text: str) -> bool:
+def is_plain(trap: Trap) -> bool:
     """Whether the rule shows a whole error, and a fix that a reader can see in the commands."""
     error = _error(trap.mended)
     right = shared_command([failure.retry for failure in trap.mended if failure.retry])
@@ -51,7 +51,7 @@ def _is_plain(trap: Trap, text: str) -> bool:
         for d in trap.fix
         if d.kind in (DROP, ADD) and d.what not in f"{error} {right} {_wrong(trap.mended)}"
     ]
-    return len(error.replace(GAP, "").split()) > 1 and f"`{GAP}" not in text and not hidden
+    return len(error.replace(GAP, "").split()) > 1 and f"`{GAP}" not in trap_rule(trap).text and not hidden
 
 
 def _error(failures: list[Failure]) -> str:
