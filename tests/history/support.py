@@ -5,10 +5,13 @@ import os
 
 from hypothesis import strategies as st
 
+from thrice.history.files import Cursor, Scope, read_new
 from thrice.history.readers import READERS
 from thrice.history.source import Source
-from thrice.model.events import OUTCOME, SHELL
+from thrice.model.events import NOTICE, OUTCOME, SHELL
 from thrice.times import to_stamp
+from thrice.workspace.log.events import open_log
+from thrice.workspace.projects import Project
 
 # Commands that survive being one line of a file.
 one_line_commands = st.text(st.characters(exclude_categories=["C", "Zl", "Zp"]), min_size=1).map(
@@ -41,6 +44,23 @@ def read(source, name=None):
     events = list(READERS[name or reader_of(source.path)].read(source))
     source.state = json.loads(json.dumps(source.state))  # as the cursor stores it
     return events
+
+
+def stored(path, **scope):
+    """A file's events as a scan would log them."""
+    reading = read_new(str(path), "", Cursor(), Scope(Project(""), True, **scope))
+    assert not reading.problem and not reading.damaged
+    return [event for event in reading.events if event.target != NOTICE]
+
+
+def payloads(events, kind):
+    return [event.payload for event in events if event.event == kind]
+
+
+def logged(repo):
+    """The log's events, with later records folded in."""
+    with open_log(repo.workspace) as log:
+        return [event for event in log.read() if event.session]
 
 
 def write_lines(path, records, mode="w"):

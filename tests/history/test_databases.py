@@ -149,3 +149,21 @@ def test_atuin_columns_of_any_type_give_well_formed_events(database, path, rows)
         f"INSERT INTO history SELECT {columns} FROM json_each(?) WHERE type = 'array'", [json.dumps(rows)]
     )
     assert_well_formed(read(path, "atuin"))
+
+
+def test_an_opencode_run_is_headless(database, path):
+    database.executescript(OPENCODE + "ALTER TABLE session ADD permission;")
+    rules = '[{"permission":"question","pattern":"*","action":"deny"}]'
+    database.execute("UPDATE session SET permission = ?", (rules,))
+    put(database, "1", PARTS[0])
+    assert [(event.target, event.headless) for event in read(path)] == [("handover", True)]
+
+
+def test_words_on_an_opencode_refusal_are_the_persons(database, path):
+    database.executescript(OPENCODE)
+    error = (
+        "The user rejected permission to use this specific tool call with the following feedback: use just"
+    )
+    put(database, "1", tool("a", "bash", {"command": "make"}, "error", error=error))
+    call, words = read(path)
+    assert words.payload == {"text": "use just", "where": "refusal", "refused": call.id}

@@ -18,6 +18,7 @@ _CELL = re.compile(r"Script running with cell ID (\w+)")
 # A script prints what it likes. These are the ways in which models print a command's status.
 _PRINTED_EXIT = re.compile(r"""(?im)(?:^|[{,]"|\[)exit(?:_?code)?"? ?[=: ] ?(-?\d{1,3})(?=[,}\]]|$)""")
 _PRINTED_PROCESS = re.compile(r"""(?im)(?:^|[{,]"|\[)session(?:[_ ]?id)?"? ?[=: ] ?(\d+)(?=[,}\]]|$)""")
+_STATUS_ALONE = re.compile(r"(?im)^\[?(?:exit|session)[\w ]{0,5}[=: ] ?-?\d+\]?$")
 _SCRIPTED_COMMAND = re.compile(
     r"""tools\.(?:exec_command|shell_command)\(\s*\{[^{}]*?\b(?:cmd|command)["']?\s*:\s*"""
     r"""(["'`])((?:\\.|(?!\1)[^\\])*)\1(?=([^{}]*))""",
@@ -90,7 +91,8 @@ def _printed_by_script(text: str) -> Iterator[Answer]:
         return
     exits, processes = _PRINTED_EXIT.findall(text[:300] + text[-300:]), _PRINTED_PROCESS.findall(text[-300:])
     outcome = outcome_of(int(exits[-1])) if exits else ""
-    yield Answer(outcome, text, processes[-1] if processes and not exits else "")
+    printed = _STATUS_ALONE.sub("", text) if exits or processes else text
+    yield Answer(outcome, printed, processes[-1] if processes and not exits else "")
 
 
 def _stated(result: Fields) -> Answer | None:

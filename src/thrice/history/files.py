@@ -130,7 +130,7 @@ def _storable(events: list[Event], cursor: Cursor, scope: Scope) -> list[Event]:
     for event in unplaced:
         place = place_of(event.cwd)
         if event.event == EDIT and event.edition:
-            _add_path(event, place, place_of(os.path.dirname(event.target)), cursor.folders)
+            _add_path(event, _root_of_file(event.target, place, place_of), cursor.folders)
         event.cwd, event.root, event.project = map(redact.remembering, (event.cwd, *place))
     kept = [event for event in events if scope.all_projects or not event.project]
     for event in kept:
@@ -150,9 +150,14 @@ def _note_folders(events: list[Event], cursor: Cursor, place_of: Callable[[str],
             cursor.elsewhere[folder] = sorted({*cursor.elsewhere[folder], session})
 
 
-def _add_path(edit: Event, place: Place, file_place: Place, folders: list[str]) -> None:
+def _root_of_file(file: str, place: Place, place_of: Callable[[str], Place]) -> str:
+    """The worktree that holds a file, which need not be the one in which the agent stands."""
+    own = place_of(os.path.dirname(file)) if place.root else place
+    return own.root if own.root and own.project == place.project else place.root
+
+
+def _add_path(edit: Event, root: str, folders: list[str]) -> None:
     """Adds the file's path in the project. Where no repository is found, the session's folders stand in."""
-    root = file_place.root if file_place.root and file_place.project == place.project else place.root
     if path := project_path(edit.target, [root] if root else project_folders(folders)):
         edit.payload["path"] = path
     if not is_scratch(path or edit.target):

@@ -17,7 +17,9 @@ _SHORT_ANSWER = 600
 _ENDING = 300
 _TURNED_DOWN = re.compile(r"\(HTTP [45]\d\d\)|^curl: \(\d|^GraphQL: ", re.MULTILINE)
 _QUOTED_FLAG = re.compile(r"(?:flag|option|argument):? ['`\"]?(--?[\w-]+)")
-_NOT_FOUND = re.compile(r"not found: (\S+)|([^\s:]+): (?:command )?not found|'([^']+)' is not recognized")
+_NOT_FOUND = re.compile(
+    r"not found: (\S+)|([^\s:]+): (?:command )?not found(?!:)|'([^']+)' is not recognized"
+)
 # What a runtime prints when a script that it runs goes wrong, without naming itself.
 _RUNTIME_MARKS = {
     "python": re.compile(r'^Traceback \(most|^ +File "<(?:string|stdin)>"', re.MULTILINE),
@@ -68,11 +70,11 @@ def culprit_of(commands: Sequence[Command], output: str) -> int | None:
     errors = "\n".join(error_lines(output))
     order = sorted(range(len(commands)), key=lambda place: _is_looking(commands[place]))
     for program in _programs_at_fault(output, errors):
-        for place in order:
-            if any(_program(word).startswith(program) for word in commands[place].words[:3]):
-                return place
+        if running := [place for place in order if program in map(_program, commands[place].words[:3])]:
+            order = running
+            break
         stages = [stage.split() for command in commands for stage in command.feeds.split(" | ")]
-        if any(_program(stage[0]).startswith(program) for stage in stages if stage):
+        if any(_program(stage[0]) == program for stage in stages if stage):
             return None
     flags, words = set(_QUOTED_FLAG.findall(errors)), set(re.findall(r"\w+", errors.lower()))
     named = [place for place in order if flags & set(commands[place].line().replace("=", " ").split())]
@@ -96,7 +98,8 @@ def _programs_at_fault(output: str, errors: str) -> list[str]:
 
 
 def _program(word: str) -> str:
-    return program_path(word).rpartition("/")[2].lower()
+    """A program's bare name, without a version such as Python's."""
+    return program_path(word).rpartition("/")[2].lower().rstrip("0123456789.")
 
 
 def _names(command: Command) -> set[str]:
@@ -106,7 +109,7 @@ def _names(command: Command) -> set[str]:
 
 
 def _is_looking(command: Command) -> bool:
-    words = [_program(command.words[0]), *command.words[1:]]
+    words = [program_path(command.words[0]).lower(), *command.words[1:]]
     if words[:2] == ["git", "-C"]:
         del words[1:3]
     return any(" ".join(words[:length]) in knowledge.LOOKING for length in (1, 2, 3))
