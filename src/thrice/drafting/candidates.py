@@ -16,7 +16,8 @@ from thrice.mining.detectors.stated_rules import StatedRule
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.finding import Finding
 from thrice.mining.findings import Findings
-from thrice.mining.thresholds import COVERED_DISCOUNT
+from thrice.mining.select import discounted
+from thrice.mining.thresholds import COVERED_DISCOUNT, LEAD_DISCOUNT
 from thrice.model.candidates import Candidate
 
 
@@ -29,11 +30,12 @@ def describe_findings(findings: Findings) -> list[Candidate]:
 
 def describe(finding: Finding, findings: Findings) -> Candidate:
     candidate = _written(finding, findings)
-    candidate.value = round(finding.value * (COVERED_DISCOUNT if candidate.invoked_by else 1), 3)
     candidate.aliases = [alias for alias in finding.aliases if alias and alias != candidate.signature]
     candidate.projects = sorted({event.project for event in finding.occasions} - {""})
     candidate.flaws += flaws_in(candidate.plan)
     candidate.lead = finding.is_lead or bool(candidate.flaws)
+    discount = LEAD_DISCOUNT if candidate.lead and not finding.is_lead else 1
+    candidate.value = discounted(finding.value, discount * (COVERED_DISCOUNT if candidate.invoked_by else 1))
     return candidate
 
 

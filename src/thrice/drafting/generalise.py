@@ -17,7 +17,7 @@ from thrice.drafting.parameters import (
 from thrice.drafting.slots import Slot, slots_of
 from thrice.mining.steps.places import is_inside
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.roles import check_of
+from thrice.mining.steps.roles import BUILDS_BINARY, check_of
 from thrice.mining.steps.shell import unquote
 from thrice.mining.thresholds import MIN_SESSIONS, USUAL_SHARE
 from thrice.mining.words import jaccard
@@ -140,6 +140,8 @@ def _written(slot: Slot, values: list[_Value], key: str, parameters: Parameters)
     label = (
         name_for_argument(key, int(name[1:]), texts) if name.startswith("#") else name_for_flag(name, texts)
     )
+    if name == "-o" and key.endswith(BUILDS_BINARY) and _constant(plain) is None:
+        return parameters.placeholder("binary", {0: "/tmp/build"})
     is_reference = label in phrases.NUMBER_NAMES.values() or label.endswith("-id")
     constant = _constant(plain)
     if constant is not None and not is_reference and not is_endpoint and not _UNSET.search(constant):

@@ -37,8 +37,8 @@ def routine_title(routine: Routine, steps: list[PlanStep], occasions: list[str])
     """From its steps, for a routine that the person has no steady words for."""
     if skills := [s.rpartition(":")[2].split()[-1] for s in routine.required if role_of(s) is Role.SKILL]:
         return f"Run {join_words(skills)} in turn" if len(skills) > 1 else f"Run {skills[0]}"
-    if all(map(check_of, routine.own)):
-        checks = check_verbs([symbol for symbol in routine.required if check_of(symbol)])
+    if routine.is_checking:
+        checks = check_verbs([symbol for symbol in routine.symbols if check_of(symbol)])
         is_committed = "before you commit" in occasions
         if " " not in checks:
             return f"Run every {checks} step" + " before commit" * is_committed

@@ -151,7 +151,7 @@ class Operations:
     def _place_of_the_work(self) -> str | None:
         """The step before which code is usually edited; "" for after them all, and None where it is not."""
         routine, edited = self._routine, [run for run in self._runs if _edits(run)]
-        is_checking = not isinstance(routine, Task) and all(map(check_of, routine.own))
+        is_checking = not isinstance(routine, Task) and routine.is_checking
         if is_checking or _run_sessions(edited) < max(2, routine.sessions / 2):
             return None
         for symbol in routine.symbols:

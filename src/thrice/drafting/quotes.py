@@ -5,7 +5,7 @@ import re
 from thrice.drafting.markdown import quoted
 from thrice.mining.finding import sessions_in
 from thrice.mining.language.phrases import Phrase
-from thrice.mining.language.sentences import Form, bare_request, clauses_of, without_lead_in
+from thrice.mining.language.sentences import bare_request, clauses_of, names_a_job, without_lead_in
 from thrice.mining.thresholds import ALIKE
 from thrice.mining.words import content_stems, jaccard
 from thrice.model.events import Event
@@ -47,7 +47,7 @@ def other_quotes(phrase: Phrase, shown: list[str]) -> list[str]:
 
 def request_in(phrase: Phrase) -> str:
     """The typical clause as a title, less what belongs to one occasion."""
-    mention = next((m for m in phrase.mentions[:5] if m.form is Form.ORDER), phrase.typical)
+    mention = next((m for m in phrase.mentions[:5] if names_a_job(m.clause)), phrase.typical)
     clause = clauses_of(phrase.template[0])[0] if phrase.opens_prompt else mention.clause
     text = _NUMBER.sub("", _LINK.sub("", bare_request(clause)))
     words = [word.strip("@`") for word in re.sub(r"\s*\([^)]*\)?", "", text).split() if word.strip("#")]

@@ -11,9 +11,9 @@ from thrice.mining.detectors.routines import Occurrence, Routine
 from thrice.mining.detectors.tasks import Task
 from thrice.mining.findings import Findings
 from thrice.mining.invocations import invoking_skill
-from thrice.mining.language.sentences import Form
+from thrice.mining.language.sentences import names_a_job
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.roles import Role, check_of, is_distinctive, key_of, role_of
+from thrice.mining.steps.roles import Role, is_distinctive, key_of, role_of
 from thrice.mining.steps.turns import prompt_text
 from thrice.model.candidates import REQUEST, ROUTINE, Candidate, Plan, Run, Sample
 from thrice.text import count, join_words, one_line, slug
@@ -80,9 +80,9 @@ def _plan(routine: Routine, operations: Operations) -> Plan:
 def _title(routine: Routine, operations: Operations, occasions: list[str]) -> str:
     """The person's words where they are steady, or where the steps have no better ones."""
     phrase, by_steps = routine.phrase, routine_title(routine, operations.steps, occasions)
-    if phrase is None or (routine.own and all(map(check_of, routine.own)) and not phrase.opens_prompt):
+    if phrase is None or routine.is_checking or sum(role_of(s) is Role.SKILL for s in routine.own) > 2:
         return by_steps
-    is_order = any(mention.form in (Form.ORDER, Form.FOREIGN) for mention in phrase.mentions[:5])
+    is_order = phrase.opens_prompt or any(names_a_job(mention.clause) for mention in phrase.mentions[:5])
     is_steady = phrase.is_verbatim or (phrase.action is not None and phrase.action.is_named)
     has_steps = any(step.command and step.key in map(key_of, routine.own) for step in operations.steps)
     return by_steps if has_steps and not (is_order and is_steady) else request_in(phrase) or by_steps
@@ -103,7 +103,7 @@ def _contributing(run: Occurrence, routine: Routine) -> list[Step]:
 def _occasions(routine: Routine) -> list[str]:
     """When the evidence shows checks being run unasked."""
     runs = routine.runs
-    if isinstance(routine, Task) or not all(map(check_of, routine.own)):
+    if isinstance(routine, Task) or not routine.is_checking:
         return []
     occasions = []
     edits = [found for run in runs if (found := edits_before(run))]

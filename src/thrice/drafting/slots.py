@@ -6,6 +6,7 @@ from typing import NamedTuple
 from thrice.mining import knowledge
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.shell import Command, unquote
+from thrice.mining.steps.vocabulary import SCRATCH_BUILD
 from thrice.model.events import FAILED
 
 _FIELD = re.compile(r"[A-Za-z_][\w\[\].-]*=")
@@ -32,6 +33,9 @@ def slots_of(step: Step) -> list[Slot]:
     for redirect in command.redirects:
         operator = redirect[: len(redirect) - len(redirect.lstrip("0123456789<>& "))]
         slots.append(Slot(operator.strip(), operator, redirect[len(operator) :]))
+    if step.key.startswith(SCRATCH_BUILD):
+        program = command.words[reading.start]
+        slots = [Slot(SCRATCH_BUILD, SCRATCH_BUILD, "") if slot.name == program else slot for slot in slots]
     seen: dict[str, int] = {}
     for place, slot in enumerate(slots):
         earlier = seen[slot.name] = seen.get(slot.name, -1) + 1

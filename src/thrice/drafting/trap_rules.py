@@ -1,5 +1,6 @@
 """Writes traps as rules: an error with its fix, lint rules that keep firing, and what the person stated."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -12,11 +13,13 @@ from thrice.mining.detectors.traps import Trap
 from thrice.mining.finding import sessions_in
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.retries import ADD, DROP, ESCALATE, FIRST, FOLDER, QUOTE, Failure
+from thrice.mining.steps.roles import Role
 from thrice.model.candidates import RULE, WARNING, Candidate
 from thrice.model.events import OK
 from thrice.text import count, join_words, one_line
 
 _MAX_ATTEMPTS = 3
+_MAX_FORM = 70
 
 
 def describe_trap(trap: Trap, all_steps: Sequence[Step]) -> Candidate:
@@ -51,7 +54,15 @@ def is_plain(trap: Trap) -> bool:
         for d in trap.fix
         if d.kind in (DROP, ADD) and d.what not in f"{error} {right} {_wrong(trap.mended)}"
     ]
-    return len(error.replace(GAP, "").split()) > 1 and f"`{GAP}" not in trap_rule(trap).text and not hidden
+    return (
+        (_says_something(error) or trap.fix[0].kind == FIRST)
+        and f"`{GAP}" not in trap_rule(trap).text
+        and not hidden
+    )
+
+
+def _says_something(error: str) -> bool:
+    return len(error.replace(GAP, "").split()) > 1
 
 
 def _error(failures: list[Failure]) -> str:
@@ -67,7 +78,8 @@ def trap_rule(trap: Trap, all_steps: Sequence[Step] = ()) -> Rule:
     wrong, line = _wrong(failures), _error(failures)
     error, tool = quoted(line), _tool(failures)
     when = f"whenever you run {code(tool)}" if tool else "whenever you run a shell command"
-    subject = code(wrong) if wrong != GAP else "A command"
+    opening = wrong.partition(f" {GAP}")[0] if len(wrong) <= _MAX_FORM else tool or GAP
+    subject = code(opening) if opening != GAP else "A command"
     if not trap.fix:
         text = f"{subject} keeps failing here with {error}. Find another way before you run it."
         return Rule(f"Avoid {tool or 'the'} error {_gist(line)}", text, when, [_gist(line)])
@@ -91,33 +103,42 @@ def trap_rule(trap: Trap, all_steps: Sequence[Step] = ()) -> Rule:
         return Rule("Quote shell patterns", text, "whenever you run a shell command", ["quot", _gist(line)])
     if main.kind == FIRST:
         helper = shared_command([s for failure in failures for s in failure.helpers if s.key == main.what])
-        text = f"If {subject if wrong != GAP else 'a command'} fails with {error}, run {code(helper)} and try again."
+        failing = f"{subject if opening != GAP else 'a command'} fails"
+        failing += f" with {error}" if _says_something(line) else " for no reason in the code"
+        text = f"If {failing}, run {code(helper)} and try again."
         return Rule(
             f"Run {main.what} when {tool or 'a command'} fails", text, when, [helper.rstrip(GAP), tool]
         )
-    return _respelling(
-        trap, Rule(tool, f"{subject} fails here with {error}.", when, []), wrong, right, all_steps
-    )
+    return _respelling(trap, tool, when, all_steps)
 
 
-def _respelling(trap: Trap, failing: Rule, wrong: str, right: str, all_steps: Sequence[Step]) -> Rule:
-    """Completes the rule for a command that worked in other words."""
+def _respelling(trap: Trap, tool: str, when: str, all_steps: Sequence[Step]) -> Rule:
+    """The rule for a command that worked in other words."""
     dropped, added = ([d.what for d in trap.fix if d.kind == kind] for kind in (DROP, ADD))
-    tool, old, new = failing.title, " ".join(dropped), " ".join(added)
-    if all(word in wrong for word in dropped) and all(word in right for word in added) and right != GAP:
-        text = f"{failing.text} Use {code(right)}."
-    elif dropped and added:
-        text = f"{failing.text} Write {code(new)} in place of {code(old)}."
-    else:
-        text = f"{failing.text} " + (f"Add {code(new)}." if added else f"Leave out {code(old)}.")
+    wrong = _up_to(_wrong(trap.mended), [*dropped, *tool.split()])
+    retried = shared_command([failure.retry for failure in trap.mended if failure.retry])
+    right = _up_to(retried, [*added, *tool.split()])
+    old, new = (" ".join(sorted(words, key=form.find)) for words, form in ((dropped, wrong), (added, right)))
     is_program = wrong.split()[0] in dropped
+    text = f"{code(wrong)} fails here with {quoted(_error(trap.mended))}. "
+    if added or is_program:
+        text += f"Use {code(right)}." if all(word in right for word in added) else f"Add {code(new)}."
+    else:
+        text += f"Leave out {code(old)}."
     if is_program and not added and (fine := _works_with(wrong.split()[:2], all_steps)):
         text += f" Keep {code(dropped[0])} for {join_words([code(form) for form in fine])}, where it works."
     if dropped and added:
         title = f"Use {new} not {old}" + ("" if is_program else f" with {tool}")
     else:
         title = f"Run {tool} with {new.rstrip('=')}" if added else f"Run {tool} without {old}"
-    return Rule(title, text, failing.when, [*dropped, *added, *tool.split()[:1], *[WARNING] * bool(dropped)])
+    return Rule(title, text, when, [*dropped, *added, *tool.split()[:1], *[WARNING] * bool(dropped)])
+
+
+def _up_to(form: str, wanted: list[str]) -> str:
+    """Cuts off what follows the last word that matters, unless the whole is short."""
+    words = form.split()
+    places = [place for place, word in enumerate(words) if not {*wanted}.isdisjoint(re.split("(?<==)", word))]
+    return " ".join(words[: places[-1] + 1]) if places and (len(form) > _MAX_FORM or GAP in form) else form
 
 
 def describe_lint_rules(found: LintRules) -> Candidate:
@@ -185,10 +206,16 @@ def _commonest_keys(failures: list[Failure]) -> list[str]:
 def _tool(failures: list[Failure]) -> str:
     """The program and subcommands that most of the failing commands have."""
     keys = [
-        (failure.step.event.session, failure.step.key or failure.step.text.split()[0]) for failure in failures
+        (
+            failure.step.event.session,
+            failure.step.key if failure.step.role is not Role.LOOKING else failure.step.text.split()[0],
+        )
+        for failure in failures
     ]
     words = shared_text(keys).partition(GAP)[0].split()
-    return " ".join(word for word in words if not word.isupper()).removesuffix(" run")
+    return " ".join(
+        word for word in words if not word.isupper() and not word.startswith(("~", "/"))
+    ).removesuffix(" run")
 
 
 def _gist(error: str) -> str:

@@ -79,7 +79,7 @@ def mine(work: Work, windows: Windows) -> Findings:
     stated = find_stated_rules(event for event in work.statements if event.ts >= windows.traps)
     struck: list[Trap | StatedRule] = [*traps, *stated]
     found = [
-        *find_tasks(phrases),
+        *find_tasks(phrases, turns),
         *find_expectations(phrases),
         *(finding for finding in struck if has_struck_twice(finding.occasions, windows.trap_days)),
         *find_lint_rules(failures),

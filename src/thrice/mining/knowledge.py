@@ -41,6 +41,7 @@ SWITCHES_OF = {key: entries(listed) for key, listed in _DATA["shell"]["switches_
 
 QUERIES = _listed("words", "queries")
 INCIDENTAL_TOOLS = _listed("words", "incidental_tools")
+INCIDENTAL_SERVERS = _listed("words", "incidental_servers")
 PUBLISHES = _listed("words", "publishes")
 REMOTE_WRITES = _listed("words", "remote_writes")
 SERVICES = _listed("words", "services")

@@ -46,6 +46,10 @@ def select(findings: Sequence[Finding], session_starts: list[str]) -> list[Findi
     return sorted(ranked, key=lambda finding: -finding.value)
 
 
+def discounted(value: float, share: float) -> float:
+    return round(_FLOOR + (value - _FLOOR) * share, 3)
+
+
 def _saving(finding: Finding, session_starts: list[str]) -> float:
     spread = _ONE_DAY_SHARE + (1 - _ONE_DAY_SHARE) * min(
         (days_in(finding.occasions) - 1) / (FULL_SPREAD_DAYS - 1), 1

@@ -11,10 +11,10 @@ from thrice.mining import knowledge
 from thrice.mining.chance import surprise
 from thrice.mining.finding import Finding, days_in
 from thrice.mining.steps.reader import Step, is_document, is_test
-from thrice.mining.steps.roles import Role, check_of, key_words
+from thrice.mining.steps.roles import Role, generates
 from thrice.mining.steps.shell import unquote
 from thrice.mining.steps.turns import Turn
-from thrice.mining.thresholds import MIN_LIFT, MIN_SESSIONS, USUAL_SHARE
+from thrice.mining.thresholds import MIN_LIFT, MIN_SESSIONS, OPTIONAL_SHARE, USUAL_SHARE
 from thrice.model.events import FAILED
 
 FILE, FOLDER, NEW, NAMESAKE = "file", "folder", "new", "namesake"  # what was changed
@@ -67,13 +67,13 @@ class _Changes:
         """A command that is run after one kind of change, and seldom otherwise."""
         runs: dict[str, dict[str, Step]] = defaultdict(dict)
         for step in self._steps:
-            if step.command and step.role in (Role.SPECIFIC, Role.COMMON) and _may_generate(step):
+            if step.command and step.role in (Role.SPECIFIC, Role.COMMON) and generates(step.key):
                 runs[step.key][step.event.session] = step
         for key, done in sorted(runs.items()):
             found = [self._companion(cause, RUN, key, done) for cause in self._frequent]
-            fitting = [one for one in found if one and one.sessions >= USUAL_SHARE * len(done)]
+            fitting = [one for one in found if one and one.sessions >= len(done) / 2]
             if best := max(
-                fitting, key=lambda one: (one.sessions**2 / one.out_of, _detail(one)), default=None
+                fitting, key=lambda one: (one.sessions**3 / one.out_of, _detail(one)), default=None
             ):
                 best.generated = self._staged_after(best.responses)
                 yield best
@@ -123,15 +123,20 @@ class _Changes:
     ) -> Companion | None:
         made = self._made[cause]
         both = [s for s in made if s in done and (response == EDIT or made[s].event.ts < done[s].event.ts)]
-        if len(both) < MIN_SESSIONS or len(both) < USUAL_SHARE * len(made):
+        is_loose = response == RUN or (
+            isinstance(target, Change) and (target.kind == NAMESAKE or _is_record(target))
+        )
+        if len(both) < max(MIN_SESSIONS, (OPTIONAL_SHARE if is_loose else USUAL_SHARE) * len(made)):
             return None
         confidence, chance = len(both) / len(made), self._chance(set(done), set(made))
         is_kin = isinstance(target, Change) and _are_kin(cause, target)
         # What is updated with every change, such as a changelog, has no base rate to beat.
-        is_record = isinstance(target, Change) and cause.kind == FOLDER and _is_record(target)
+        is_record = isinstance(target, Change) and cause.kind == FOLDER and self._records(target, cause)
         is_surprising = (
             confidence >= MIN_LIFT * chance and surprise(len(both), len(made), chance) >= _SURPRISING
         )
+        if isinstance(target, Change) and target.kind == NAMESAKE and not is_record:
+            return None
         if not (is_kin or is_record or is_surprising or len(made) == len(self._files)):
             return None
         responses = [done[session] for session in both]
@@ -151,8 +156,15 @@ class _Changes:
             out_of=len(made),
             occasions=occasions,
             quality=confidence * (1 if is_plain else 0.3 if is_code else 0.6),
-            is_lead=not is_sure,
+            is_lead=not is_sure or confidence < USUAL_SHARE,
             explains={*responses} if response == EDIT else {s for s in self._steps if s.key == target},
+        )
+
+    def _records(self, target: Change, cause: Change) -> bool:
+        """A changelog, or a document that each part of the changed folder has of its own."""
+        paths = {step.path for step in self._made[target].values()}
+        return _is_record(target) or (
+            target.kind == NAMESAKE and sum(p.startswith(cause.path) for p in paths) > 1
         )
 
     def _staged_after(self, runs: list[Step]) -> list[str]:
@@ -189,13 +201,8 @@ def _changes_by(step: Step) -> Iterator[Change]:
             yield Change(NEW, f"{folder}/*{path.suffix}")
 
 
-def _may_generate(step: Step) -> bool:
-    is_generating = any(word in knowledge.GENERATING or word.endswith("gen") for word in key_words(step.key))
-    return is_generating and (not check_of(step.key) or ":" in step.key or "-" in step.key.split()[-1])
-
-
 def _may_call_for(cause: Change, target: Change) -> bool:
-    if cause.kind == NAMESAKE or cause.path == target.path:
+    if cause.kind == NAMESAKE or cause.path == target.path or (cause.kind == NEW and is_document(cause.path)):
         return False
     if target.kind == NAMESAKE or cause.kind == FOLDER:
         return cause.kind == FOLDER and is_document(target.path)
@@ -219,4 +226,4 @@ def _is_record(target: Change) -> bool:
 def _detail(companion: Companion) -> tuple[bool, int, str]:
     """Of causes that predict as well, the narrowest says most."""
     cause = companion.cause or Change(FILE, "")
-    return cause.kind == FILE, cause.path.count("/"), cause.path
+    return cause.kind == FILE and is_document(cause.path), cause.path.count("/"), cause.path

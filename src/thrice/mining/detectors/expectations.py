@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 
-from thrice.mining.finding import Finding, days_in
+from thrice.mining.finding import Finding, days_in, sessions_in
 from thrice.mining.language.actions import FLAG, NOTES, STEP, TESTS, deeds_of
 from thrice.mining.language.phrases import Phrase
 from thrice.mining.language.sentences import Form
 from thrice.mining.steps.roles import Role, check_of, risk_of, role_of
-from thrice.mining.thresholds import USUAL_SHARE
+from thrice.mining.thresholds import ALIKE, FULL_SPREAD_DAYS, MIN_SESSIONS, USUAL_SHARE
+from thrice.times import seconds
 
-_SURE_ACTION = 0.5
+_SURE_ACTION = 0.4
+_SURE_SUBSTANCE = 0.8
+_LASTING_DAYS = 14
 
 
 @dataclass(eq=False, kw_only=True)
@@ -33,14 +36,10 @@ def is_expectation(phrase: Phrase) -> bool:
         return True
     is_rider = phrase.share(sum(mention.is_first for mention in phrase.mentions)) < 1 - USUAL_SHARE
     is_reminder = phrase.share(sum(mention.form is Form.REMINDER for mention in phrase.mentions)) >= 0.3
-    if phrase.is_verbatim and is_rider and not phrase.opens_prompt:
-        return not (
-            phrase.action and phrase.action.is_named and deed and deed.kind == STEP and _is_work(deed.what)
-        )
-    if deed and deed.kind == STEP and _is_work(deed.what):
-        return is_reminder
     if phrase.template:
         return not phrase.opens_prompt
+    if deed and deed.kind == STEP and _is_work(deed.what):
+        return is_reminder
     if phrase.action and deed and deed.kind == NOTES and not is_rider:
         notes = [step for turn in phrase.action.turns for step in turn.answer() if deed in deeds_of(step)]
         return sum(bool(step.event.payload.get("new")) for step in notes) < len(phrase.action.turns) / 2
@@ -64,7 +63,7 @@ def _expectation(phrase: Phrase) -> Expectation:
         phrase=phrase,
         is_after_work=_is_after_work(phrase),
         occasions=phrase.prompts,
-        quality=phrase.quality * 1.3,
+        quality=phrase.quality**0.75 * 1.2 * phrase.asking,
         is_lead=not _is_clear(phrase),
         explains={*done} if action and action.deed.kind == STEP else {m.turn for m in phrase.mentions},
         aliases=phrase.signatures[1:],
@@ -79,5 +78,17 @@ def _is_clear(phrase: Phrase) -> bool:
     if action and action.deed.kind == STEP and (risk_of(action.deed.what) or check_of(action.deed.what)):
         return False
     if action and action.is_named and action.strength >= _SURE_ACTION:
-        return action.deed.kind in (FLAG, TESTS, NOTES) or role_of(action.deed.what) is not Role.FLOW
-    return phrase.is_verbatim and phrase.substance == 1
+        if action.deed.kind == STEP and role_of(action.deed.what) is Role.DOCUMENT:
+            # A file deep in the tree is likely to be one feature's, unless it has been asked for over weeks.
+            return action.deed.what.count("/") < 2 or _span_in_days(phrase) >= _LASTING_DAYS
+        return action.deed.kind != STEP or role_of(action.deed.what) is not Role.FLOW
+    is_persistent = (
+        sessions_in(phrase.prompts) >= 2 * MIN_SESSIONS and days_in(phrase.prompts) >= FULL_SPREAD_DAYS
+    )
+    is_steady = phrase.is_verbatim or (is_persistent and phrase.cohesion >= 0.8 * ALIKE)
+    return is_steady and phrase.substance >= _SURE_SUBSTANCE and phrase.asking >= USUAL_SHARE
+
+
+def _span_in_days(phrase: Phrase) -> float:
+    times = [seconds(prompt.ts) for prompt in phrase.prompts]
+    return (max(times) - min(times)) / 86400

@@ -49,7 +49,7 @@ def find_lint_rules(failures: list[Failure]) -> list[LintRules]:
     by_rule: dict[str, list[Diagnostic]] = defaultdict(list)
     for failure in failures:
         for found in (found for layout in _LAYOUTS for found in layout.finditer(failure.step.output)):
-            if not _SLIP.search(f"{found['rule']} {found['message']}"):
+            if len(set(found["rule"])) > 2 and not _SLIP.search(f"{found['rule']} {found['message']}"):
                 by_rule[found["rule"]].append(Diagnostic(found["rule"], found["message"] or "", failure))
     by_command: dict[str, list[list[Diagnostic]]] = defaultdict(list)
     for diagnostics in sorted(by_rule.values(), key=_sessions, reverse=True):

@@ -14,7 +14,7 @@ from thrice.mining.finding import Finding, days_in, sessions_in
 from thrice.mining.language.phrases import Phrase
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.roles import Role, check_of, is_distinctive, role_of, weight_of
+from thrice.mining.steps.roles import Role, check_of, generates, is_distinctive, role_of, weight_of
 from thrice.mining.thresholds import (
     LONE_COMMAND_SESSIONS,
     MAX_OPTIONAL_STEPS,
@@ -51,6 +51,12 @@ class Routine(Finding):
     @property
     def required(self) -> list[str]:
         return [symbol for symbol in self.symbols if symbol not in self.optional]
+
+    @property
+    def is_checking(self) -> bool:
+        return (
+            sum(map(bool, map(check_of, self.own))) >= len(self.own) / 2 > 0 and not self.opens_with_template
+        )
 
     @property
     def opens_with_template(self) -> bool:
@@ -93,13 +99,13 @@ def is_own_habit(steps: list[Step]) -> bool:
 
 
 def steady_options(steps: list[Step]) -> set[str]:
-    """The variables that a command usually has, and its usual long flags, each with its value."""
+    """The variables that a command usually has, and its usual long flags. A check's count with their values."""
     sessions: dict[str, set[str]] = defaultdict(set)
     for step in steps:
         words = step.command.words if step.command else []
         options = [word.partition("=")[0] for word in step.command.environment] if step.command else []
         options += [
-            f"{word} {'' if following.startswith('-') else following}"
+            f"{word} {following}" if check_of(step.key) and not following.startswith("-") else word
             for word, following in pairwise([*words, "-"])
             if word.startswith("-") and len(word) > 3
         ]
@@ -126,18 +132,24 @@ def _routines_in(episodes: list[Episode], *, skills: bool) -> Iterator[Routine]:
     cores: list[list[str]] = []
     taken: set[str] = set()
     for anchor in anchors:
-        if anchor not in taken:
-            core = _grown(anchor, [symbol for symbol in anchors if symbol not in taken], bonds)
-            if sum(map(weight_of, core)) >= _ENOUGH_WEIGHT:
-                cores.append(without_stock_checks(core))
-                taken.update(core)
-    cores += [
-        [anchor] for anchor in anchors if anchor not in taken and _stands_alone(anchor, episodes, bonds)
-    ]
+        core = _grown(anchor, [symbol for symbol in anchors if symbol not in taken], bonds)
+        if anchor not in taken and (
+            sum(map(weight_of, core)) >= _ENOUGH_WEIGHT or _is_first_check(core, cores)
+        ):
+            cores.append(without_stock_checks(core))
+            taken.update(core)
+    cores += [[one] for one in anchors if one not in taken and _stands_alone(one, episodes, bonds)]
     taken.update(core[0] for core in cores)
-    for core in cores:
+    for place, core in enumerate(cores):
         if routine := _routine(core, taken, episodes, bonds):
+            # A project has one set of checks. Any other is a variant of it, for the person to judge.
+            if all(map(check_of, core)) and not _is_first_check(core, cores[:place]):
+                routine.is_lead = True
             yield routine
+
+
+def _is_first_check(core: list[str], earlier: list[list[str]]) -> bool:
+    return all(map(check_of, core)) and not any(all(map(check_of, other)) for other in earlier)
 
 
 def _track(episode: Episode, *, skills: bool) -> Track:
@@ -184,21 +196,14 @@ def _routine(core: list[str], taken: set[str], episodes: list[Episode], bonds: B
         return None
     whole = [Occurrence(episodes[place], episodes[place].steps) for place in sorted(places)]
     required = core + _surrounding(core, taken, whole, places, bonds)
-    optional = [
-        symbol
-        for symbol in sorted(bonds.frequent - taken, key=lambda s: (-_share(s, places, bonds), s))
-        if is_distinctive(symbol)
-        and symbol not in required
-        and _share(symbol, places, bonds) >= OPTIONAL_SHARE
-        and _share(core[0], bonds.places[symbol], bonds) >= USUAL_SHARE
-        and bool(check_of(symbol)) == all(map(check_of, core))
-        and any(_belongs(symbol, member, bonds) for member in core)
-        and symbol in without_stock_checks([*core, symbol])
-    ][:MAX_OPTIONAL_STEPS]
+    others = sorted(bonds.frequent - {*required}, key=lambda s: (-_share(s, places, bonds), s))
+    optional = [s for s in others if _is_optional(s, core, taken, places, bonds)][:MAX_OPTIONAL_STEPS]
+    if len(required + optional) == 1 and not _stands_alone(core[0], episodes, bonds):
+        return None
     runs = [_narrowed(run, required + optional) for run in whole]
     steps = [step for run in runs for step in run.steps if step.symbol in core]
-    weight = min(sum(map(weight_of, core)) / _FULL_WEIGHT, 1) ** 0.5
-    is_guessable = _is_automatic(runs) if role_of(core[0]) is Role.SKILL else _is_stock(core, steps)
+    weight = min((sum(map(weight_of, core)) + sum(map(weight_of, optional)) / 2) / _FULL_WEIGHT, 1) ** 0.5
+    is_guessable = _is_automatic(runs) if role_of(core[0]) is Role.SKILL else _is_stock(core + optional, runs)
     return Routine(
         symbols=usual_order(required + optional, runs),
         own=core,
@@ -207,9 +212,19 @@ def _routine(core: list[str], taken: set[str], episodes: list[Episode], bonds: B
         occasions=[run.steps[-1].event for run in runs],
         quality=weight * (_CHECKS_QUALITY if is_guessable or all(map(check_of, core)) else 1),
         is_lead=is_guessable or not is_own_habit(steps),
-        explains={step for step in steps if step.outcome != FAILED},
+        explains={step for step in steps if step.outcome != FAILED and not step.is_edit},
         aliases=[sorted(filter(weight_of, required)), sorted(filter(weight_of, required + optional))],
     )
+
+
+def _is_optional(symbol: str, core: list[str], taken: set[str], places: set[int], bonds: Bonds) -> bool:
+    if not is_distinctive(symbol) or _share(symbol, places, bonds) < OPTIONAL_SHARE:
+        return False
+    if all(map(check_of, core)):
+        is_check = bool(check_of(symbol)) and symbol in without_stock_checks([*core, symbol])
+        return is_check or (generates(symbol) and symbol not in taken)
+    is_only_here = _share(core[0], bonds.places[symbol], bonds) >= USUAL_SHARE and symbol not in taken
+    return is_only_here and not check_of(symbol) and any(bonds.holds(member, symbol) for member in core)
 
 
 def _surrounding(
@@ -247,11 +262,11 @@ def _is_automatic(runs: list[Occurrence]) -> bool:
     return asked < max(MIN_SESSIONS - 1, OPTIONAL_SHARE * len(runs))
 
 
-def _is_stock(core: list[str], steps: list[Step]) -> bool:
+def _is_stock(symbols: list[str], runs: list[Occurrence]) -> bool:
     """Any agent reads before it acts, and builds and tests in the stock way."""
-    doing = [symbol for symbol in core if role_of(symbol) not in (Role.QUERY, Role.DOCUMENT)]
+    doing = [symbol for symbol in symbols if role_of(symbol) not in (Role.QUERY, Role.DOCUMENT)]
     return all(
         (role_of(symbol) is Role.COMMON or check_of(symbol) in ("build", "test"))
-        and not steady_options([step for step in steps if step.symbol == symbol])
+        and not steady_options([step for run in runs for step in run.of(symbol)])
         for symbol in doing
     )

@@ -1,19 +1,21 @@
 """Tasks: a request that recurs in similar words, with what usually follows it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from thrice.mining.detectors.expectations import is_expectation
 from thrice.mining.detectors.routines import Occurrence, Routine, usual_order, without_stock_checks
 from thrice.mining.finding import days_in
-from thrice.mining.language.actions import NOTES, STEP
+from thrice.mining.language.actions import NOTES, STEP, Deed
 from thrice.mining.language.phrases import Phrase
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.roles import Role, check_of, is_distinctive, role_of
-from thrice.mining.thresholds import FULL_SPREAD_DAYS, MAX_STEPS, MIN_SESSIONS, USUAL_SHARE
+from thrice.mining.steps.turns import Turn
+from thrice.mining.thresholds import ALIKE, FULL_SPREAD_DAYS, MAX_STEPS, MIN_SESSIONS, USUAL_SHARE
 from thrice.model.events import FAILED
 
 _SURE_ACTION = 0.4
+_OWN_SHARE = 0.15
 _CHORES = ("git add", "git stash", "mkdir", "rm", "cp", "mv", "touch")
 _STEP_SHARE = 0.5  # a request is answered in more ways than a routine is run
 
@@ -26,21 +28,33 @@ class Task(Routine):
         return sorted(self.own) or self.phrase.signatures[0]
 
 
-def find_tasks(phrases: list[Phrase]) -> list[Task]:
-    return [_task(phrase) for phrase in phrases if not is_expectation(phrase)]
+def find_tasks(phrases: list[Phrase], turns: list[Turn]) -> list[Task]:
+    uses = Counter(symbol for turn in turns for symbol in {step.symbol for step in turn.steps})
+    return [_task(phrase, uses) for phrase in phrases if not is_expectation(phrase)]
 
 
-def _task(phrase: Phrase) -> Task:
+def _task(phrase: Phrase, uses: Counter[str]) -> Task:
+    """`uses` counts the turns that hold each step."""
     action = phrase.action
     mentions = [mention for mention in phrase.mentions if not action or mention.turn in action.turns]
     runs = [
         Occurrence(Episode(m.turn.session, [m.turn], steps := m.turn.answer()), steps, m.prompt)
         for m in sorted(mentions, key=lambda mention: mention.prompt.ts)
     ]
-    symbols = usual_order(without_stock_checks(_usual_steps(runs)), runs)
-    own = [symbol for symbol in symbols if is_distinctive(symbol) and not check_of(symbol)]
-    if action and action.deed.kind == STEP and action.deed.what in symbols and action.deed.what not in own:
-        own.append(action.deed.what)
+    usual = without_stock_checks(_usual_steps(runs))
+    # A step that is mostly done for other reasons is no part of this job.
+    own = [
+        symbol
+        for symbol in usual
+        if (action and action.deed == Deed(STEP, symbol))
+        or (
+            is_distinctive(symbol)
+            and not check_of(symbol)
+            and sum(bool(run.of(symbol)) for run in runs) >= _OWN_SHARE * uses[symbol]
+        )
+    ]
+    symbols = usual_order([s for s in usual if s in own or check_of(s) or not is_distinctive(s)], runs)
+    own.sort(key=symbols.index)
     return Task(
         symbols=symbols,
         own=own,
@@ -70,14 +84,20 @@ def _usual_steps(runs: list[Occurrence]) -> list[str]:
 def _is_clear(phrase: Phrase, own: list[str]) -> bool:
     """Whether the words name one job, and the answers agree on how it is done here."""
     action, days = phrase.action, days_in(phrase.prompts)
-    if phrase.subject_share >= USUAL_SHARE and days < FULL_SPREAD_DAYS and not phrase.is_verbatim:
+    if phrase.subject_share >= USUAL_SHARE and days < FULL_SPREAD_DAYS:
         return False  # one feature's work
     commands = [s for s in own if role_of(s) in (Role.SPECIFIC, Role.QUERY) and is_distinctive(s)]
     writes = any(role_of(symbol) is Role.DOCUMENT for symbol in own) or (action and action.deed.kind == NOTES)
-    teaches = any(not check_of(symbol) for symbol in commands) or (writes and days >= MIN_SESSIONS)
+    acts = any(role_of(symbol) is Role.SPECIFIC and not check_of(symbol) for symbol in commands)
+    reads = sum(role_of(symbol) is Role.QUERY for symbol in commands) > (
+        not phrase.is_verbatim or phrase.substance < 1
+    )
+    teaches = acts or reads or (writes and days >= MIN_SESSIONS)
     is_tied = (
         action is not None and action.strength >= _SURE_ACTION and (action.is_named or len(commands) > 1)
     )
     # With no telling step, the request itself has to say enough to be worth keeping.
     is_detailed = bool(phrase.template) and days > 1
-    return bool(teaches and (is_tied or phrase.is_verbatim)) or (phrase.is_verbatim and is_detailed)
+    return bool(teaches and (is_tied or (phrase.is_verbatim and phrase.substance >= ALIKE))) or (
+        phrase.is_verbatim and is_detailed
+    )

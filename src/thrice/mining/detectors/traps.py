@@ -13,6 +13,7 @@ from itertools import pairwise
 from thrice.mining import knowledge
 from thrice.mining.finding import Finding, sessions_in
 from thrice.mining.steps.errors import BLIP, FAILURE, MISSING, MISUSE, error_line
+from thrice.mining.steps.places import is_inside
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.retries import (
     ADD,
@@ -28,6 +29,7 @@ from thrice.mining.steps.retries import (
     tokens_of,
 )
 from thrice.mining.steps.roles import Role, check_of, role_of
+from thrice.mining.steps.shell import unquote
 from thrice.mining.thresholds import CONTRADICTED_SHARE, MIN_SESSIONS, MIN_STRIKES, SMALL_CHANGE, USUAL_SHARE
 from thrice.model.events import OK, Event
 from thrice.times import seconds
@@ -73,7 +75,17 @@ def find_traps(failures: list[Failure], steps: list[Step], prompts: list[Event])
             trap.pasted = pasted.get(_without_numbers(trap.failures[0].error), [])
             trap.occasions += trap.pasted
             traps.append(trap)
-    return _one_for_each_fix(traps)
+    return _one_for_each_fix(traps + _by_remedy(traps, worked))
+
+
+def _by_remedy(traps: list[Trap], worked: dict[str, list[Step]]) -> list[Trap]:
+    """Leftovers break things in ever new words. What such failures share is the thing that is cleared away."""
+    remedies = defaultdict(list)
+    for failure in (failure for trap in traps if trap.is_lead for failure in trap.failures):
+        for step in failure.helpers if any(d.kind == FIRST for d in failure.differences) else []:
+            if step.key == "rm" and step.command and is_inside(path := unquote(step.command.words[-1])):
+                remedies["/".join(path.split("/")[:2])].append(failure)
+    return [_trap(found, worked) for found in remedies.values() if _sessions(found) >= MIN_SESSIONS]
 
 
 def has_struck_twice(strikes: list[Event], within_days: float | None) -> bool:
@@ -89,6 +101,8 @@ def _may_teach(failure: Failure) -> bool:
     step, error = failure.step, failure.error
     if BLIP.search(error) and Difference(ESCALATE) not in failure.differences:
         return False
+    if re.search(r"\bcd:", error):
+        return False  # the agent lost track of where it was
     if step.role is Role.LOOKING and step.key:
         return bool(MISUSE.search(error)) or Difference(ESCALATE) in failure.differences
     return len(re.findall(r"[^\W\d_]{2,}", error)) >= _MIN_ERROR_WORDS

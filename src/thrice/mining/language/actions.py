@@ -8,7 +8,7 @@ from typing import NamedTuple
 from thrice.mining import knowledge
 from thrice.mining.chance import surprise
 from thrice.mining.steps.reader import Step, is_document, is_test
-from thrice.mining.steps.roles import Role, key_words
+from thrice.mining.steps.roles import Role, check_of, key_words, role_of
 from thrice.mining.steps.turns import Turn
 from thrice.mining.thresholds import MIN_LIFT, MIN_SESSIONS
 from thrice.mining.words import content_stems
@@ -16,6 +16,8 @@ from thrice.model.events import FAILED
 
 STEP, FLAG, TESTS, NOTES = "step", "flag", "tests", "notes"
 _CONVINCING_SURPRISE = 9  # about one in ten thousand
+_NAMED_LIFT = 1.25  # where the words name the deed, the name is most of the proof
+_NAMED_CERTAINTY = 0.5
 _UNNAMED_DISCOUNT = 0.7  # the words do not name the action, so the two may only share an occasion
 
 
@@ -47,7 +49,8 @@ class Actions:
         counts = Counter(deed for turn in turns for deed in self._deeds[turn])
         usual = sorted(deed for deed, count in counts.items() if count >= max(MIN_SESSIONS, len(turns) / 3))
         found = filter(None, (self._action(deed, turns, terms) for deed in usual))
-        return max(found, key=lambda action: action.strength, default=None)
+        # Words about tests are followed by running them in any case, so writing them says more.
+        return max(found, key=lambda action: (action.deed.kind == TESTS, action.strength), default=None)
 
     def subject_share(self, sessions: set[str], terms: set[str]) -> float:
         return fmean(terms <= self._subjects[session] for session in sessions)
@@ -57,13 +60,23 @@ class Actions:
         share = self._counts[deed] / self._total
         chance = fmean(1 - (1 - share) ** max(len(self._deeds[turn]), 1) for turn in turns)
         confidence = len(hits) / len(turns)
-        if len({turn.session for turn in hits}) < MIN_SESSIONS or confidence < MIN_LIFT * chance:
-            return None
         names = set(content_stems(" ".join(key_words(deed.flag or deed.what or deed.kind))))
         is_named = not names.isdisjoint(terms - knowledge.STOCK_TERMS)
-        if deed.kind != STEP and not is_named:
-            return None
         certainty = min(surprise(len(hits), len(turns), chance) / _CONVINCING_SURPRISE, 1)
+        if len({turn.session for turn in hits}) < MIN_SESSIONS:
+            return None
+        if is_named:
+            is_tied = confidence >= min(_NAMED_LIFT * chance, 1)
+            certainty = max(certainty, _NAMED_CERTAINTY)
+        else:
+            is_command = (
+                deed.kind == STEP and role_of(deed.what) is not Role.SKILL and not check_of(deed.what)
+            )
+            is_tied = (
+                (is_command or deed.kind == FLAG) and confidence >= MIN_LIFT * chance and certainty > 0.75
+            )
+        if not is_tied:
+            return None
         return Action(
             deed, hits, is_named, confidence**0.5 * certainty * (1 if is_named else _UNNAMED_DISCOUNT)
         )
@@ -76,8 +89,8 @@ def deeds_of(step: Step) -> Iterator[Deed]:
         yield Deed(TESTS, "")
     elif step.role is Role.EDIT and is_document(step.path) and "/" in step.path:
         yield Deed(NOTES, step.path.rpartition("/")[0] + "/")
-    if step.role in (Role.FILLER, Role.FLOW) and step.command:
+    if step.command and (step.role in (Role.FILLER, Role.FLOW) or step.key in knowledge.HANDING_IN):
         flags = (word.partition("=")[0] for word in step.command.words if word.startswith("--"))
-        yield from (Deed(FLAG, step.key, flag) for flag in flags)
+        yield from (Deed(FLAG, step.key, flag) for flag in flags if step.role is not Role.QUERY)
     if step.role not in (Role.EDIT, Role.FILLER) and step.key not in knowledge.HANDING_IN:
         yield Deed(STEP, step.symbol)

@@ -4,6 +4,7 @@ A phrase is anchored on one term, or two close together, that three sessions sha
 alike its clauses are, the more they are put as requests, and the more surely one action follows them.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from statistics import fmean
 from thrice.mining import knowledge
 from thrice.mining.finding import days_in
 from thrice.mining.language.actions import Action, Actions
-from thrice.mining.language.sentences import Form, clauses_of, form_of, is_prose, sentences_of
+from thrice.mining.language.sentences import Form, bare_request, clauses_of, form_of, is_prose, sentences_of
 from thrice.mining.language.terms import Lexicon
 from thrice.mining.steps.turns import Turn, is_assent
 from thrice.mining.thresholds import (
@@ -33,6 +34,8 @@ from thrice.model.events import Event
 _ASKING = {Form.ORDER: 1.0, Form.REMINDER: 1.0, Form.FOREIGN: 0.8, Form.REMARK: 0.3}
 _MAX_SENTENCE_CHARACTERS = 400
 _STEADY_SHARE = 0.75
+_TEMPLATE_TERMS = 12  # one sentence this long is a set of instructions too
+_ABOUT_CHECKS = re.compile(r"(?i)(?:fix|run|rerun)\b")
 _TYPICAL_SHARE = 0.4  # a word is typical of a phrase from this share of its sessions on
 
 
@@ -94,11 +97,17 @@ class Phrase:
         return len({mention.turn.session for mention, likeness in pairs if likeness >= ALIKE})
 
     @cached_property
+    def asking(self) -> float:
+        """From 0 to 1: how much it is put as a request."""
+        return fmean(_ASKING[mention.form] for mention in self.mentions)
+
+    @cached_property
     def quality(self) -> float:
-        asking = fmean(_ASKING[mention.form] for mention in self.mentions)
         grounding = self.action.strength if self.action else 0
         return (
-            asking * min(self.cohesion * self.substance + 0.6 * grounding, 1) * (1 - 0.7 * self.subject_share)
+            self.asking
+            * min(self.cohesion * self.substance + 0.6 * grounding, 1)
+            * (1 - 0.7 * self.subject_share)
         )
 
     @property
@@ -128,14 +137,17 @@ def find_phrases(turns: list[Turn]) -> list[Phrase]:
     ]
     good = [phrase for phrase in phrases if phrase.quality >= MIN_PHRASE_QUALITY]
     ranked = sorted(good, key=lambda phrase: (-_standing(phrase), phrase.anchor))
-    return [_with_template(phrase, lexicon) for phrase in _distinct(ranked)]
+    return _distinct(ranked, lexicon)
 
 
 def _anchored(turns: list[Turn], lexicon: Lexicon) -> dict[tuple[str, ...], list[Mention]]:
     found: dict[tuple[str, ...], list[Mention]] = defaultdict(list)
     for turn in turns:
         for mention, terms in _mentions(turn, lexicon):
-            anchors: set[tuple[str, ...]] = {(term,) for term in terms}
+            # "Fix the tests" is another request than "add tests", so its noun anchors nothing by itself.
+            is_about_checks = _ABOUT_CHECKS.match(bare_request(mention.clause))
+            alone = (term for term in terms if not (is_about_checks and term in knowledge.CHECK_OF_WORD))
+            anchors: set[tuple[str, ...]] = {(term,) for term in alone}
             for place, term in enumerate(terms):
                 near = terms[place + 1 : place + 1 + MAX_TERM_DISTANCE]
                 anchors.update(tuple(sorted((term, other))) for other in near if other != term)
@@ -163,7 +175,8 @@ def _with_template(phrase: Phrase, lexicon: Lexicon) -> Phrase:
     for mention in phrase.quotable[:5]:
         sentences = _sentences(mention.turn)
         steady = [sentence for sentence in sentences if is_steady(sentence)]
-        if len(steady) > max(len(phrase.template), 1) and mention.sentence in steady:
+        is_long = len(steady) > 1 or len(mention.sentence_terms) >= _TEMPLATE_TERMS
+        if is_long and len(steady) > len(phrase.template) and mention.sentence in steady:
             phrase.template, phrase.opens_prompt = steady, steady[0] == sentences[0]
     return phrase
 
@@ -222,7 +235,7 @@ def _standing(phrase: Phrase) -> float:
     return round(phrase.quality * log(sessions) * (1 + spread), 6)
 
 
-def _distinct(ranked: list[Phrase]) -> list[Phrase]:
+def _distinct(ranked: list[Phrase], lexicon: Lexicon) -> list[Phrase]:
     kept: list[Phrase] = []
     owners: dict[tuple[Turn, str], Phrase] = {}  # by sentence
     for phrase in ranked:
@@ -234,13 +247,15 @@ def _distinct(ranked: list[Phrase]) -> list[Phrase]:
         elif phrase.share(sharing.total()) >= SAME_EVIDENCE:
             continue
         else:
-            kept.append(phrase)
+            kept.append(_with_template(phrase, lexicon))
         owners = dict.fromkeys(sentences, whole or phrase) | owners
     return kept
 
 
 def _is_part_of(phrase: Phrase, other: Phrase, shared_sentences: int) -> bool:
     """Whether it is a looser form of the other, or nearly always typed with it, as a template's sentences are."""
+    if any(mention.sentence in other.template for mention in phrase.mentions[:3]):
+        return True
     if other.share(shared_sentences) >= SAME_EVIDENCE and set(phrase.anchor) & set(other.anchor):
         return True
     ours, theirs = ({mention.turn for mention in found.mentions} for found in (phrase, other))

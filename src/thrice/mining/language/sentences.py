@@ -7,7 +7,7 @@ from thrice.mining import knowledge
 from thrice.mining.words import words_of
 
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\d\.)(?<=[.!?])\s+|(?<=[。！？])|\n")
+_SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+|(?<=[。！？])")
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)])\s+")
 _CLAUSE_END = re.compile(
     rf"(?i)(?:[,;，；]\s*| - | — |\s(?:and )?then\s| (?:and|&|\+) (?=(?:{'|'.join(sorted(knowledge.IMPERATIVES))}) ))"
@@ -43,8 +43,8 @@ class Form(Enum):
 
 
 def sentences_of(text: str) -> list[str]:
-    pieces = _SENTENCE_END.split(_FENCED.sub("\n", text))
-    return [sentence for piece in pieces if (sentence := _BULLET.sub("", piece.strip()).rstrip("\\").strip())]
+    lines = (_BULLET.sub("", line.strip()).rstrip("\\") for line in _FENCED.sub("\n", text).splitlines())
+    return [sentence for line in lines for piece in _SENTENCE_END.split(line) if (sentence := piece.strip())]
 
 
 def is_prose(sentence: str) -> bool:
@@ -66,6 +66,12 @@ def without_lead_in(sentence: str) -> str:
 def bare_request(clause: str) -> str:
     """What is asked, without the courtesies: "ok, can you ship it please?" gives "ship it"."""
     return _TRAILING.sub("", without_lead_in(_POLITE.sub("", without_lead_in(clause))))
+
+
+def names_a_job(clause: str) -> bool:
+    """Whether it is a verb with its object, once the courtesies are gone."""
+    words = words_of(bare_request(clause))
+    return len(words) > 1 and words[0] in knowledge.IMPERATIVES
 
 
 def form_of(clause: str, *, is_english: bool) -> Form:

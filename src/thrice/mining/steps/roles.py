@@ -8,6 +8,7 @@ from thrice.mining import knowledge
 
 EDIT_CODE = "edit"
 USE_SKILL = "skill"
+BUILDS_BINARY = " -o"  # ends the key of a build whose product is then run
 STAGE_MARK = " #"  # in a symbol, what comes between a key and the word that tells its stages apart
 _SKILL_SCRIPT = re.compile(r"(?:.*/)?\.\w+/(?:.*/)?(?:skills|plugins)/")  # a skill's own business
 
@@ -69,9 +70,10 @@ def role_of(key: str) -> Role:
             if prefix in listed:
                 return role
     if key.startswith("mcp__"):
-        if not knowledge.INCIDENTAL_TOOLS.isdisjoint(key_words(key)) or (
-            "browser_" in key and "navigate" not in key
-        ):
+        server = key_words(key.split("__")[1])
+        if knowledge.INCIDENTAL_TOOLS.intersection(key_words(key)) or knowledge.INCIDENTAL_SERVERS & {
+            *server
+        }:
             return Role.LOOKING
         return Role.SPECIFIC if knowledge.QUERIES.isdisjoint(key_words(key)) else Role.QUERY
     is_task = len(parts) > 2 and parts[-2] == "run" and parts[0] not in knowledge.SERVICES
@@ -96,12 +98,20 @@ def check_of(key: str) -> str:
         return ""
     if key.split()[0] in ("docker", "podman", *knowledge.HTTP_CLIENTS, *knowledge.SERVICES):
         return ""
+    if key.endswith(BUILDS_BINARY):
+        return ""
     names = [re.sub(r".*/|\.\w+$", "", part) for part in reversed(key_of(key).split())]
     pieces = [piece for name in names for piece in (name.lower(), *name.split(":"), *key_words(name))]
     kinds = [knowledge.CHECK_OF_WORD[piece] for piece in pieces if piece in knowledge.CHECK_OF_WORD]
     if kinds[:1] == ["check"] and key == "cargo check":
         return "typecheck"
     return next((kind for kind in kinds if kind != "check"), kinds[0] if kinds else "")
+
+
+def generates(key: str) -> bool:
+    """Whether its name says that it writes files from others. A plain build is a check."""
+    is_named = any(word in knowledge.GENERATING or word.endswith("gen") for word in key_words(key))
+    return is_named and (not check_of(key) or re.search("[:-]", key.split()[-1]) is not None)
 
 
 @cache

@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from thrice.mining import knowledge
 from thrice.mining.steps.endpoints import endpoint_of
+from thrice.mining.steps.roles import BUILDS_BINARY
 from thrice.mining.steps.shell import Command, program_path
 
 _BARE_WORD = re.compile(r":?[a-z][a-zA-Z0-9]*(?:[:_-][a-zA-Z0-9]+)*")
 _PROGRAM = re.compile(r"[\w.~/][\w.~/@+-]*")
 _INSTALLED = re.compile(r"(?:^/|^~/|node_modules/|venv/|vendor/)(?:.*/)?\.?s?bin/")
 _SCRATCH = re.compile(r"^/(?:tmp|private|var/folders)/|/Temp/|^\$\{?\w+\}?/")
+_LOCAL = re.compile(r"(?:^|[/\"'])(?:localhost|127\.0\.0\.1):")
 SCRATCH_BUILD = "<binary>"
 _WRAPPER_STARTS = frozenset(wrapper.split()[0] for wrapper in knowledge.WRAPPERS)
 _KNOWN_PAIRS = {key for key in knowledge.LOOKING | knowledge.FILLER | knowledge.FLOW if " " in key}
@@ -76,7 +78,11 @@ class Vocabulary:
             if words[place] == "api":
                 break
         arguments = words[places[-1] + 1 :]
-        if key in knowledge.HTTP_CLIENTS or key.endswith(" api"):
+        if key in knowledge.HTTP_CLIENTS and any(map(_LOCAL.search, arguments)):
+            key += " localhost"  # driving the project's own server is one step, whatever is asked of it
+        elif key.endswith(" build") and "-o" in arguments and "/dev/null" not in arguments:
+            key += BUILDS_BINARY
+        elif key in knowledge.HTTP_CLIENTS or key.endswith(" api"):
             key = f"{key} {endpoint_of(list(arguments))}".strip()
         elif key in ("git checkout", "git switch") and {"-b", "-B", "-c"} & set(arguments):
             key = "git checkout -b"
