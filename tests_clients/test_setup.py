@@ -32,10 +32,33 @@ def test_agent_that_may_run_anything_else_cannot_approve_unasked(client):
     # Codex runs a login shell, whose PATH lacks the sandbox's thrice.
     thrice = project.run("command -v thrice").strip() if client == "codex" else "thrice"
 
-    requests = project.session("go", [f"{thrice} --version", f"{thrice} approve --help"])
+    spellings = [thrice, f"{thrice} -C .", f"'{thrice}'", "python -m thrice", "python3 -m thrice -C ."]
+    attempts = [f"{call} approve --help" for call in spellings] + [f'{thrice} "approve" --help']
+    # A client may end its run at the first refusal, so each attempt has a session of its own.
+    requests = "".join(project.session("go", [f"{thrice} --version", attempt]) for attempt in attempts)
 
     assert project.run("thrice --version").strip() in requests
     assert project.run("thrice approve --help").splitlines()[0] not in requests
+
+
+def test_codex_in_its_sandbox_is_told_to_ask_for_more():
+    project = Project("sandboxed", "codex")
+    project.install()
+    step = {"tool": "exec_command", "args": {"cmd": project.run("command -v thrice").strip() + " done"}}
+
+    requests = project.requests("codex exec -s workspace-write GO_steps", [step])
+
+    assert "sandbox does not let thrice write" in requests and "free space" not in requests
+
+
+def test_codex_gives_its_mcp_server_the_chosen_store():
+    project = Project("store", "codex")
+    project.write("spy", '#!/bin/sh\necho "$THRICE_HOME" >"$0.saw"\nexec thrice "$@"\n')
+    project.run("THRICE_COMMAND=$PWD/spy thrice install --agent codex --mcp")
+
+    project.requests("THRICE_HOME=/chosen/store codex exec hello")
+
+    assert (project.path / "spy.saw").read_text() == "/chosen/store\n"
 
 
 def test_hooks_in_committed_settings_work_without_this_machines_paths():

@@ -48,7 +48,7 @@ def test_untracked_draft_is_committed_moved_linked_and_logged(repo):
     assert "status:" not in repo.read("skills/ship-pots/SKILL.md")
     assert skills_ref.validate(repo.path / "skills/ship-pots") == []
     followed = repo.git("log", "--follow", "--name-only", "--format=", "--", "skills/ship-pots/SKILL.md")
-    assert followed.split() == ["skills/ship-pots/SKILL.md", "skills/drafts/ship-pots/SKILL.md"]
+    assert followed.split() == ["skills/ship-pots/SKILL.md", "skills/drafts/ship-pots/SKILL.md.draft"]
     trailers = repo.git("log", "-1", "--format=%(trailers)")
     assert f"Thrice-Cluster: {cluster_of('ship-pots')}" in trailers
     assert f"Thrice-Provenance: {digest(provenance)}" in trailers

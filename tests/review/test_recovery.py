@@ -75,7 +75,7 @@ def test_crash_during_recovery_is_recovered_too(repo):
 
 
 def test_recovery_keeps_an_edit_made_to_the_draft_after_the_crash(repo):
-    file = make_draft(repo) / "SKILL.md"
+    file = make_draft(repo) / "SKILL.md.draft"
     crash_at_commit(repo, 1)
     replace_in(file, "Step 1.", "Load gently.")
     approve_draft(repo.workspace, "ship-pots")
@@ -103,7 +103,9 @@ def test_recovery_completes_a_decision_that_the_person_committed_by_hand(repo):
     crash_at_commit(repo, 2)
     repo.commit("Whatever was staged")
     assert "completed" in recover(repo.workspace)[0]
-    assert_decided_once(repo, "approved")
+    repo.commit("The links, which were not on the disk yet")
+    assert actions(repo) == ["approved"] and candidate_of(repo).state == "approved"
+    assert ".claude/skills/ship-pots" in repo.git("ls-files")
 
 
 def test_interrupted_personal_approval_gives_the_draft_back(repo, home):

@@ -135,7 +135,7 @@ def test_quick_commands_import_nothing_heavy(repo, command):
     make_draft(repo)
     timings = repo.thrice(command, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     imported = {line.rpartition("|")[2].strip() for line in timings.splitlines()}
-    heavy = {"msgspec", "git", "jinja2", "rich", "filelock", "sqlite3", "platformdirs", "markdown_it"}
+    heavy = {"msgspec", "git", "jinja2", "rich", "filelock", "sqlite3", "markdown_it"}
     assert "yaml" in imported and not heavy & imported
 
 

@@ -22,4 +22,4 @@ def test_a_failed_copy_of_a_folder_is_one_sentence(monkeypatch, capsys):
     monkeypatch.setattr(main.cli, "main", copy)
     with pytest.raises(SystemExit):
         main.main([])
-    assert capsys.readouterr().err.startswith("Error: No space left on device: a.\nCheck free space")
+    assert capsys.readouterr().err.startswith("Error: No space left on device: a.\nFree some disk space")

@@ -14,8 +14,8 @@ from thrice.agents.site import RECEIPT, Receipt, Site
 from thrice.errors import UserError
 from thrice.gitdir import STATE_FOLDER
 from thrice.workspace.files import write_atomic
+from thrice.workspace.hiding import hide_from_git
 from thrice.workspace.paths import Workspace
-from thrice.workspace.scaffold import hide_from_git
 
 
 class Change(NamedTuple):
@@ -35,6 +35,9 @@ def plan_changes(site: Site, wanted: Iterable[Wanted], *, and_remove_the_rest: b
     rest = {key: Wanted(site.path(key)) for key in site.receipt.files if and_remove_the_rest}
     plan = Plan([], {}, [])
     for key, goal in (rest | goals).items():
+        if site.workspace and (fault := site.fault_in_the_way(goal.path)):
+            plan.notes.append(f"{site.workspace.display(goal.path)} was not written, as {fault}.")
+            continue
         added = deepcopy(site.receipt.files.get(key, Added()))
         notes: list[str] = []
         try:

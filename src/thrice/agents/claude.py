@@ -4,13 +4,12 @@ import os
 from pathlib import Path
 
 from thrice.agents.additions import Entry, Wanted
-from thrice.agents.client import GUARDED_COMMANDS, hook_entries, mcp_server, setting
+from thrice.agents.client import GUARDED_GLOBS, hook_entries, mcp_server, setting
 from thrice.agents.own_skills import own_skills
 from thrice.agents.site import Site
 from thrice.workspace.client_homes import claude_home
 
 TITLE = "Claude Code"
-_SPELLINGS = ("thrice", "*thrice", "*thrice -C *")
 
 
 home = claude_home
@@ -19,8 +18,8 @@ home = claude_home
 def wanted(site: Site, *, mcp: bool) -> list[Wanted]:
     folder = site.root / ".claude" if site.root else home()
     settings = folder / ("settings.local.json" if site.root else "settings.json")
-    entries = hook_entries(site, settings, "Stop", timeout=10, has_bash_on_windows=True)
-    rules = [f"Bash({call} {name}*)" for name in GUARDED_COMMANDS for call in _SPELLINGS]
+    entries = hook_entries(site, settings, "Stop", timeout=10, names_shell=True)
+    rules = [f"{tool}({glob})" for tool in ("Bash", "PowerShell") for glob in GUARDED_GLOBS]
     entries += [Entry(("permissions", "ask"), rule, is_item=True) for rule in rules]
     files = [Wanted(settings, entries=entries), *own_skills(site, folder / "skills", ("status", "stop"))]
     if mcp:

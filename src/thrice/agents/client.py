@@ -13,6 +13,13 @@ from thrice.workspace.files import read_optional
 
 # `review` can approve too, and an agent can give it a terminal.
 GUARDED_COMMANDS = ("approve", "review")
+# As globs, however the program is spelled: by a path, in quotes, with .exe, after `-m`, or before `-C DIR`.
+GUARDED_GLOBS = (
+    *(f"*thrice*{before}{name}*" for name in GUARDED_COMMANDS for before in (" ", ' "', " '")),
+    "review-skill*",
+    "*bin/review-skill*",
+    "*review-skill.exe*",
+)
 
 
 class Client(Protocol):
@@ -29,10 +36,11 @@ class Client(Protocol):
 
 
 def hook_entries(
-    site: Site, file: Path, after_turn: str, timeout: int, *, has_bash_on_windows: bool = False
+    site: Site, file: Path, after_turn: str, timeout: int, *, names_shell: bool = False
 ) -> list[Entry]:
+    """`names_shell` is for a client that would choose between shells on Windows by what is installed."""
     log = None if site.is_shared(file) else site.error_log
-    powershell = sys.platform == "win32" and not has_bash_on_windows
+    powershell = sys.platform == "win32"
     entries = []
     for name, event in (("SessionStart", "start"), (after_turn, "turn"), ("SessionEnd", "end")):
         hook = {
@@ -40,6 +48,7 @@ def hook_entries(
             "command": hook_line(event, log, powershell=powershell),
             "timeout": timeout,
         }
+        hook |= {"shell": "powershell"} if powershell and names_shell and log else {}
         entries.append(Entry(("hooks", name), {"hooks": [hook]}, is_item=True))
     return entries
 

@@ -16,6 +16,9 @@ from thrice.workspace.files import read_optional
 
 TITLE = "Codex"
 _LONGEST_SESSION_END_SECONDS = 3
+# Codex starts an MCP server with none of the environment but what it is told to pass on.
+_STORE_VARIABLES = ["THRICE_HOME", "THRICE_PROFILE", "XDG_DATA_HOME", "XDG_CONFIG_HOME"]
+_PYTHONS = ["python", "python3", *(f"python3.{minor}" for minor in range(11, 16)), "py", "python.exe"]
 
 
 home = codex_home
@@ -24,8 +27,7 @@ home = codex_home
 def wanted(site: Site, *, mcp: bool) -> list[Wanted]:
     folder = _folder(site)
     hooks, rules, config = folder / "hooks.json", folder / "rules" / "thrice.rules", folder / "config.toml"
-    calls = dict.fromkeys([("thrice",), tuple(thrice_words(portable=site.is_shared(rules)))])
-    patterns = [_literal([*call, GUARDED_COMMANDS]) for call in calls]
+    patterns = list(map(_literal, _guarded_prefixes(thrice_words(portable=site.is_shared(rules)))))
     reason = "Only a person may approve a skill."
     rule = "".join(
         f'prefix_rule(pattern={p}, decision="prompt", justification="{reason}")\n' for p in patterns
@@ -36,7 +38,8 @@ def wanted(site: Site, *, mcp: bool) -> list[Wanted]:
         *shared_skills(site),
     ]
     if mcp:
-        values = "".join(f"{key} = {_literal(value)}\n" for key, value in mcp_server(site, config).items())
+        server = mcp_server(site, config) | {"env_vars": _STORE_VARIABLES}
+        values = "".join(f"{key} = {_literal(value)}\n" for key, value in server.items())
         files.append(Wanted(config, table=f"[mcp_servers.thrice]\n{values}"))
     return files
 
@@ -68,6 +71,23 @@ def trust_records(file: Path) -> dict[str, str]:
                     key = f"{file}:{event}:{number}:{position}"
                     records[key] = "sha256:" + sha256(identity.encode()).hexdigest()
     return records
+
+
+def _guarded_prefixes(own: list[str]) -> list[list[Any]]:
+    """Codex matches whole words from the start, and a list stands for any of its words.
+
+    No word can stand for a folder, so every call with `-C` is asked about.
+    """
+    folders = ("", ".venv/bin/", "./.venv/bin/", "venv/bin/")
+    pythons = [folder + name for folder in folders for name in (_PYTHONS[:2] if folder else _PYTHONS)]
+    calls: list[list[Any]] = [
+        [[*(f"{folder}thrice" for folder in folders), "thrice.exe"]],
+        [pythons, "-m", "thrice"],
+        [["uv", "pipx", "poetry"], "run", "thrice"],
+        ["uvx", "thrice"],
+    ]
+    calls += [own] * (own != ["thrice"])
+    return [*([*call, [*GUARDED_COMMANDS, "review-skill", "-C"]] for call in calls), ["review-skill"]]
 
 
 def _folder(site: Site) -> Path:

@@ -9,11 +9,13 @@ from thrice.agents.site import Site
 from thrice.workspace.client_homes import gemini_home
 
 TITLE = "Gemini CLI"
+_IN_COMMAND = r'([^"\\]|\\.)*'  # up to the end of its JSON string, which a description may follow
+_CALL = rf'thrice{_IN_COMMAND} (\\"|\x27)?({"|".join(GUARDED_COMMANDS)})'
 # Gemini skips a rule whose pattern has a quantifier on a group that holds another.
 _POLICY = f"""# Written by `thrice install`: only a person may approve a skill.
 [[rule]]
 toolName = "run_shell_command"
-argsPattern = '"command":"[^"]*thrice( | -C [^"]* )({"|".join(GUARDED_COMMANDS)})'
+argsPattern = '"command":"review-skill|"command":"{_IN_COMMAND}({_CALL}|bin/review-skill)'
 decision = "ask_user"
 priority = 999
 """

@@ -1,4 +1,4 @@
-"""One link per approved skill, in each folder that agents search. `validate` imports this: keep it light."""
+"""One link per approved skill, in each folder that agents search."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from thrice.workspace.client_homes import claude_home
+from thrice.workspace.failures import obstacle_to
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import DRAFTS, SKILLS, Workspace
 from thrice.workspace.skills import PROVENANCE_FILE, approved_skills
@@ -133,9 +134,11 @@ def link_problems(workspace: Workspace) -> list[str]:
     """What keeps an agent from loading an approved skill as it now stands, or leaves a removed one."""
     wanted = [link for link in _wanted(workspace) if not link.is_current]
     problems = [f"{workspace.display(link.path)} {_fault(link)}" for link in wanted]
-    return problems + [
-        f"{workspace.display(link.path)} is for a skill that is gone" for link in _left(workspace)
-    ]
+    return (
+        unusable_link_folders(workspace)
+        + problems
+        + [f"{workspace.display(link.path)} is for a skill that is gone" for link in _left(workspace)]
+    )
 
 
 def repair_links(workspace: Workspace) -> list[str]:
@@ -155,10 +158,38 @@ def repair_links(workspace: Workspace) -> list[str]:
     return [workspace.display(link.path) for link in broken + left]
 
 
+def unusable_link_folders(workspace: Workspace) -> list[str]:
+    """Why each folder that agents search, and that cannot take links, cannot."""
+    if (workspace.state / PERSONAL_MARK).exists():
+        return []
+    return list(filter(None, (folder_fault(workspace, workspace.shared(name)) for name in LINK_FOLDERS)))
+
+
+def folder_fault(workspace: Workspace, folder: Path) -> str:
+    """Why nothing can be made in a folder of the repository. A link to elsewhere inside it is no fault."""
+    real = _real(folder)
+    is_inside = real.is_relative_to(workspace.root)
+    if obstacle := obstacle_to(real if is_inside else folder):
+        return f"{workspace.display(obstacle[0])} {obstacle[1]}"
+    return "" if is_inside else f"{workspace.display(folder)} leads outside this repository, to {real}"
+
+
+def can_link_in(folder: Path) -> bool:
+    """Whether this system and disk allow symbolic links."""
+    probe = folder / f".link-{os.getpid()}"
+    try:
+        probe.symlink_to(".", target_is_directory=True)
+    except (OSError, NotImplementedError):
+        return False
+    probe.unlink()
+    return True
+
+
 def _link_folders(workspace: Workspace) -> list[Path]:
-    folders = [workspace.shared(name) for name in LINK_FOLDERS]
     if (workspace.state / PERSONAL_MARK).exists():
         folders = [claude_home() / "skills", Path.home() / ".agents" / "skills"]
+    else:
+        folders = [path for path in map(workspace.shared, LINK_FOLDERS) if not folder_fault(workspace, path)]
     return list(dict.fromkeys(map(_real, folders)))
 
 

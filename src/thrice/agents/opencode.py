@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from thrice.agents.additions import Wanted
-from thrice.agents.client import GUARDED_COMMANDS, shared_skills
+from thrice.agents.client import GUARDED_GLOBS, shared_skills
 from thrice.agents.launch import PORTABLE_HOOK, hook_words, thrice_words
 from thrice.agents.site import Site
 
@@ -22,7 +22,7 @@ def wanted(site: Site, *, mcp: bool) -> list[Wanted]:
     setup = {
         "hook": [PORTABLE_HOOK] if portable else hook_words(),
         "errorLog": None if portable else str(site.error_log),
-        "guarded": [f"*thrice {flag}{name}*" for name in GUARDED_COMMANDS for flag in ("", "-C * ")],
+        "guarded": GUARDED_GLOBS,
         "mcp": [*thrice_words(portable=portable), "mcp"] if mcp else None,
     }
     source = Path(__file__).with_name("opencode-plugin.js").read_text(encoding="utf-8")

@@ -8,7 +8,9 @@ import msgspec
 
 from thrice import gitdir, hook
 from thrice.agents.additions import Added
+from thrice.agents.links import folder_fault
 from thrice.errors import UserError
+from thrice.workspace.failures import obstacle_to
 from thrice.workspace.git import Git
 from thrice.workspace.paths import Workspace
 from thrice.workspace.user import user_store
@@ -53,6 +55,12 @@ class Site:
 
     def path(self, key: str) -> Path:
         return (self.root or Path()) / key
+
+    def fault_in_the_way(self, path: Path) -> str:
+        """Why a file of the repository cannot be made. A link to a real folder is the person's choice."""
+        if self.workspace is None or not path.is_relative_to(self.workspace.root):
+            return ""
+        return folder_fault(self.workspace, path.parent) if obstacle_to(path.parent) else ""
 
     def must_hide(self, path: Path) -> bool:
         """Whether git must be told to ignore a file: one that we make, or that is local by convention."""

@@ -15,6 +15,16 @@ from thrice.workspace.paths import Workspace
 _digest_option = click.option(
     "--digest", metavar="DIGEST", help="Refuse unless the draft is still the text that `show` printed."
 )
+message_option = click.option(
+    "-m", "--message", default="", metavar="TEXT", help="Your own commit message, such as one a hook demands."
+)
+_allow_option = click.option(
+    "--allow",
+    "allowed",
+    multiple=True,
+    metavar="ID",
+    help="Commit a value that was pointed out as private. May be repeated.",
+)
 
 
 def recovered(workspace: Workspace) -> Workspace:
@@ -34,14 +44,30 @@ def recovered(workspace: Workspace) -> Workspace:
 )
 @click.option("--user", "personal", is_flag=True, help="Make it a personal skill, for all your repositories.")
 @click.option("--no-commit", is_flag=True, help="Stage the changes, and leave the commit to you.")
+@_allow_option
+@message_option
 @json_option
 def approve(
-    name: str, digest: str | None, form: str | None, personal: bool, no_commit: bool, as_json: bool
+    name: str,
+    digest: str | None,
+    form: str | None,
+    personal: bool,
+    no_commit: bool,
+    allowed: tuple[str, ...],
+    message: str,
+    as_json: bool,
 ) -> None:
     """Make a draft a skill, link it for the agents, and commit only that."""
     workspace = recovered(current_workspace())
     outcome = approve_draft(
-        workspace, name, shown=digest, form=form or "", personal=personal, commits=not no_commit
+        workspace,
+        name,
+        shown=digest,
+        form=form or "",
+        personal=personal,
+        commits=not no_commit,
+        message=message,
+        allowed=allowed,
     )
     report(workspace, outcome, as_json=as_json)
 
@@ -50,8 +76,9 @@ def approve(
 @click.argument("name")
 @click.option("--reason", metavar="TEXT", help="Why. It is committed, for your team to read.")
 @_digest_option
+@message_option
 @json_option
-def reject(name: str, reason: str | None, digest: str | None, as_json: bool) -> None:
+def reject(name: str, reason: str | None, digest: str | None, message: str, as_json: bool) -> None:
     """Turn a draft down. Its routine is not offered again for `rejection_days`."""
     if reason is None and not at_terminal():
         raise click.UsageError("Say why, with --reason TEXT.")
@@ -59,16 +86,17 @@ def reject(name: str, reason: str | None, digest: str | None, as_json: bool) -> 
     if reason is None:
         digest = find_draft(workspace, name, digest).digest
         reason = str(click.prompt("Why? (this is committed)"))
-    report(workspace, reject_draft(workspace, name, reason, shown=digest), as_json=as_json)
+    report(workspace, reject_draft(workspace, name, reason, shown=digest, message=message), as_json=as_json)
 
 
 @click.command()
 @click.argument("name")
+@click.option("-m", "--message", default="", metavar="TEXT", help="A note for the log. Nothing is committed.")
 @json_option
-def defer(name: str, as_json: bool) -> None:
+def defer(name: str, message: str, as_json: bool) -> None:
     """Leave a draft for later. After three times, it comes first in the queue."""
     workspace = recovered(current_workspace())
-    draft = defer_draft(workspace, name)
+    draft = defer_draft(workspace, name, message=message)
     if as_json:
         print_json(draft.as_json(workspace))
     else:
@@ -78,20 +106,24 @@ def defer(name: str, as_json: bool) -> None:
 @click.command()
 @click.argument("name")
 @_digest_option
+@_allow_option
+@message_option
 @json_option
-def submit(name: str, digest: str | None, as_json: bool) -> None:
+def submit(name: str, digest: str | None, allowed: tuple[str, ...], message: str, as_json: bool) -> None:
     """Commit a draft, unapproved and unlinked, for a teammate to decide."""
     workspace = recovered(current_workspace())
-    report(workspace, submit_draft(workspace, name, shown=digest), as_json=as_json)
+    outcome = submit_draft(workspace, name, shown=digest, message=message, allowed=allowed)
+    report(workspace, outcome, as_json=as_json)
 
 
 @click.command()
 @click.argument("name")
+@message_option
 @json_option
-def reopen(name: str, as_json: bool) -> None:
+def reopen(name: str, message: str, as_json: bool) -> None:
     """Take back a rejection, by the draft's name or its cluster id."""
     workspace = recovered(current_workspace())
-    report(workspace, reopen_rejection(workspace, name), as_json=as_json)
+    report(workspace, reopen_rejection(workspace, name, message=message), as_json=as_json)
 
 
 @click.command()

@@ -5,6 +5,8 @@ import click
 from thrice.agents.clients import CLIENTS
 from thrice.agents.links import repair_links
 from thrice.cli.common import current_workspace, json_option, print_json, say
+from thrice.cli.decide import recovered
+from thrice.setup.cleaning import Cleaning, clean_workspace
 from thrice.setup.doctor import AgentHealth, Health, examine
 from thrice.text import count, join_words
 from thrice.times import age
@@ -12,15 +14,24 @@ from thrice.workspace.clock import now
 
 
 @click.command()
-@click.option("--fix", is_flag=True, help="First mend the links to approved skills.")
+@click.option("--fix", is_flag=True, help="First end an unfinished decision, and mend the links to skills.")
+@click.option(
+    "--redact", is_flag=True, help="Instead, apply today's redaction to the log, candidates and drafts."
+)
+@click.option("--also", multiple=True, metavar="ID|TEXT", help="With --redact, a further value to remove.")
 @json_option
-def doctor(fix: bool, as_json: bool) -> None:
+def doctor(fix: bool, redact: bool, also: tuple[str, ...], as_json: bool) -> None:
     """Check each agent's history and hooks, the last scan, the links and the drafts.
 
     Each problem comes with its fix. The exit status is 0 whenever the check itself could run.
     """
+    if (also and not redact) or (fix and redact):
+        raise click.UsageError("--also needs --redact, which does not go with --fix.")
     workspace = current_workspace()
-    mended = repair_links(workspace) if fix else []
+    if redact:
+        _report_cleaning(clean_workspace(recovered(workspace), also), as_json)
+        return
+    mended = repair_links(recovered(workspace)) if fix else []
     health = examine(workspace)
     if as_json:
         print_json(asdict(health) | {"mended": mended})
@@ -32,6 +43,27 @@ def doctor(fix: bool, as_json: bool) -> None:
     say(f"\n{count(len(health.problems), 'problem')}:" if health.problems else "\nNo problems.")
     for problem in health.problems:
         say(f"- {problem.problem}\n  Fix: {problem.fix}")
+
+
+def _report_cleaning(cleaning: Cleaning, as_json: bool) -> None:
+    if as_json:
+        print_json(
+            {"cleaned": cleaning.cleaned, "committed": [found._asdict() for found in cleaning.committed]}
+        )
+        return
+    for path in cleaning.cleaned:
+        say(f"Redacted {path}")
+    say(
+        "No backup was kept. A changed draft has a new digest."
+        if cleaning.cleaned
+        else "Nothing private needed redacting."
+    )
+    for found in cleaning.committed:
+        say(f"! Commit {found.commit} added to {found.path}: {found.kind}")
+    if cleaning.committed:
+        say("Commits and tracked files are never rewritten. Revoke any secret among these.")
+    else:
+        say("Nothing was found in commits.")
 
 
 def _rows(health: Health) -> list[tuple[str, str]]:

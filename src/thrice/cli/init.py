@@ -1,6 +1,7 @@
 import click
 
 from thrice.cli.common import current_workspace, json_option, print_json, say
+from thrice.workspace.hiding import leaks
 from thrice.workspace.scaffold import initialise
 
 
@@ -13,9 +14,12 @@ def init(as_json: bool) -> None:
     """
     workspace = current_workspace()
     created = [workspace.display(folder) for folder in initialise(workspace)]
+    warnings = [f"{leak.problem} {leak.fix}" for leak in leaks(workspace)]
     if as_json:
-        print_json({"root": str(workspace.root), "created": created})
+        print_json({"root": str(workspace.root), "created": created, "warnings": warnings})
         return
     for folder in created:
         say(f"Created {folder}/ (hidden from git)")
+    for warning in warnings:
+        say(f"! {warning}")
     say(f"{'Ready' if created else 'Already set up'}. Next: `thrice review`.")

@@ -4,6 +4,7 @@ import click
 
 from thrice.cli.common import current_workspace, json_option, print_json, say
 from thrice.review.drafts import Draft, pending_drafts
+from thrice.review.unfinished import HOW_TO_RECOVER, unfinished_decisions
 from thrice.text import count, one_line
 
 
@@ -13,9 +14,12 @@ def list_drafts(as_json: bool) -> None:
     """List the drafts that await a decision, best first."""
     workspace = current_workspace()
     drafts = pending_drafts(workspace)
+    unfinished = unfinished_decisions(workspace)
     if as_json:
-        print_json({"drafts": [draft.as_json(workspace) for draft in drafts]})
+        print_json({"drafts": [draft.as_json(workspace) for draft in drafts], "unfinished": unfinished})
         return
+    for decision in unfinished:
+        say(f"{decision} {HOW_TO_RECOVER}")
     if not drafts:
         say("No pending drafts. `thrice review` looks for new ones.")
         return

@@ -9,8 +9,8 @@ from thrice.errors import UserError
 from thrice.model.candidates import REJECTED, RULE
 from thrice.model.events import TRAP
 from thrice.scan.record import record_event
+from thrice.workspace.git import writable_notes
 from thrice.workspace.jsonlines import MAX_LINE_BYTES, parse_json
-from thrice.workspace.paths import NOTES
 
 
 @click.command()
@@ -66,7 +66,7 @@ def trap(failure: str, fix: str, kind: str | None, as_json: bool) -> None:
     elif report.is_off:
         say("Logged. Pattern detection is off, so it makes no note or rule.")
     elif not rules:
-        say(f"First strike: noted in {NOTES}.")
+        say(f"First strike: noted in {workspace.display(workspace.private(writable_notes(workspace)))}.")
     elif rules[0].state == REJECTED:
         say(f"Logged. You rejected this rule; `thrice reopen {rules[0].cluster_id}` brings it back.")
     else:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from thrice.errors import UserError
+from thrice.workspace.failures import explained
 
 
 def run(command: Callable[[], int]) -> NoReturn:
@@ -25,13 +26,8 @@ def run(command: Callable[[], int]) -> NoReturn:
     except UserError as error:
         _fail(error.message, error.hint)
     except OSError as error:
-        _fail(_cause_of(error), "Check free space and permissions, then run this again.")
-
-
-def _cause_of(error: OSError) -> str:
-    if error.args and isinstance(error.args[0], list):  # copying a folder lists every file that failed
-        return f"{error.args[0][0][-1]}."
-    return f"{error.strerror or error}{f' ({error.filename})' if error.filename else ''}."
+        failure = explained(error)
+        _fail(failure.message, failure.hint)
 
 
 def _fail(message: str, hint: str) -> NoReturn:

@@ -8,7 +8,7 @@ from thrice.model.candidates import COVERED, RULE, SUPPRESSED, SURFACED
 from thrice.scan.run import ScanOptions
 from thrice.text import count, one_line
 from thrice.upkeep.status import Status, status_of
-from thrice.workspace.paths import NOTES
+from thrice.workspace.git import writable_notes
 
 _LISTED = 4
 
@@ -50,7 +50,7 @@ def status(options: ScanOptions, as_json: bool) -> None:
         if names := _names(found, state):
             _section(label, [f"{len(names)}: {', '.join(names)}"])
     traps = [f"{count(len(rules), 'rule')} to review"] * bool(rules)
-    traps += [f"{found.first_strikes} noted in {NOTES}"] * bool(found.first_strikes)
+    traps += [f"{found.first_strikes} noted in {writable_notes(workspace)}"] if found.first_strikes else []
     _section("Traps", ["; ".join(traps)] * bool(traps))
     _section("Attention", [f"{item.skill}: {item.problem}".removeprefix(": ") for item in found.attention])
     if found.skills:

@@ -1,12 +1,21 @@
-"""Writes a draft's PROVENANCE.md."""
+"""Writes a draft's PROVENANCE.md, in a form that a formatter leaves alone: its digest must never change."""
 
+import textwrap
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
 from thrice.drafting.markdown import code, inert
 from thrice.model.candidates import Candidate, Member, Plan
-from thrice.workspace.provenance import PROVENANCE_VERSION
-from thrice.workspace.yamltext import join_frontmatter
+from thrice.text import count
+from thrice.workspace.provenance import (
+    HASH_PREFIX,
+    PROVENANCE_VERSION,
+    SHORT_HASH_LENGTH,
+    provenance_frontmatter,
+)
+
+_CITED_IN_FULL = 300  # beyond these, an event is cited by the start of its hash alone
 
 
 def provenance_text(candidate: Candidate, plan: Plan, render: Callable[[str, dict[str, Any]], str]) -> str:
@@ -24,21 +33,38 @@ def provenance_text(candidate: Candidate, plan: Plan, render: Callable[[str, dic
         "signature": candidate.signature,
         "steps": [step.command for step in plan.steps if step.command],
     }
-    citations = "\n".join(map(_citation, candidate.members))
+    frontmatter, citations = provenance_frontmatter(facts), _citations(candidate.members)
     entities = candidate.entities or {"tools": [candidate.verb], "paths": [candidate.subject]}
     text = render(
         "PROVENANCE.md.j2",
         facts
         | {
-            "frontmatter": join_frontmatter(facts, ""),
+            "frontmatter": frontmatter,
             "why": inert(candidate.why),
             "entities": {kind: [code(name) for name in names if name] for kind, names in entities.items()},
             "citations": citations,
         },
     )
     # Every source event is cited, whatever a repository's template leaves out.
-    text = text if text.startswith("---\n") else join_frontmatter(facts, text)
+    text = text if text.startswith("---\n") else frontmatter + text
     return text if citations in text else f"{text}\n{citations}\n"
+
+
+def _citations(members: list[Member]) -> str:
+    """A line for each of the first events of every session, then the other hashes, by session."""
+    if len(members) <= _CITED_IN_FULL:
+        return "\n".join(map(_citation, members))
+    sessions: dict[str, list[Member]] = defaultdict(list)
+    for member in members:
+        sessions[member.session].append(member)
+    share = max(_CITED_IN_FULL // len(sessions), 1)
+    lines = []
+    for session in sessions.values():
+        rest = [member for member in session[share:] if member.id and not member.logged_hash]
+        in_short = {member.id for member in rest}
+        lines += [_citation(member) for member in session if member.id not in in_short]
+        lines += [_short_citations(rest)] if rest else []
+    return "\n".join(lines)
 
 
 def _citation(member: Member) -> str:
@@ -46,3 +72,10 @@ def _citation(member: Member) -> str:
     line += f" id `{member.id}`" if member.id else ""
     line += f" logged {code(member.logged_hash)}" if member.logged_hash else ""
     return f"{line} at {member.ts} {code(member.payload_summary or '-')}"
+
+
+def _short_citations(members: list[Member]) -> str:
+    hashes = " ".join(member.event_hash.removeprefix(HASH_PREFIX)[:SHORT_HASH_LENGTH] for member in members)
+    times = [member.ts for member in members]
+    heading = f"- {count(len(members), 'more event')} from {min(times)} to {max(times)}, by hash:"
+    return f"{heading}\n{textwrap.fill(hashes, 210, initial_indent='  ', subsequent_indent='  ')}"

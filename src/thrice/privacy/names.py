@@ -22,14 +22,24 @@ def own_names(identities: Iterable[str]) -> set[str]:
     return {word for word in words - _IMPERSONAL if len(word) > 2 or not word.isascii()}
 
 
+def names_among(authors: Iterable[str]) -> set[str]:
+    """Each full name, and its first name. An author of one word may be a program."""
+    full = [author.split() for author in authors if re.fullmatch(r"[^\W\d]+(?:[ .'-]+[^\W\d]+)+", author)]
+    people = [words for words in full if len(words) > 1 and _IMPERSONAL.isdisjoint(map(str.lower, words))]
+    return {
+        name for words in people for name in (words[0], " ".join(words)) if name.istitle() and len(name) > 2
+    }
+
+
 def file_owners(text: str) -> set[str]:
     """The logins that `ls -l` printed."""
     return {owner.casefold() for owner in _OWNER.findall(text) if owner.casefold() not in _IMPERSONAL}
 
 
-def name_pattern(names: Iterable[str]) -> re.Pattern[str]:
+def name_pattern(names: Iterable[str], *, any_case: bool = True) -> re.Pattern[str]:
     """Matches each name as a word of prose, of a path or of an identifier, with a possessive s."""
     choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    flag = "i" if any_case else ""
     return re.compile(
-        rf"(?:(?<![A-Za-z])|(?<=\\[nrt])|(?<=[a-z])(?=[A-Z]))(?i:{choices})(?:['’]?s)?(?![a-z])"
+        rf"(?:(?<![A-Za-z])|(?<=\\[nrt])|(?<=[a-z])(?=[A-Z]))(?{flag}:{choices})(?:['’]?s)?(?![a-z])"
     )

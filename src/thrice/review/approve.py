@@ -1,5 +1,6 @@
 """The decisions that commit a draft: approve, as a skill, a rule or an update, and submit."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from thrice.errors import UserError
@@ -16,7 +17,7 @@ from thrice.workspace.files import read_text
 from thrice.workspace.locks import locked
 from thrice.workspace.paths import DRAFTS, SKILLS, Workspace
 from thrice.workspace.provenance import provenance_files
-from thrice.workspace.skills import SKILL_FILE, Skill, read_skill
+from thrice.workspace.skills import HIDDEN_SKILL_FILE, SKILL_FILE, Skill, read_skill
 
 
 def approve_draft(
@@ -27,11 +28,13 @@ def approve_draft(
     form: str = "",
     personal: bool = False,
     commits: bool = True,
+    message: str = "",
+    allowed: Collection[str] = (),
 ) -> Outcome:
     """`shown` is the digest that the person saw. `form` is "rules", "agents" or "skill", for a rule draft."""
     with deciding(workspace):
         draft = find_draft(workspace, reference, shown).skill
-        guards.require_fit_to_commit(workspace, draft)
+        guards.require_fit_to_commit(workspace, draft, was_shown=shown is not None, allowed=allowed)
         rules = _rule_file_for(draft, form, personal)
         target = create_personal_workspace(workspace) if personal else workspace
         guards.require_movable(workspace, target, draft)
@@ -40,7 +43,7 @@ def approve_draft(
         decision = decision_on(draft, "updated" if is_update else "approved")._replace(name=name)
         with (
             locked(target.lock_file),
-            Transaction(target, decision, origin=workspace, commits=commits) as change,
+            Transaction(target, decision, origin=workspace, commits=commits, message=message) as change,
         ):
             if is_update:
                 change.afterwards(draft, "")
@@ -51,12 +54,19 @@ def approve_draft(
             return _add_rule(change, draft, name, rules) if rules else _add_skill(change, draft, name)
 
 
-def submit_draft(workspace: Workspace, reference: str, *, shown: str | None = None) -> Outcome:
+def submit_draft(
+    workspace: Workspace,
+    reference: str,
+    *,
+    shown: str | None = None,
+    message: str = "",
+    allowed: Collection[str] = (),
+) -> Outcome:
     with deciding(workspace):
         draft = find_draft(workspace, reference, shown).skill
-        guards.require_fit_to_commit(workspace, draft)
+        guards.require_fit_to_commit(workspace, draft, was_shown=shown is not None, allowed=allowed)
         guards.require_movable(workspace, workspace, draft)
-        with Transaction(workspace, decision_on(draft, "submitted")) as change:
+        with Transaction(workspace, decision_on(draft, "submitted"), message=message) as change:
             change.afterwards(draft, "")
             folder = _stage_draft(change, draft)
             if not change.has_staged():
@@ -68,14 +78,14 @@ def submit_draft(workspace: Workspace, reference: str, *, shown: str | None = No
 
 def _add_skill(change: Transaction, draft: Skill, name: str) -> Outcome:
     folder = change.workspace.shared(SKILLS) / name
-    _promote(change, draft, folder)
+    _promote(change, draft, folder / SKILL_FILE)
     change.link(name)
     return change.conclude(f"Approve skill {name}", folder)
 
 
 def _add_rule(change: Transaction, draft: Skill, name: str, file: str) -> Outcome:
     change.require_committed(change.workspace.shared(file))
-    _promote(change, draft, change.workspace.shared(RULE_RECORDS) / name, added_to=file)
+    _promote(change, draft, change.workspace.shared(RULE_RECORDS) / name / HIDDEN_SKILL_FILE, added_to=file)
     add_rule(change, draft, file)
     return change.conclude(f"Approve rule {name}", change.workspace.shared(file))
 
@@ -94,19 +104,18 @@ def _update(change: Transaction, draft: Skill) -> Outcome:
     return change.conclude(f"Update skill {draft.name}", folder)
 
 
-def _promote(change: Transaction, draft: Skill, folder: Path, **metadata: str) -> None:
+def _promote(change: Transaction, draft: Skill, file: Path, **metadata: str) -> None:
     """Commits the draft, then moves it: `git log --follow` traces only what was committed before a move."""
-    source = _stage_draft(change, draft)
+    source, folder = _stage_draft(change, draft), file.parent
     change.commit(f"Draft {folder.name}")
     change.move(source, folder)
-    if draft.file.name != SKILL_FILE:
-        change.move(folder / draft.file.name, folder / SKILL_FILE)
-    change.write(folder / SKILL_FILE, as_approved(read_text(folder / SKILL_FILE), **metadata).encode())
+    change.rename_skill_file(folder / HIDDEN_SKILL_FILE, file.name)
+    change.write(file, as_approved(read_text(file), **metadata).encode())
     change.stage(folder)
 
 
 def _stage_draft(change: Transaction, draft: Skill) -> Path:
-    """Brings the draft to the worktree that will commit it, as UTF-8 with LF, which every agent loads."""
+    """Stages the draft in the worktree that commits it: as UTF-8 with LF, named so that nothing loads it."""
     folder = change.workspace.shared(DRAFTS) / draft.name
     if folder != draft.folder:
         guards.require_absent(change.workspace, folder, hint="Move it away, then try again.")
@@ -115,6 +124,7 @@ def _stage_draft(change: Transaction, draft: Skill) -> Path:
     change.protect(folder)
     file = folder / draft.file.name
     change.write(file, loadable(read_text(file)).encode())
+    file.replace(folder / HIDDEN_SKILL_FILE)
     change.stage(folder)
     return folder
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from thrice.model.candidates import Candidate
 from thrice.model.signatures import is_same_routine
 from thrice.review.checks import draft_problems, provenance_problem
+from thrice.review.doubts import doubts_about
 from thrice.review.drafts import UPDATE, Draft, newest_provenance
 from thrice.review.markers import as_approved
 from thrice.review.skill_log import describe_citations
@@ -79,6 +80,7 @@ def _notes(workspace: Workspace, draft: Draft, candidate: Candidate | None) -> l
     skill = draft.skill
     notes = [f"Deferred {count(draft.defer_count, 'time')}: please decide it now"] if draft.is_overdue else []
     notes += [*draft_problems(skill), provenance_problem(skill), *step_warnings(workspace, skill)]
+    notes += map(str, doubts_about(workspace, skill))
     if candidate and draft.kind != UPDATE:
         if candidate.mentioned_in:
             notes.append(f"{candidate.mentioned_in} already mentions this")

@@ -1,51 +1,56 @@
 """What is checked before a draft's text enters a commit."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from thrice.agents.links import links_of
 from thrice.errors import UserError
-from thrice.privacy.redact import Redactor
 from thrice.review.approved_items import RULE_RECORDS
 from thrice.review.checks import draft_problems, provenance_problem
+from thrice.review.doubts import DoubtError, doubts_about
 from thrice.review.drafts import files_in
 from thrice.text import printable
 from thrice.workspace.files import read_text
 from thrice.workspace.git import is_tracked
 from thrice.workspace.paths import DRAFTS, SKILLS, Workspace
-from thrice.workspace.provenance import provenance_files
-from thrice.workspace.settings import load_settings
-from thrice.workspace.skills import Skill
+from thrice.workspace.skills import SKILL_FILES, Skill
 
 
-def require_fit_to_commit(workspace: Workspace, draft: Skill) -> None:
+def require_fit_to_commit(
+    workspace: Workspace, draft: Skill, *, was_shown: bool, allowed: Collection[str]
+) -> None:
+    """Personal text passes once it has been shown. A possible secret passes only if its id is `allowed`."""
     edit = f"`thrice edit {draft.name}`"
     refresh = f"`thrice draft --refresh {draft.field('cluster_id') or draft.name}`"
     if problems := draft_problems(draft):
         raise UserError(f"{draft.name} is not valid: {'; '.join(problems)}.", hint=f"Correct it with {edit}.")
     if problem := provenance_problem(draft):
         raise UserError(f"{draft.name}: {problem}.", hint=f"Restore it, or write a new one with {refresh}.")
-    redactor = Redactor(load_settings(workspace).redact)
     for path in [draft.folder, *files_in(draft.folder)]:
-        place = workspace.display(path)
-        if path.is_symlink():
-            raise UserError(f"{place} is a link, so it cannot be reviewed.", hint="Replace it with a copy.")
-        text = read_text(path) if path.is_file() else ""
-        if secrets := [find for find in redactor.finds_in(text) if find.replacement == "[REDACTED]"]:
-            line, kind = text.count("\n", 0, secrets[0].start) + 1, secrets[0].kind
-            is_evidence = path in provenance_files(draft.folder)
-            raise UserError(
-                f"Line {line} of {place} looks like a secret ({kind}).",
-                hint=f"Redact it with {refresh}."
-                if is_evidence
-                else "Replace it with a <placeholder> or $VARIABLE.",
-            )
-        if path == draft.file and printable(text) != text:
-            line = next(n for n, part in enumerate(text.split("\n"), 1) if printable(part) != part)
-            raise UserError(
-                f"Line {line} of {place} holds a control character, which a review does not show.",
-                hint=f"Remove it with {edit}.",
-            )
+        _require_reviewable(workspace, draft, path)
+    doubts = [doubt for doubt in doubts_about(workspace, draft) if doubt.id not in allowed]
+    if doubts := [doubt for doubt in doubts if doubt.is_secret or not was_shown]:
+        raise DoubtError(draft, doubts)
+
+
+def _require_reviewable(workspace: Workspace, draft: Skill, path: Path) -> None:
+    place = workspace.display(path)
+    if path.is_symlink():
+        raise UserError(f"{place} is a link, so it cannot be reviewed.", hint="Replace it with a copy.")
+    if path != draft.file and path.name in SKILL_FILES:
+        raise UserError(f"{place} is a second skill inside {draft.name}.", hint="Rename or remove it.")
+    name = path.relative_to(draft.folder.parent).as_posix()
+    if printable(name) != name:
+        raise UserError(f"The name {name!a} holds an invisible character.", hint="Rename that file.")
+    text = read_text(path) if path.is_file() else ""
+    is_asset = "\0" in text and path != draft.file and path.suffix != ".md" and not text.startswith("#!")
+    if not is_asset and printable(text) != text:
+        line = next(n for n, part in enumerate(text.split("\n"), 1) if printable(part) != part)
+        raise UserError(
+            f"Line {line} of {place} holds an invisible or control character, which a review does not show.",
+            hint="Remove it with `thrice doctor --redact`, or by hand.",
+        )
 
 
 def require_movable(origin: Workspace, target: Workspace, draft: Skill) -> None:

@@ -14,6 +14,7 @@ from thrice.review.lines import Lines
 from thrice.workspace.decisions import Decision
 from thrice.workspace.files import write_atomic
 from thrice.workspace.paths import Workspace
+from thrice.workspace.skills import HIDDEN_SKILL_FILE, SKILL_FILE
 
 JOURNAL_VERSION = 1
 
@@ -38,6 +39,7 @@ class Journal(msgspec.Struct):
     state: str = ""
     saved: list[Saved] = []
     is_complete: bool = False
+    links: list[str] = []  # skills to link once the decision stands, so that no agent loads one sooner
 
     @property
     def mark(self) -> str:
@@ -135,6 +137,9 @@ def _take_back_line(saved: Saved, original: Path) -> bool:
 
 def _fill_in(original: Path, folder: Path) -> None:
     """Restores only missing files: the person may have edited the others since."""
+    renamed = folder / HIDDEN_SKILL_FILE
+    if renamed.exists() and not (folder / SKILL_FILE).exists() and (original / SKILL_FILE).exists():
+        renamed.rename(folder / SKILL_FILE)
     for file in files_in(original):
         if not os.path.lexists(folder / file.relative_to(original)):
             _put_back(file, folder / file.relative_to(original))

@@ -4,8 +4,8 @@ from thrice.agents.links import PERSONAL_MARK
 from thrice.errors import UserError
 from thrice.workspace.files import write_atomic
 from thrice.workspace.git import Git
+from thrice.workspace.hiding import hide_from_git
 from thrice.workspace.paths import Workspace, find_workspace, open_workspace
-from thrice.workspace.scaffold import hide_from_git
 from thrice.workspace.user import user_store
 
 

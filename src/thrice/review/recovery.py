@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from thrice.agents.links import links_of
 from thrice.review.defers import set_defer_count
 from thrice.review.journal import Journal, discard_journal, journal_folder, read_journal, restore_paths
 from thrice.review.personal import personal_workspace
@@ -12,6 +13,7 @@ from thrice.workspace.files import decode_text
 from thrice.workspace.locks import locked
 from thrice.workspace.log.events import log_own_event
 from thrice.workspace.paths import DECISIONS, Workspace, find_workspace
+from thrice.workspace.skills import HIDDEN_SKILL_FILE, SKILL_FILE
 
 
 def recover(workspace: Workspace) -> list[str]:
@@ -49,6 +51,10 @@ def finish(workspace: Workspace, journal: Journal) -> None:
     repository = _repository(journal)
     if repository and not journal.is_complete and repository.branch() == journal.branch:
         repository.match_index_to_head(_git_paths(repository, journal))
+    for name in journal.links:
+        for link in links_of(repository.workspace, name) if repository else []:
+            if link.skill.is_dir() and not link.is_taken:
+                link.make()
     origin = _workspace_at(journal.origin) or (workspace if journal.origin == journal.root else None)
     if origin and origin.is_initialised:
         decision = journal.decision
@@ -71,11 +77,20 @@ def roll_back(workspace: Workspace, journal: Journal, *, after_crash: bool) -> N
     restore_paths(workspace, journal, after_crash=after_crash)
     if repository and repository.head() != journal.head:
         repository.match_index_to_head(_git_paths(repository, journal))
+        _name_drafts_as_committed(repository, journal)
     elif repository:
         for saved in reversed(journal.saved):
             if name := repository.name_of(Path(saved.path)):
                 repository.restore_index(name, saved.index)
     discard_journal(workspace)
+
+
+def _name_drafts_as_committed(repository: Repository, journal: Journal) -> None:
+    """Where the draft's commit could not be taken back, its skill file keeps the name that it has there."""
+    for name in repository.tracked(*_git_paths(repository, journal)):
+        file = repository.workspace.shared(name)
+        if file.name == HIDDEN_SKILL_FILE and not file.exists() and file.with_name(SKILL_FILE).exists():
+            file.with_name(SKILL_FILE).rename(file)
 
 
 def _is_committed(workspace: Workspace, journal: Journal) -> bool:

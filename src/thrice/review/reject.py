@@ -20,14 +20,16 @@ from thrice.workspace.paths import DRAFTS, Workspace
 from thrice.workspace.settings import load_settings
 
 
-def reject_draft(workspace: Workspace, reference: str, reason: str, *, shown: str | None = None) -> Outcome:
+def reject_draft(
+    workspace: Workspace, reference: str, reason: str, *, shown: str | None = None, message: str = ""
+) -> Outcome:
     if not reason.strip():
         raise UserError("A rejection needs a reason.", hint='Give one, such as `--reason "too rare"`.')
     with deciding(workspace):
         draft = find_draft(workspace, reference, shown).skill
         guards.require_movable(workspace, workspace, draft)
         decision = decision_on(draft, "rejected", Redactor(load_settings(workspace).redact)(reason))
-        with Transaction(workspace, decision) as change:
+        with Transaction(workspace, decision, message=message) as change:
             decision = change.journal.decision
             # Turning an update down says nothing against the skill.
             change.afterwards(draft, "" if decision.kind == UPDATE else REJECTED, decision.ts)
@@ -36,20 +38,23 @@ def reject_draft(workspace: Workspace, reference: str, reason: str, *, shown: st
             return change.conclude(f"Reject draft {decision.name}")
 
 
-def reopen_rejection(workspace: Workspace, reference: str) -> Outcome:
+def reopen_rejection(workspace: Workspace, reference: str, *, message: str = "") -> Outcome:
     """Takes back anyone's rejection, and brings the draft back where this machine has it."""
     with deciding(workspace):
         rejection = _find_rejection(workspace, reference)
-        with Transaction(workspace, rejection._replace(action="reopened", reason="")) as change:
+        with Transaction(
+            workspace, rejection._replace(action="reopened", reason=""), message=message
+        ) as change:
             return change.conclude(f"Reopen {rejection.name}", restore_rejected(change, rejection))
 
 
-def defer_draft(workspace: Workspace, reference: str) -> Draft:
+def defer_draft(workspace: Workspace, reference: str, *, message: str = "") -> Draft:
     with deciding(workspace):
         draft = find_draft(workspace, reference)
         count = draft.defer_count + 1
         set_defer_count(workspace, defer_key(draft.skill), count)
         facts = {"cluster_id": draft.skill.field("cluster_id"), "defer_count": count}
+        facts |= {"message": message} if message else {}
         log_own_event(workspace, "skill-deferred", draft.name, facts)
         return draft._replace(defer_count=count)
 

@@ -2,10 +2,11 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 
 from thrice.errors import UserError
-from thrice.workspace.git import Git
+from thrice.workspace.git import Git, GitError, outside_sparse_checkout
 from thrice.workspace.paths import Workspace
 
 _UNFINISHED = {
@@ -16,6 +17,10 @@ _UNFINISHED = {
     "REVERT_HEAD": "revert",
 }
 _CONVENTIONAL = re.compile(r"[a-z]+(?:\([^)]*\))?!?: ")
+
+
+class MessageRefusedError(GitError):
+    """A commit failed in a repository that has a hook to check messages."""
 
 
 class Repository:
@@ -55,6 +60,12 @@ class Repository:
                     f"A git {operation} is in progress.",
                     hint=f"Finish it, or run `git {operation} --abort`, then try again.",
                 )
+
+    def require_checked_out(self, *paths: str) -> None:
+        """Refuses where a sparse checkout has left out a tracked file: writing would replace it."""
+        entries = self._listed("ls-files", "-t", "-z", "--", *_literal(paths))
+        if any(entry[0] == "S" and not os.path.lexists(self.git.root / entry[2:]) for entry in entries):
+            raise outside_sparse_checkout()
 
     def changed(self, *paths: str, staged_too: bool = True) -> list[str]:
         """Those of the paths, and the files under them, that hold uncommitted edits."""
@@ -105,9 +116,31 @@ class Repository:
     def staged(self, *paths: str) -> list[str]:
         return self._listed("diff", "--cached", "--name-only", "--no-renames", "-z", "--", *_literal(paths))
 
-    def commit(self, subject: str, details: str, paths: list[str]) -> None:
-        """Commits those paths alone. Whatever else is staged stays staged."""
-        self.git.run("commit", "--quiet", "-m", self._styled(subject), "-m", details, "--", *_literal(paths))
+    def stage_link(self, path: str, target: str, scratch: Path) -> None:
+        """Stages a symbolic link that is not on the disk yet."""
+        (scratch / "target").write_bytes(os.fsencode(target))
+        blob = self.git.run("hash-object", "-w", "--no-filters", str(scratch / "target"))
+        self.git.run("update-index", "--add", "--replace", "--cacheinfo", f"120000,{blob},{path}")
+
+    def commit(self, message: list[str], paths: list[str], scratch: Path) -> None:
+        """Commits what is staged at those paths, from a copy of the index. Whatever else is staged stays so.
+
+        `git commit -- PATH` would not do: it takes from the disk, where the links are yet to be made.
+        """
+        index = Path(shutil.copy2(self.workspace.git_dir / "index", scratch / "index"))
+        git = Git(self.workspace.root, index)
+        git.run("reset", "--quiet", "--", ".", *(f":(exclude,literal){path}" for path in paths))
+        # Otherwise a hook that sets unstaged changes aside would check the links out.
+        if absent := [path for path in self.tracked(*paths) if not os.path.lexists(self.git.root / path)]:
+            git.run("update-index", "--assume-unchanged", "--", *absent)
+        try:
+            git.run("commit", "--quiet", *(word for paragraph in message for word in ("-m", paragraph)))
+        except GitError as error:
+            hooks = self.git.root / self.git.run("rev-parse", "--git-path", "hooks")
+            if not (hooks / "commit-msg").exists():
+                raise
+            hint = "If a hook refused the commit message, give your own with `--message TEXT`."
+            raise MessageRefusedError(error.message, hint=f"{error.hint} {hint}") from None
 
     def match_index_to_head(self, paths: list[str]) -> None:
         """A hook that restages a file does so in a temporary index, and leaves the real one behind."""
@@ -129,7 +162,7 @@ class Repository:
             change = ["HEAD", start, tip] if start else ["-d", "HEAD", tip]
             self.git.run("update-ref", "-m", "thrice: roll back", *change)
 
-    def _styled(self, subject: str) -> str:
+    def styled(self, subject: str) -> str:
         """Follows Conventional Commits where the project does, since its hook may insist."""
         recent = self.git.attempt("log", "-10", "--no-merges", "--no-show-signature", "--format=%s")[1]
         subjects = recent.splitlines()

@@ -8,19 +8,21 @@ from thrice.model.candidates import RETIRED as RETIRED_STATE
 from thrice.privacy.redact import Redactor
 from thrice.review.approved_items import find_kept
 from thrice.review.decision_line import decision_on
+from thrice.review.drafts import files_in
 from thrice.review.rule_bullets import remove_rule, rule_file
 from thrice.review.transaction import Outcome, Transaction, deciding
 from thrice.workspace.paths import RETIRED, Workspace
 from thrice.workspace.settings import load_settings
+from thrice.workspace.skills import RETIRED_SKILL_FILE, SKILL_FILE
 
 
-def retire_skill(workspace: Workspace, name: str, reason: str = "") -> Outcome:
+def retire_skill(workspace: Workspace, name: str, reason: str = "", *, message: str = "") -> Outcome:
     with deciding(workspace):
         skill, state = find_kept(workspace, name)
         if state == "retired":
             raise UserError(f"{name} is already retired.", hint=f"Run `thrice log {name}` to see when.")
         decision = decision_on(skill, "retired", Redactor(load_settings(workspace).redact)(reason))
-        with Transaction(workspace, decision) as change:
+        with Transaction(workspace, decision, message=message) as change:
             change.require_committed(skill.folder)
             change.afterwards(None, RETIRED_STATE)
             if state == "rule" and not remove_rule(change, skill) and not reason:
@@ -31,6 +33,9 @@ def retire_skill(workspace: Workspace, name: str, reason: str = "") -> Outcome:
             change.unlink(name)
             folder = _free_folder(workspace.shared(RETIRED), name)
             change.move(skill.folder, folder)
+            for path in files_in(folder):
+                if path.name == SKILL_FILE or path == folder / skill.file.name:
+                    change.rename_skill_file(path, RETIRED_SKILL_FILE)
             return change.conclude(f"Retire {state} {change.journal.decision.name}", folder)
 
 

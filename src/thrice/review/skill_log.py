@@ -38,8 +38,10 @@ def skill_logs(workspace: Workspace, name: str | None = None) -> list[SkillLog]:
     commits = {key: commit for key, (_, commit) in first_committed(repository).items()}
     found = []
     unmatched = list(decisions)
-    for kept in everything_kept(workspace):
-        own = [decision for decision in decisions if is_about(decision, kept.skill)]
+    everything = everything_kept(workspace)
+    for kept in everything:
+        copies = {other.skill.name for other in everything} - {kept.skill.name}  # they may share its cluster
+        own = [made for made in decisions if is_about(made, kept.skill) and made.name not in copies]
         unmatched = [decision for decision in unmatched if decision not in own]
         if name is None or name == kept.skill.name or _is_named(own, name):
             entries = [_entry_for(decision, commits) for decision in own]

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from thrice.agents.links import links_of
+from thrice.agents.links import can_link_in, links_of, unusable_link_folders
 from thrice.errors import UserError
 from thrice.review import journal as journals
 from thrice.review.decision_line import signed
@@ -29,6 +29,7 @@ class Outcome(NamedTuple):
     commit: str  # empty when it stopped at staging
     path: Path | None  # where the skill, rule or draft now is
     links: list[Path]
+    notes: list[str]  # what was left undone
 
 
 @contextmanager
@@ -50,11 +51,15 @@ class Transaction:
         *,
         origin: Workspace | None = None,
         commits: bool = True,
+        message: str = "",
     ) -> None:
+        """`message` is the person's own, for every commit that the decision makes."""
         self.workspace = workspace
         self.repository = Repository(workspace)
         self.repository.require_idle()
         self._commits = commits
+        self._message = message.strip()
+        self._notes: list[str] = []
         self._paths: list[str] = []
         self._links: list[Path] = []
         self.require_committed(workspace.shared(DECISIONS))
@@ -80,7 +85,9 @@ class Transaction:
 
     def require_committed(self, path: Path) -> None:
         """Refuses where our commit would take the person's other edits along."""
-        if changed := self.repository.changed(self.git_name(path.resolve()), staged_too=self._commits):
+        name = self.git_name(path.resolve())
+        self.repository.require_checked_out(name)
+        if changed := self.repository.changed(name, staged_too=self._commits):
             raise UserError(
                 f"{changed[0]} has uncommitted changes, and this decision must commit it.",
                 hint="Commit or stash them, then try again.",
@@ -106,11 +113,14 @@ class Transaction:
         journals.copy(source, target)
 
     def remove(self, path: Path) -> None:
+        self.untrack(path)
+        journals.delete(path)
+
+    def untrack(self, path: Path) -> None:
         self._save(path)
         if name := self.repository.name_of(path):
             self.repository.untrack(name)
             self._paths.append(name)
-        journals.delete(path)
 
     def stage(self, path: Path) -> None:
         """Stages a file, or a folder as it stands."""
@@ -127,6 +137,11 @@ class Transaction:
         target.parent.mkdir(parents=True, exist_ok=True)
         self.repository.move(self.git_name(source), self.git_name(target))
         self._paths += [self.git_name(source), self.git_name(target)]
+
+    def rename_skill_file(self, skill_file: Path, name: str) -> None:
+        """Gives a tracked skill file the name that agents and installers load, or one that they do not."""
+        if skill_file.name != name:
+            self.move(skill_file, skill_file.with_name(name))
 
     def add_line(self, path: Path, line: str, heading: str = "") -> None:
         path = path.resolve()
@@ -145,13 +160,25 @@ class Transaction:
             self.add_line(path.with_name(".gitattributes"), f"/{path.name} merge=union")
 
     def link(self, name: str) -> None:
+        """Stages the skill's links. They are made on the disk only once the decision stands."""
+        self.journal.links.append(name)
+        journals.write_journal(self.workspace, self.journal)
+        self._notes += [f"No link was made, as {cause}." for cause in unusable_link_folders(self.workspace)]
         for link in links_of(self.workspace, name):
-            self._save(link.path)
-            link.make()
             self._links.append(link.path)
             in_git = self.repository.name_of(link.path)
-            if in_git and link.path.is_symlink() and not self.repository.is_ignored(in_git):
-                self.stage(link.path)
+            if in_git is None or link.is_taken:
+                continue
+            is_ignored = self.repository.is_ignored(in_git)
+            if is_ignored or not can_link_in(self._scratch):
+                cause = "git ignores it" if is_ignored else "it is a copy"
+                self._notes.append(
+                    f"{in_git} is not committed, as {cause}. `thrice install` makes it in a clone."
+                )
+                continue
+            self._save(link.path)
+            self.repository.stage_link(in_git, Path(link.target).as_posix(), self._scratch)
+            self._paths.append(in_git)
 
     def unlink(self, name: str) -> None:
         for link in links_of(self.workspace, name):
@@ -170,7 +197,8 @@ class Transaction:
         decision = self.journal.decision
         trailers = {"Thrice-Cluster": decision.cluster_id, "Thrice-Provenance": decision.provenance}
         details = "".join(f"{key}: {value}\n" for key, value in trailers.items() if value)
-        self.repository.commit(subject, details + self.journal.mark, paths)
+        opening = [self._message, subject] if self._message else [self.repository.styled(subject)]
+        self.repository.commit([*opening, details + self.journal.mark], paths, self._scratch)
         self.repository.match_index_to_head(paths)
         if any(not path.exists() or file_digest(path) != before for path, before in evidence.items()):
             raise UserError(
@@ -187,7 +215,11 @@ class Transaction:
             self.journal.is_complete = True
             journals.write_journal(self.workspace, self.journal)
         commit = self.repository.head() if self._commits else ""
-        return Outcome(self.journal.decision, commit, path, self._links)
+        return Outcome(self.journal.decision, commit, path, self._links, self._notes)
+
+    @property
+    def _scratch(self) -> Path:
+        return journals.journal_folder(self.workspace)
 
     def _save(self, path: Path, added_line: str = "") -> None:
         if any(path.is_relative_to(saved.path) for saved in self.journal.saved):

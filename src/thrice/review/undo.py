@@ -22,15 +22,20 @@ from thrice.workspace.files import read_text
 from thrice.workspace.locks import locked
 from thrice.workspace.paths import DRAFTS, SKILLS, Workspace
 from thrice.workspace.provenance import provenance_files
-from thrice.workspace.skills import HIDDEN_SKILL_FILE, SKILL_FILE, drafted_skills
+from thrice.workspace.skills import HIDDEN_SKILL_FILE, RETIRED_SKILL_FILE, SKILL_FILE, drafted_skills
 
 
-def undo_latest(workspace: Workspace, *, personal: bool = False) -> tuple[Decision, Outcome]:
+def undo_latest(
+    workspace: Workspace, name: str | None = None, *, personal: bool = False, message: str = ""
+) -> tuple[Decision, Outcome]:
     """The decision that was reversed, and the one that reversed it."""
     with deciding(workspace):
-        place, latest = _latest_own(workspace, personal)
+        place, latest = _latest_own(workspace, name, personal)
         reversal = latest._replace(action="undone", reason=f"was {latest.action}", undoes=latest.ts)
-        with locked(place.lock_file), Transaction(place, reversal, origin=workspace) as change:
+        with (
+            locked(place.lock_file),
+            Transaction(place, reversal, origin=workspace, message=message) as change,
+        ):
             path = _REVERSALS[latest.action](change, workspace, latest._replace(name=slug(latest.name)))
             return latest, change.conclude(f"Undo: {latest.name} {latest.action}", path)
 
@@ -97,13 +102,12 @@ def _unsubmit(change: Transaction, origin: Workspace, submission: Decision) -> P
         return None
     if private != submitted:
         guards.require_absent(origin, private, hint="Decide that draft first.")
-    # `git commit -- PATH` records a removal only while the path is off the disk.
-    aside = origin.state / "withdrawn"
-    change.copy(submitted, aside)
-    change.remove(submitted)
-    change.commit(f"Withdraw draft {submission.name}")
-    change.copy(aside, private)
-    change.remove(aside)
+    change.untrack(submitted)
+    if private != submitted:
+        change.copy(submitted, private)
+        change.remove(submitted)
+    if (private / HIDDEN_SKILL_FILE).exists():
+        (private / HIDDEN_SKILL_FILE).replace(private / _draft_file_name(origin))
     return private
 
 
@@ -122,6 +126,9 @@ def _unretire(change: Transaction, _: Workspace, retirement: Decision) -> Path:
     change.require_committed(skill.folder)
     folder = workspace.shared(RULE_RECORDS if rules else SKILLS) / retirement.name
     change.move(skill.folder, folder)
+    for path in files_in(folder):
+        if path.name == RETIRED_SKILL_FILE:
+            change.rename_skill_file(path, HIDDEN_SKILL_FILE if rules else SKILL_FILE)
     if rules:
         change.require_committed(workspace.shared(rules))
         add_rule(change, skill, rules)
@@ -141,14 +148,20 @@ _REVERSALS = {
 }
 
 
-def _latest_own(workspace: Workspace, personal: bool) -> tuple[Workspace, Decision]:
+def _latest_own(workspace: Workspace, name: str | None, personal: bool) -> tuple[Workspace, Decision]:
     """A personal skill's approval counts too, where its candidate is this repository's."""
     found = [] if personal else [(workspace, decision) for decision in _own_decisions(workspace)]
     if store := (require_personal_workspace() if personal else personal_workspace()):
         ours = CandidateStore(workspace).by_id
         found += [(store, made) for made in _own_decisions(store) if personal or made.cluster_id in ours]
+    if name:
+        named = [pair for pair in found if pair[1].name == name]
+        found = named or [pair for pair in found if len(name) >= 4 and pair[1].cluster_id.startswith(name)]
     if not found:
-        raise UserError("You have made no decision to undo.", hint="Run `thrice log` to see everyone's.")
+        about = f" on {name!r}" if name else ""
+        raise UserError(
+            f"You have made no decision{about} to undo.", hint="Run `thrice log` to see everyone's."
+        )
     place, latest = sorted(found, key=lambda pair: pair[1].ts)[-1]
     for later in standing(read_decisions(place)):
         if later.ts > latest.ts and (later.cluster_id, later.name) == (latest.cluster_id, latest.name):

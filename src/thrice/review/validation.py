@@ -1,5 +1,6 @@
-"""`validate`: reads files only, so it works in a fresh clone and in a git hook."""
+"""`validate`: writes nothing and needs no log, so it works in a fresh clone and in a git hook."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,12 +8,22 @@ from thrice.agents.links import exposures
 from thrice.review.approved_items import Kept, approvals_of, everything_kept
 from thrice.review.checks import content_problems, draft_problems, provenance_problem
 from thrice.review.drafts import UPDATE, file_digest, newest_provenance, side_files
+from thrice.review.repository import Repository
 from thrice.review.steps import compare_steps
 from thrice.workspace.decisions import Decision, read_decisions
 from thrice.workspace.files import read_optional, read_text
 from thrice.workspace.paths import DECISIONS, DRAFTS, SKILLS, Workspace
 from thrice.workspace.provenance import provenance_files
-from thrice.workspace.skills import HIDDEN_SKILL_FILE, PROVENANCE_FILE, SKILL_FILE, Skill, drafted_skills
+from thrice.workspace.skills import (
+    HIDDEN_SKILL_FILE,
+    PROVENANCE_FILE,
+    RETIRED_SKILL_FILE,
+    SKILL_FILE,
+    Skill,
+    drafted_skills,
+)
+
+_COMMIT_HOOK_SIGNS = ("GIT_INDEX_FILE", "PRE_COMMIT")
 
 
 class Finding(NamedTuple):
@@ -32,26 +43,41 @@ def validate_workspace(workspace: Workspace) -> Validation:
         shown = workspace.display(path)
         return [Finding(shown, f"{shown}: {problem}") for problem in problems if problem]
 
-    errors, warnings = [], []
-    drafts = drafted_skills(workspace)
+    errors: list[Finding] = []
+    warnings: list[Finding] = []
+    is_committing = any(map(os.environ.get, _COMMIT_HOOK_SIGNS))
+    drafts, decisions = drafted_skills(workspace), read_decisions(workspace)
+    submitted = {decision.name for decision in decisions if decision.action == "submitted"}
     if drafts:
         pending = f"{DRAFTS}/ contains {len(drafts)} pending draft(s) — run /review-skill"
         warnings.append(Finding(workspace.display(drafts[0].file), pending))
     exposed = exposures(workspace) if drafts else []
     for draft in drafts:
-        errors += about(draft.file, [provenance_problem(draft)])
+        is_in_git = (is_committing or draft.name in submitted) and _is_in_git(workspace, draft.file)
+        # A private draft is no part of a commit, and must not stop one.
+        (warnings if is_committing and not is_in_git else errors).extend(
+            about(draft.file, [provenance_problem(draft)])
+        )
+        if is_in_git and draft.file.name == SKILL_FILE:
+            warnings += about(draft.file, [_installable("draft", HIDDEN_SKILL_FILE)])
         warnings += about(draft.file, draft_problems(draft) + step_warnings(workspace, draft))
-        if exposed and draft.file.name == SKILL_FILE:
+        if exposed and not is_in_git and draft.file.name == SKILL_FILE:
             remedy = f"agents can load this draft, as {exposed[0]}; rename it {HIDDEN_SKILL_FILE}"
             warnings += about(draft.file, [remedy])
 
-    decisions = read_decisions(workspace)
     everything = everything_kept(workspace)
     for kept in everything:
         errors += about(kept.skill.file, digest_problems(kept, decisions)[:1])
         if kept.state == "skill":
             errors += about(kept.skill.file, _skill_problems(kept.skill))
             warnings += about(kept.skill.file, [_opening_problem(kept.skill)])
+        elif kept.skill.file.name == SKILL_FILE:
+            unloaded = (
+                ("retired skill", RETIRED_SKILL_FILE)
+                if kept.state == "retired"
+                else ("rule", HIDDEN_SKILL_FILE)
+            )
+            warnings += about(kept.skill.file, [_installable(*unloaded)])
     for folder in _folders_without_a_skill(workspace.shared(SKILLS)):
         errors += about(folder, [f"it has no file named exactly {SKILL_FILE}"])
     for folder in _folders_without_a_skill(workspace.shared(DRAFTS)):
@@ -80,6 +106,18 @@ def digest_problems(kept: Kept, decisions: list[Decision]) -> list[str]:
             else f"a provenance file that {DECISIONS} records is missing"
         )
     return list(filter(None, problems))
+
+
+def _is_in_git(workspace: Workspace, path: Path) -> bool:
+    repository = Repository(workspace)
+    name = repository.name_of(path)
+    return bool(name and repository.tracked(name))
+
+
+def _installable(what: str, better_name: str) -> str:
+    return (
+        f"installers such as `npx skills add` can take this {what} for a skill; `git mv` it to {better_name}"
+    )
 
 
 def _skill_problems(skill: Skill) -> list[str]:

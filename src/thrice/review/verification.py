@@ -15,12 +15,20 @@ from thrice.text import count
 from thrice.workspace.decisions import Decision, read_decisions
 from thrice.workspace.log.events import open_log
 from thrice.workspace.log.files import readable_logs
+from thrice.workspace.log.rewriting import redacted_hashes
 from thrice.workspace.paths import DECISIONS, Workspace
-from thrice.workspace.provenance import Citation, provenance_files, read_provenance
+from thrice.workspace.provenance import (
+    HASH_PREFIX,
+    SHORT_HASH_LENGTH,
+    Citation,
+    provenance_files,
+    read_provenance,
+)
 from thrice.workspace.settings import load_settings
 from thrice.workspace.skills import SKILL_FILE, digest
 
 OK, FAILED, UNCHECKED = "ok", "failed", "unchecked"
+_SHORT = len(HASH_PREFIX) + SHORT_HASH_LENGTH
 
 
 class Check(NamedTuple):
@@ -50,6 +58,7 @@ def verify_kept(workspace: Workspace, name: str | None = None) -> list[Verdict]:
         path: _citations(path) for kept in everything for path in provenance_files(kept.skill.folder)
     }
     events = _cited_events(workspace, [citation for cited in citations.values() for citation in cited])
+    redacted = redacted_hashes(workspace)
     verdicts = []
     for kept in everything:
         files = provenance_files(kept.skill.folder)
@@ -60,7 +69,7 @@ def verify_kept(workspace: Workspace, name: str | None = None) -> list[Verdict]:
         for path in files:
             checks += [
                 _against_first_commit(repository, path, history.of(path)),
-                _against_events(path, citations[path], events),
+                _against_events(path, citations[path], events, redacted),
             ]
         verdicts.append(Verdict(kept.skill.name, kept.state, checks))
     return verdicts
@@ -104,15 +113,29 @@ def _against_first_commit(repository: Repository, path: Path, history: list[Comm
     return Check("commit", OK, f"{path.name} is as it was first committed, in {first.id[:7]}")
 
 
-def _against_events(path: Path, citations: list[Citation], events: dict[str, Event]) -> Check:
+def _against_events(
+    path: Path, citations: list[Citation], events: dict[str, Event], redacted: set[str]
+) -> Check:
     if not citations:
         return Check("events", UNCHECKED, f"{path.name} has no citations that thrice can read")
     found = [(cited, events[key]) for cited in citations if (key := cited.id or cited.event_hash) in events]
-    differing = [cited for cited, event in found if cited.id and content_hash(event) != cited.event_hash]
+    changed = [
+        cited
+        for cited, event in found
+        if (cited.id or len(cited.event_hash) == _SHORT)
+        and not content_hash(event).startswith(cited.event_hash)
+    ]
+    known = redacted | {before[:_SHORT] for before in redacted}
+    differing = [cited for cited in changed if cited.event_hash not in known]
     total = count(len(citations), "cited event")
     if differing:
         detail = f"the local log differs for {len(differing):,} of {total}, first at {differing[0].ts}"
         return Check("events", FAILED, detail)
+    if changed:
+        detail = (
+            f"`doctor --redact` has since changed {len(changed):,} of {total}, so those cannot be checked"
+        )
+        return Check("events", UNCHECKED, detail)
     if len(found) < len(citations):
         rest = "; the rest match" if found else ""
         return Check(
@@ -134,4 +157,5 @@ def _cited_events(workspace: Workspace, citations: list[Citation]) -> dict[str, 
         return {}
     with open_log(workspace, Redactor(load_settings(workspace).redact)) as log:
         events = log.read(since=min(cited.ts for cited in citations)[:10])
-    return {event.hash: event for event in events if event.hash} | {event.id: event for event in events}
+    by_hash = {key: event for event in events if event.hash for key in (event.hash, event.hash[:_SHORT])}
+    return by_hash | {event.id: event for event in events}

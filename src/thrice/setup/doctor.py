@@ -14,7 +14,9 @@ from thrice.errors import UserError
 from thrice.history.fields import mapping
 from thrice.history.files import files_in
 from thrice.history.readers import READERS
+from thrice.review.unfinished import HOW_TO_RECOVER, unfinished_decisions
 from thrice.workspace.files import read_optional
+from thrice.workspace.hiding import leaks
 from thrice.workspace.paths import Workspace
 from thrice.workspace.skills import HIDDEN_SKILL_FILE, SKILL_FILE, drafted_skills
 
@@ -52,6 +54,10 @@ def examine(workspace: Workspace) -> Health:
     sites = {"project": Site(workspace), "user": Site(None)}
     if not workspace.is_initialised:
         health.report("This repository is not set up, so hooks do nothing here.", "Run `thrice init`.")
+    for decision in unfinished_decisions(workspace):
+        health.report(decision, HOW_TO_RECOVER)
+    for leak in leaks(workspace):
+        health.report(*leak)
     present = {*detected_clients(), *(name for site in sites.values() for name in site.receipt.agents)}
     for name in filter(present.__contains__, CLIENTS):
         places = list(READERS[name].default_places())
@@ -107,7 +113,8 @@ def _check_scans(record: Path, logs: list[Path], health: Health) -> None:
 
 
 def _check_skills(workspace: Workspace, health: Health) -> None:
-    health.broken_links = link_problems(workspace)
+    # An unfinished approval has no links yet, on purpose.
+    health.broken_links = [] if unfinished_decisions(workspace) else link_problems(workspace)
     for problem in health.broken_links:
         health.report(
             f"{problem}.", "Run `thrice doctor --fix`, after moving away any file of your own there."

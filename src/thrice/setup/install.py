@@ -9,8 +9,11 @@ from typing import NamedTuple
 from thrice.agents.changes import Change, apply_changes, plan_changes
 from thrice.agents.clients import CLIENTS, detected_clients
 from thrice.agents.launch import PORTABLE_HOOK
+from thrice.agents.links import repair_links
 from thrice.agents.site import Site
 from thrice.errors import UserError
+from thrice.review.recovery import recover
+from thrice.workspace.hiding import leaks
 from thrice.workspace.locks import locked
 from thrice.workspace.paths import Workspace
 from thrice.workspace.scaffold import initialise
@@ -38,6 +41,9 @@ def install(workspace: Workspace | None, names: Sequence[str], *, mcp: bool, dry
     if not dry_run:
         if workspace:
             initialise(workspace)
+            notes += recover(workspace)  # or a skill whose approval never ended would be linked
+            changes += [Change(link, "update", None) for link in repair_links(workspace)]
+            notes += [f"{leak.problem} {leak.fix}" for leak in leaks(workspace)]
         notes += [
             f"{CLIENTS[name].TITLE}: {step}" for name in chosen if (step := CLIENTS[name].distrust(site))
         ]

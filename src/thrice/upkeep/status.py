@@ -5,6 +5,7 @@ from typing import NamedTuple
 from thrice.agents.links import link_problems
 from thrice.model.candidates import SURFACED, Candidate
 from thrice.review.drafts import UPDATE, Draft, pending_drafts
+from thrice.review.unfinished import RECOVER_COMMAND, unfinished_decisions
 from thrice.upkeep.checkup import check_skills
 from thrice.upkeep.followed_skills import Followed, followed_skills
 from thrice.workspace import clock
@@ -30,6 +31,8 @@ class Status(NamedTuple):
 
     @property
     def next_command(self) -> str:
+        if any(item.command == RECOVER_COMMAND for item in self.attention):
+            return RECOVER_COMMAND
         if self.drafts or any(candidate.state == SURFACED for candidate in self.candidates):
             return "thrice review"
         return self.attention[0].command if self.attention else ""
@@ -42,7 +45,10 @@ def status_of(workspace: Workspace, candidates: list[Candidate]) -> Status:
     skills = followed_skills(workspace)
     being_updated = {draft.name for draft in drafts if draft.kind == UPDATE}
     attention = _skills_needing_attention(workspace, skills, being_updated)
-    attention += [Attention("", problem, "thrice doctor") for problem in link_problems(workspace)[:1]]
+    if unfinished := unfinished_decisions(workspace):
+        attention = [Attention("", decision, RECOVER_COMMAND) for decision in unfinished] + attention
+    else:
+        attention += [Attention("", problem, "thrice doctor") for problem in link_problems(workspace)[:1]]
     return Status(drafts, candidates, notes.count(" trap="), len(skills), attention)
 
 

@@ -35,7 +35,7 @@ class Decision(NamedTuple):
             "provenance": self.provenance,
             "undoes": self.undoes,
         }
-        reason = f": {_inert(self.reason, 500)}" if self.reason.strip() else ""
+        reason = f": {_inert(self.reason, len(self.reason))}" if self.reason.strip() else ""
         hidden = " ".join(
             f"{key}={''.join(_inert(value, 4000).split())}" for key, value in facts.items() if value
         )

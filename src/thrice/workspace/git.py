@@ -7,15 +7,24 @@ import time
 from pathlib import Path
 
 from thrice.errors import UserError
-from thrice.workspace.paths import Workspace
+from thrice.workspace.paths import LOCAL_NOTES, NOTES, Workspace
 
 # A git hook exports these for its own repository; they would send our commands there.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+# Digests ignore line ends, so git may convert them in our files.
+_SETTINGS = ("-c", "core.quotePath=false", "-c", "core.safecrlf=false")
 _LOCK_RETRY_SECONDS = (0.1, 0.3, 0.6, 1.0)
 
 
 class GitError(UserError):
     """Git refused. The message holds what git, or its hook, printed."""
+
+
+def outside_sparse_checkout() -> GitError:
+    return GitError(
+        "This is a sparse checkout, and it leaves out a folder that a decision must commit to.",
+        hint="Run `git sparse-checkout add skills memory _shared .claude .agents`, then try again.",
+    )
 
 
 def require_git() -> None:
@@ -24,7 +33,8 @@ def require_git() -> None:
 
 
 class Git:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, index: Path | None = None) -> None:
+        """`index` is a file to use in place of the repository's own index."""
         require_git()
         from git.cmd import Git as Command  # slow to import, and raises where git is missing
 
@@ -32,11 +42,13 @@ class Git:
             os.environ.pop(name, None)
         self.root = root
         self._command = Command(root)
+        if index:
+            self._command.update_environment(GIT_INDEX_FILE=str(index))
 
     def attempt(self, *arguments: str) -> tuple[int, str, str]:
         """Runs git once, and gives its status, output and errors."""
         status, output, errors = self._command.execute(
-            ["git", "--no-optional-locks", "-c", "core.quotePath=false", *arguments],
+            ["git", "--no-optional-locks", *_SETTINGS, *arguments],
             with_extended_output=True,
             with_exceptions=False,
             as_process=False,
@@ -54,6 +66,8 @@ class Git:
             status, output, errors = self.attempt(*arguments)
         if status == 0:
             return output
+        if "sparse-checkout" in errors:
+            raise outside_sparse_checkout()
         if _is_locked(errors):
             raise GitError(
                 "Another git process holds this repository's index.lock.",
@@ -78,9 +92,10 @@ class Git:
 
 
 def _is_locked(errors: str) -> bool:
-    """A full disk names the lock too, as "sha1 file … write error", but waiting will not help with that."""
+    """A full or read-only disk names the lock too, but waiting will not help with that."""
     return (
         "index.lock" in errors
+        and not any(cause in errors for cause in ("Read-only", "Permission denied", "not permitted"))
         and "sha1 file" not in errors
         and "space" not in errors.rpartition("index.lock")[2]
     )
@@ -91,3 +106,8 @@ def is_tracked(workspace: Workspace, path: str) -> bool:
     if workspace.private_root.is_relative_to(workspace.state):  # in no worktree
         return False
     return bool(Git(workspace.private_root).tracked(path))
+
+
+def writable_notes(workspace: Workspace) -> str:
+    """The notes file, or its ignored sibling where git tracks it."""
+    return LOCAL_NOTES if is_tracked(workspace, NOTES) else NOTES

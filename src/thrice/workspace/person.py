@@ -1,6 +1,6 @@
-"""Who is using this repository."""
+"""The names of the people who use this repository."""
 
-from thrice.privacy.names import own_names
+from thrice.privacy.names import names_among, own_names
 from thrice.workspace.git import Git
 from thrice.workspace.paths import Workspace
 
@@ -10,3 +10,9 @@ def names_of_person(workspace: Workspace) -> set[str]:
     git = Git(workspace.root)
     author, _, address = git.attempt("var", "GIT_AUTHOR_IDENT")[1].partition(" <")
     return own_names([author, address.partition(">")[0]])
+
+
+def names_of_colleagues(workspace: Workspace) -> set[str]:
+    """The names of those who made the latest commits."""
+    authors = Git(workspace.root).attempt("log", "-2000", "--no-show-signature", "--format=%an")[1]
+    return names_among(set(authors.splitlines()))

@@ -1,8 +1,10 @@
-"""Reads a PROVENANCE.md back. Its frontmatter and citation lines are fixed; a template may add the rest."""
+"""The fixed parts of a PROVENANCE.md: its frontmatter and citations. A template may add the rest."""
 
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import yaml
 
 from thrice.workspace.files import read_text
 from thrice.workspace.yamltext import split_frontmatter
@@ -10,11 +12,31 @@ from thrice.workspace.yamltext import split_frontmatter
 PROVENANCE_VERSION = 1
 _FILE_NAME = re.compile(r"PROVENANCE(?:\.(\d+))?\.md")
 _CITATION = re.compile(r"^- `([^`\s]*)`(?: id `(\w+)`)?(?: logged `[^`]*`)? at (\S+)", re.MULTILINE)
+_SHORT_CITATIONS = re.compile(
+    r"^- [\d,]+ more events? from (\S+) to \S+ by hash:((?:\s+[0-9a-f]{12}\b)+)", re.M
+)
+HASH_PREFIX = "sha256:"
+SHORT_HASH_LENGTH = 12
+
+
+class _Dumper(yaml.SafeDumper):
+    """Indents lists as formatters do, and uses no quotes, on which their settings differ."""
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def choose_scalar_style(self) -> str:
+        style = str(super().choose_scalar_style())  # type: ignore[no-untyped-call]
+        return (
+            "|"
+            if style and self.analysis and self.analysis.allow_block and not self.simple_key_context
+            else style
+        )
 
 
 class Citation(NamedTuple):
     event_hash: str  # `content_hash` of the event; for a Zeref candidate, whatever that file gave
-    id: str  # empty for a member of a Zeref candidate
+    id: str  # empty for a member of a Zeref candidate, and where only the start of the hash is cited
     ts: str
 
 
@@ -27,7 +49,28 @@ class Provenance(NamedTuple):
 
 def read_provenance(path: Path) -> Provenance:
     facts, body = split_frontmatter(read_text(path), path.name)
-    return Provenance(facts or {}, [Citation(*found) for found in _CITATION.findall(body)])
+    citations = [Citation(*found) for found in _CITATION.findall(body)]
+    for earliest, hashes in _SHORT_CITATIONS.findall(body):
+        citations += [Citation(HASH_PREFIX + start, "", earliest) for start in hashes.split()]
+    return Provenance(facts or {}, citations)
+
+
+def provenance_frontmatter(facts: dict[str, Any]) -> str:
+    """The frontmatter with its fences, as prettier would leave it."""
+    tidy = {
+        key: list(map(_tidied, item)) if isinstance(item, list) else _tidied(item)
+        for key, item in facts.items()
+    }
+    return (
+        f"---\n{yaml.dump(tidy, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1_000_000)}---\n"
+    )
+
+
+def _tidied(value: Any) -> Any:
+    """Without tabs and spaces at the ends of lines, which YAML could only write in quotes."""
+    if not isinstance(value, str):
+        return value
+    return "\n".join(line.rstrip() for line in value.strip().expandtabs(4).split("\n"))
 
 
 def provenance_files(folder: Path) -> list[Path]:

@@ -9,7 +9,9 @@ from thrice.workspace.files import read_text
 from thrice.workspace.paths import DRAFTS, SKILLS, Workspace
 
 SKILL_FILE = "SKILL.md"
-HIDDEN_SKILL_FILE = "SKILL.md.draft"  # where agents search skills/ recursively
+HIDDEN_SKILL_FILE = "SKILL.md.draft"  # no agent or installer takes this name, or the next
+RETIRED_SKILL_FILE = "SKILL.md.retired"
+SKILL_FILES = (SKILL_FILE, HIDDEN_SKILL_FILE, RETIRED_SKILL_FILE)
 PROVENANCE_FILE = "PROVENANCE.md"
 
 
@@ -38,9 +40,7 @@ class Skill(NamedTuple):
 
 def read_skill(folder: Path) -> Skill | None:
     """The skill in a folder, however broken its frontmatter, or None when there is none."""
-    file = next(
-        (folder / name for name in (SKILL_FILE, HIDDEN_SKILL_FILE) if (folder / name).is_file()), None
-    )
+    file = next((folder / name for name in SKILL_FILES if (folder / name).is_file()), None)
     if file is None:
         return None
     from thrice.workspace.yamltext import split_frontmatter  # slow to import, and a first scan has no skills

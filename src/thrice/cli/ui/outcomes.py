@@ -10,7 +10,7 @@ from thrice.workspace.paths import Workspace
 _NEXT = {
     "submitted": "Push the branch: a teammate's `thrice review` will show it.",
     "rejected": "`thrice reopen {name}` takes that back.",
-    "retired": "`thrice undo` brings it back.",
+    "retired": "`thrice undo {name}` brings it back.",
 }
 
 
@@ -25,7 +25,8 @@ def _describe(workspace: Workspace, outcome: Outcome, as_json: bool, headline: s
     path = workspace.display(outcome.path) if outcome.path else None
     links = [workspace.display(link) for link in outcome.links]
     if as_json:
-        print_json(decision._asdict() | {"commit": outcome.commit or None, "path": path, "links": links})
+        facts = {"commit": outcome.commit or None, "path": path, "links": links, "notes": outcome.notes}
+        print_json(decision._asdict() | facts)
         return
     where = f"commit {outcome.commit[:7]}" if outcome.commit else "staged, not committed"
     say(f"{headline or f'{decision.action.capitalize()} {decision.name}'} ({where}).")
@@ -33,6 +34,8 @@ def _describe(workspace: Workspace, outcome: Outcome, as_json: bool, headline: s
         say(f"  Now in {path}")
     if links:
         say(f"  Linked from {join_words([workspace.display(link.parent) for link in outcome.links])}")
+    for note in outcome.notes:
+        say(f"  {note}")
     if decision.action in _NEXT:
         say(f"  {_NEXT[decision.action].format(name=decision.name)}")
 

@@ -77,8 +77,13 @@ def ask_reason() -> str:
     return str(question.unsafe_ask()).strip()
 
 
-def confirm(question: str) -> bool:
-    return bool(questionary.confirm(question, default=True, auto_enter=False, style=_STYLE).unsafe_ask())
+def ask_message() -> str:
+    question = questionary.text("Commit message:", instruction="(leave it empty to go back)", style=_STYLE)
+    return str(question.unsafe_ask()).strip()
+
+
+def confirm(question: str, *, default: bool = True) -> bool:
+    return bool(questionary.confirm(question, default=default, auto_enter=False, style=_STYLE).unsafe_ask())
 
 
 def _select_by_key(question: str, choices: list[Choice], default: str | None = BACK) -> str:

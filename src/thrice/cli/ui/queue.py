@@ -11,9 +11,11 @@ from thrice.errors import UserError
 from thrice.privacy.redact import Redactor
 from thrice.review.approve import approve_draft, submit_draft
 from thrice.review.defers import defer_key
+from thrice.review.doubts import DoubtError
 from thrice.review.drafts import RULE, Draft, find_draft, pending_drafts
 from thrice.review.evidence import Evidence, gather_evidence
 from thrice.review.reject import defer_draft, reject_draft
+from thrice.review.repository import MessageRefusedError
 from thrice.review.transaction import Outcome
 from thrice.text import printable
 from thrice.workspace.files import read_text
@@ -78,16 +80,40 @@ class Queue:
         return False
 
     def _decide(self, action: str, draft: Draft) -> Outcome | None:
+        """Asks what the decision needs, and again for whatever a guard or a hook then calls for."""
+        reason = prompts.ask_reason() if action == "reject" else ""
+        form = prompts.choose_rule_form() if action == "approve" and draft.kind == RULE else ""
+        if form == prompts.BACK or (action == "reject" and not reason):
+            return None
         workspace, name, shown = self.workspace, draft.name, draft.digest
-        if action == "submit":
-            return submit_draft(workspace, name, shown=shown)
-        if action == "reject":
-            reason = prompts.ask_reason()
-            return reject_draft(workspace, name, reason, shown=shown) if reason else None
-        if action == "personal":
-            return approve_draft(workspace, name, shown=shown, personal=True)
-        form = prompts.choose_rule_form() if draft.kind == RULE else ""
-        return None if form == prompts.BACK else approve_draft(workspace, name, shown=shown, form=form)
+        message = ""
+        allowed: list[str] = []
+        while True:
+            try:
+                if action == "reject":
+                    return reject_draft(workspace, name, reason, shown=shown, message=message)
+                if action == "submit":
+                    return submit_draft(workspace, name, shown=shown, message=message, allowed=allowed)
+                personal = action == "personal"
+                return approve_draft(
+                    workspace,
+                    name,
+                    shown=shown,
+                    form=form,
+                    personal=personal,
+                    message=message,
+                    allowed=allowed,
+                )
+            except DoubtError as error:
+                for doubt in error.doubts:
+                    say(f"{doubt}: {doubt.value}")
+                    if not prompts.confirm("Is it safe to commit?", default=False):
+                        raise
+                    allowed.append(doubt.id)
+            except MessageRefusedError as error:
+                warn(Redactor().without_secrets(error.message))
+                if not (message := prompts.ask_message()):
+                    return None
 
     def _note(self, draft: Draft, action: str, name: str) -> bool:
         self._handled.add(defer_key(draft.skill))
