@@ -156,7 +156,7 @@ def test_closed_pipe_ends_a_command_quietly(repo, command):
 def test_script_and_pre_commit_hook_run_the_validator(repo):
     make_draft(repo)
     [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
-    for command in ([sys.executable, ROOT / "scripts/zeref-validate.py"], hook["entry"].split()):
+    for command in ([sys.executable, ROOT / "scripts/zeref-validate.py"], [ROOT / hook["entry"]]):
         result = subprocess.run(command, cwd=repo.path, capture_output=True, encoding="utf-8")
         assert result.returncode == 0 and WARNING in result.stdout
 

@@ -26,7 +26,7 @@ class _Dumper(yaml.SafeDumper):
         super().increase_indent(flow, False)
 
     def choose_scalar_style(self) -> str:
-        style = str(super().choose_scalar_style())  # type: ignore[no-untyped-call]
+        style = str(super().choose_scalar_style())
         return (
             "|"
             if style and self.analysis and self.analysis.allow_block and not self.simple_key_context
