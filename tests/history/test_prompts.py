@@ -130,6 +130,7 @@ def test_codex_says_where_words_were_typed(tmp_path):
     ("text", "own", "pasted"),
     [
         ("fix this:\n```\nAlways retry\n```\nthen push", "fix this:\n\nthen push", "Always retry"),
+        ('eval this:\n"""\nNever do it"""', "eval this:", "Never do it"),
         ("> Never use tabs\n\nis that right?", "is that right?", "> Never use tabs"),
         ("again\n$ make\nit went on\nerror: no\nwhy?", "again\nwhy?", "$ make\nit went on\nerror: no"),
         ('this one still fails: {"a": {}}\nwhy?', "this one still fails: \nwhy?", '{"a": {}}'),

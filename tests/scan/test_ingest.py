@@ -73,6 +73,12 @@ def test_skipped_sessions_are_counted_aloud_and_read_once_claimed(repo, tmp_path
     assert len(runs(logged(repo))) == 2 and not repo.thrice("status").stderr
 
 
+def test_a_folder_can_be_claimed_before_the_first_scan(repo):
+    work_in("C:\\src\\app\\web")
+    repo.thrice("scan", "--claim", "C:\\src\\app\\")
+    assert ours(repo) == ["make bake"]
+
+
 @pytest.mark.parametrize("folder", ["/", "~", ""])
 def test_a_claim_of_everything_is_refused(repo, folder):
     assert "--all-projects" in repo.thrice("scan", "--claim", folder, status=1).stderr

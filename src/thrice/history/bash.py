@@ -9,6 +9,7 @@ from thrice.history import shells
 from thrice.history.source import Source
 from thrice.model.events import Event
 from thrice.times import to_stamp
+from thrice.workspace.files import decode_text
 
 _NAME = re.compile(r"(?:^|[._-])(?:ba|k|a|da)?sh[._-]?history(?:$|[._-])", re.IGNORECASE)
 _NOT_HISTORY = (".md", ".py", ".rs", ".js", ".ts", ".go", ".sh", ".json", ".jsonl", ".html", ".rst")
@@ -41,7 +42,7 @@ def _entries(source: Source) -> Iterator[shells.Entry]:
             if (len(line) - len(line.rstrip(b"\\"))) % 2:
                 continue
         if continued:
-            yield shells.Entry(shells.decoded(b"\n".join(continued)), ts)
+            yield shells.Entry(decode_text(b"\n".join(continued)), ts)
         ts, continued = to_stamp(int(time[1])) if time else None, []
 
 

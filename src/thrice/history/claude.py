@@ -23,7 +23,8 @@ _NOTHING = msgspec.Raw(b"null")
 _PASSED_OVER = frozenset(
     """agent-name agent-setting ai-title api-request api-request-blob api-request-route api-request-shape
     atis-latch call-started cost-state custom-title declined-call file-history-snapshot
-    last-prompt mode permission-mode pr-link summary system tag tools-used""".split()  # noqa: SIM905
+    last-prompt mode permission-mode pr-link summary system tag tools-used bridge-session file-history-delta
+    worktree-state""".split()  # noqa: SIM905
 )
 _MARKS = re.compile(rb'"(?:sessionId|parentUuid|leafUuid|isSnapshotUpdate|isSidechain)"')
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")

@@ -56,8 +56,7 @@ def make_storable(event: Event, redact: Redactor, *, keeps_prose: bool = True) -
         elif key == "text" and event.event == PROMPT:
             payload |= _stored_words(redact(value))
         elif key in ("explanation", "commentary"):
-            if keeps_prose:
-                said = _first_sentences(redact(value[: _SAID_LIMIT + _MARGIN]))
+            if keeps_prose and (said := _first_sentences(redact(value[: _SAID_LIMIT + _MARGIN]))):
                 payload["description" if key == "commentary" else key] = said
         else:
             limit = _LIMITS.get(key, _ARGUMENT_LIMIT)
@@ -70,7 +69,7 @@ def _stored_output(output: str, event: Event, *, is_failure: bool) -> dict[str, 
         return {"output": _both_ends(output, _OUTPUT_HEAD, _OUTPUT_TAIL)}
     if event.event == EDIT:  # the rest of the message quotes the file
         return {"error": one_line(output.partition("\n")[0])}
-    return {"output": _with_telling_lines(output), "error": error_line(output)}
+    return {"output": _with_telling_lines(output), "error": error_line(output) or one_line(output)}
 
 
 def _stored_words(text: str) -> dict[str, str]:

@@ -12,6 +12,7 @@ from thrice.history.source import Source
 from thrice.model.events import Event
 from thrice.times import to_stamp
 from thrice.workspace.client_homes import data_home
+from thrice.workspace.files import decode_text
 
 _COMMAND = b"- cmd: "
 _TIME = re.compile(rb" +when: *(\d{1,12})\s*$", re.MULTILINE)
@@ -35,7 +36,7 @@ def _entries(source: Source) -> Iterator[shells.Entry]:
     for line in shells.lines(source):
         if line.startswith(_COMMAND):
             yield shells.Entry(command)  # empty, unless the entry before had no time
-            written = shells.decoded(line.removeprefix(_COMMAND))
+            written = decode_text(line.removeprefix(_COMMAND))
             command = _ESCAPE.sub(lambda escape: "\n" if escape[1] == "n" else "\\", written)
         elif time := _TIME.match(line):
             yield shells.Entry(command, to_stamp(int(time[1])))

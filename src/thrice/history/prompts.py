@@ -38,7 +38,8 @@ _INSERTED = re.compile(
 )
 
 _MARKED_PASTE = re.compile(
-    r"^[ \t]*```[^`\n]*\n(.*?)(?:```|\Z)|```(.+?)```|<pasted[\w-]*[^<>]*>(.*?)(?:</pasted[^<>]*>|\Z)",
+    r"^[ \t]*```[^`\n]*\n(.*?)(?:```|\Z)|```(.+?)```|<pasted[\w-]*[^<>]*>(.*?)(?:</pasted[^<>]*>|\Z)"
+    r'|^"""\n(.*?)"""',
     re.DOTALL | re.MULTILINE,
 )
 # In order: quoted; a log's tag or time; a diagnostic; code or data; indented or in columns.

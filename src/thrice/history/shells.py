@@ -38,13 +38,6 @@ def lines(source: Source) -> Iterator[bytes]:
                 yield line.removeprefix(b"\xef\xbb\xbf").removesuffix(b"\n").removesuffix(b"\r")
 
 
-def decoded(data: bytes) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
-
-
 def events_of(shell: str, entries: Iterable[Entry], source: Source) -> list[Event]:
     """A command with no time takes its neighbour's, or the file's. A pause starts a new session."""
     keyed = list(_with_ids(entry for entry in entries if entry.command.strip()))

@@ -9,6 +9,7 @@ from thrice.history import shells
 from thrice.history.source import Source
 from thrice.model.events import Event
 from thrice.times import to_stamp
+from thrice.workspace.files import decode_text
 
 _NAMES = (".zsh_history", ".zhistory", ".histfile")
 _HEADER = re.compile(rb": *(-?\d{1,12}):-?\d+;")
@@ -45,4 +46,4 @@ def _as_typed(command: bytes) -> str:
     try:
         return _ESCAPED_BYTE.sub(lambda escape: bytes([escape[1][0] ^ 0x20]), command).decode()
     except UnicodeDecodeError:
-        return shells.decoded(command)
+        return decode_text(command)

@@ -4,7 +4,15 @@ import re
 from collections.abc import Sequence
 
 from thrice.mining import knowledge
-from thrice.mining.steps.errors import COMPLAINT, FAILED_RUN, FAILURE, MISUSE, PASSED_RUN, error_lines
+from thrice.mining.steps.errors import (
+    COMPLAINT,
+    FAILED_RUN,
+    FAILURE,
+    FINDING,
+    MISUSE,
+    PASSED_RUN,
+    error_lines,
+)
 from thrice.mining.steps.shell import Command, parse_commands, program_path
 
 # How far a call's output is evidence about the call.
@@ -42,7 +50,7 @@ def may_show_failure(output: str) -> bool:
     """A quick test, which spares most calls the parsing that `output_kind` needs."""
     if len(output) < _SHORT_ANSWER and any(MISUSE.lines_in(output)):
         return True
-    return any(COMPLAINT.lines_in(output)) or any(FAILURE.lines_in(output))
+    return any(COMPLAINT.lines_in(output)) or any(FAILURE.lines_in(output)) or bool(FINDING.search(output))
 
 
 def shows_failure(kind: str, output: str, *, exited_well: bool) -> bool:
@@ -59,7 +67,7 @@ def shows_failure(kind: str, output: str, *, exited_well: bool) -> bool:
         )
     if PASSED_RUN.search(ending):  # tests that pass often print the errors that they provoke
         return kind != QUOTES and any(map(FAILED_RUN.search, FAILURE.lines_in(output)))
-    return kind != QUOTES and any(FAILURE.lines_in(output))
+    return kind != QUOTES and (any(FAILURE.lines_in(output)) or bool(FINDING.search(output)))
 
 
 def culprit_of(commands: Sequence[Command], output: str) -> int | None:

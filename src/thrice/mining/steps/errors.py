@@ -37,6 +37,7 @@ _CAUSE = rf"""
     | ^(?:\s+\d+|\S+):\d+\ +error\b
     | ^thread\ .*\ panicked\ at | :\ command\ not\ found | \(HTTP\ [45]\d\d\) | ^curl:\ \(\d+\)
     | ^CONFLICT\ \( | ^\ !\ \[(?:remote\ )?rejected\] | ^Segmentation\ fault | ^GraphQL:\ \w
+    | ^(?:Failed\ to|[A-Z][a-z]+\ failed)\b
 """
 # A line that says only that it did.
 _VERDICT = rf"""
@@ -97,8 +98,11 @@ RED = re.compile(
 # A runner's closing words, which hold whatever else a run has printed.
 FAILED_RUN = re.compile(f"(?mx){_VERDICT}|exited\\ with\\ code\\ [1-9]")
 PASSED_RUN = re.compile(
-    r"(?m)^\W*0 fail|test result: ok|^PASS$|^ok\s+\S+\s|\b\d+ passed\b|(?i:build succeeded)|^Passed!"
+    r"(?m)^\W*0 fail|test result: ok|^PASS$|^ok\s+\S+\s|\b\d+ passed\b|(?i:(?:build|test) succeeded)|^Passed!"
 )
+
+# A compiler's or a linter's finding that is more than a warning, in the form that most of them share.
+FINDING = re.compile(r"(?m)^[\w./\\-]+\.\w+:\d+:\d+: (?!warning|note|info|hint)\S")
 
 _PASSES_ON_FAILURE = re.compile(r"exited with|(?:task|[Cc]ommand) failed|could not compile|aborting due")
 _STATES_CAUSE = re.compile(_CAUSE, re.VERBOSE)
