@@ -91,6 +91,14 @@ def test_every_session_end_scans_and_a_turn_only_once_in_a_while(agent):
     assert len(agent.finished_scans()) == 4
 
 
+def test_copilot_gets_the_briefing_under_the_key_that_it_reads(agent):
+    briefing = {"hookSpecificOutput": {"additionalContext": "Fire slowly."}}
+    (agent.state / hook.BRIEFING).write_text(f"{{}}\n{json.dumps(briefing)}\n")
+    assert json.loads(agent.call("start")) == briefing
+    os.environ["COPILOT_PROJECT_DIR"] = str(agent.repo.path)
+    assert json.loads(agent.call("start"))["additionalContext"] == "Fire slowly."
+
+
 def test_hook_does_nothing_in_a_repository_without_init(agent):
     shutil.rmtree(agent.state)
     assert [agent.call(event) for event in ("start", "turn", "end", "--odd")] == [""] * 4

@@ -94,6 +94,11 @@ def _deliver_briefing(state: str) -> None:
             contents, output = file.readline(), file.read()
     except FileNotFoundError:
         return
+    if os.environ.get("COPILOT_PROJECT_DIR"):  # Copilot runs Claude's hooks, but reads a key of its own
+        import json
+
+        context = json.loads(output)["hookSpecificOutput"]["additionalContext"]
+        output = json.dumps({"additionalContext": context, **json.loads(output)}).encode()
     sys.stdout.buffer.write(output)
     sys.stdout.flush()
     with open(os.path.join(state, DELIVERIES), "ab") as deliveries:
