@@ -167,3 +167,13 @@ def test_words_on_an_opencode_refusal_are_the_persons(database, path):
     put(database, "1", tool("a", "bash", {"command": "make"}, "error", error=error))
     call, words = read(path)
     assert words.payload == {"text": "use just", "where": "refusal", "refused": call.id}
+
+
+def test_an_opencode_session_has_one_opening_however_often_it_is_read(database, path):
+    database.executescript(OPENCODE)
+    put(database, "1", PARTS[0])
+    put(database, "2", PARTS[2], seconds=500)
+    source = Source(path)
+    assert read(source)[0].payload["where"] == "opening"
+    put(database, "3", {"type": "text", "text": "again"}, seconds=900)
+    assert read(source)[-1].payload == {"text": "again", "where": "follow-up"}

@@ -47,7 +47,7 @@ def recognises(path: Path, head: bytes) -> bool:
 
 def read(source: Source) -> Iterable[Event]:
     sessions = {row["id"]: row for row in query(source, "SELECT * FROM session")}
-    transcript = Transcript("opencode")
+    transcript = Transcript("opencode", state=source.state)
     typed_shells = set()
     newest = source.state.get("updated", 0)
     for row in query(source, _CHANGED_PARTS, newest - _LATE_COMMIT_MILLISECONDS) if sessions else ():
