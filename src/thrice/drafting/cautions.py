@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from thrice.drafting import phrases
 from thrice.drafting.markdown import code
 from thrice.drafting.shared_form import shared_command
-from thrice.drafting.trap_rules import trap_rule
+from thrice.drafting.trap_rules import is_plain, trap_rule
 from thrice.mining.detectors.routines import Routine
 from thrice.mining.finding import sessions_in
 from thrice.mining.findings import Findings
@@ -27,7 +27,9 @@ def warnings_for(routine: Routine, findings: Findings, numbers: dict[str, int]) 
     met = [
         trap
         for trap in findings.traps
-        if not trap.is_lead and sum(failure.retry in within for failure in trap.mended) >= MIN_STRIKES
+        if not trap.is_lead
+        and is_plain(trap)
+        and sum(failure.retry in within for failure in trap.mended) >= MIN_STRIKES
     ]
     warnings = [trap_rule(trap).text for trap in sorted(met, key=lambda trap: -trap.fix_sessions)]
     fixers: dict[tuple[str, str], list[Step]] = defaultdict(list)

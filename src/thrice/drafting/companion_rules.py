@@ -38,7 +38,7 @@ def _rule(companion: Companion) -> Rule:
         return Rule(
             f"Restore {PurePosixPath(path).name} before you commit", text, "before you commit", [path]
         )
-    when, name = _occasion(cause), PurePosixPath(cause.path.partition("*")[0]).name
+    when, name = _occasion(cause), PurePosixPath(cause.path.partition("*")[0]).name or "file"
     if isinstance(target, str):
         uses = [Use(run, step) for run, step in enumerate(companion.responses)]
         text = f"{when}, run {code(template_of(uses, Parameters()))}"
@@ -63,8 +63,5 @@ def _occasion(cause: Change) -> str:
     if cause.kind == FOLDER:
         return f"After changing code under {code(cause.path)}"
     folder, _, suffix = cause.path.partition("*")
-    return (
-        f"After adding a {code(suffix)} file under {code(folder)}"
-        if suffix
-        else f"After adding to {code(folder)}"
-    )
+    kind = f"a {code(suffix)} file" if suffix else "a file"
+    return f"After adding {kind}" + (f" under {code(folder)}" if folder != "/" else "")

@@ -24,14 +24,16 @@ _HANDING_IN = {
 def describe_expectation(expectation: Expectation) -> Candidate:
     phrase = expectation.phrase
     sentences = sentences_for(phrase)
-    action = phrase.action if phrase.action and phrase.action.is_named else None
+    action = phrase.action if phrase.action and phrase.action.is_named and not phrase.template else None
     when = _occasion(expectation, action)
     said = join_words([*map(quoted, sentences)])
     if practice := _practice(action):
         text = f"{when}, {practice} without being asked. The user otherwise has to say {said}."
     else:
         text = f"{when}, do what the user otherwise has to ask for: {said}."
-    rule = Rule(request_in(phrase), text, when, re.findall("`([^`]+)`", practice))
+    is_flag = action is not None and action.deed.kind == FLAG
+    title = f"{practice} to {action.deed.what}" if action and is_flag else request_in(phrase)
+    rule = Rule(title.replace("`", ""), text, when, re.findall("`([^`]+)`", practice))
     members = [member_of(mention.prompt, f"asked: {mention.clause}") for mention in phrase.mentions]
     candidate = rule_candidate(EXPECTATION, expectation, rule, members)
     candidate.why = asked_for(expectation.occasions)

@@ -19,11 +19,13 @@ from thrice.mining.steps.places import is_inside
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import BUILDS_BINARY, check_of
 from thrice.mining.steps.shell import unquote
-from thrice.mining.thresholds import MIN_SESSIONS, USUAL_SHARE
+from thrice.mining.thresholds import MIN_SESSIONS
 from thrice.mining.words import jaccard
 
 _CONSTANT_SHARE = 0.85
 _PLAIN_CHECK_SHARE = 0.25
+_DOMINANT_SHARE = 0.5
+_WHOLE_PROJECT = (".", "./...", "./", "...")
 _MAX_USES = 60
 _SEPARATORS = re.compile(r"([/:=,@?&\\\s\"'(){};]+)")
 _UNSET = re.compile(r"\$\{?([a-z_]\w*)\}?|\[(?:REDACTED|EMAIL)\]")
@@ -140,10 +142,13 @@ def _written(slot: Slot, values: list[_Value], key: str, parameters: Parameters)
     label = (
         name_for_argument(key, int(name[1:]), texts) if name.startswith("#") else name_for_flag(name, texts)
     )
+    if key == "git checkout -b" and name in ("-b", "-B", "-c"):
+        label = "branch"
     if name == "-o" and key.endswith(BUILDS_BINARY) and _constant(plain) is None:
         return parameters.placeholder("binary", {0: "/tmp/build"})
     is_reference = label in phrases.NUMBER_NAMES.values() or label.endswith("-id")
     constant = _constant(plain)
+    is_reference = is_reference or (label in ("branch", "head") and "/" in (constant or ""))
     if constant is not None and not is_reference and not is_endpoint and not _UNSET.search(constant):
         return next(value.text for value in reversed(values) if unquote(value.text) == constant)
     if embedded := parameters.embedded_in({value.run: value.text for value in values}):
@@ -170,13 +175,17 @@ def _constant(values: Sequence[_Value]) -> str | None:
         sessions[value.text].add(value.session)
     usual = max(sessions, key=lambda text: len(sessions[text]))
     seen, total = len(sessions[usual]), len({value.session for value in values})
-    if len(sessions) == 1 and (seen > 1 or not re.search(r"\d|\s", usual)):
+    if len(sessions) == 1:
+        return (
+            usual
+            if seen >= MIN_SESSIONS or not re.search(r"\d|\s" if seen > 1 else r"[\d\s/]", usual)
+            else None
+        )
+    if usual in _WHOLE_PROJECT and seen > 1:
         return usual
-    is_version = re.fullmatch(r"v?\d+\.[\d.]+", usual)
-    is_dominant = seen >= max(MIN_SESSIONS, USUAL_SHARE * total) and 2 * seen > sum(
-        map(len, sessions.values())
-    )
-    return usual if is_dominant and not is_version else None
+    runner_up = sorted(map(len, sessions.values()))[-2]
+    is_dominant = seen >= max(MIN_SESSIONS, _DOMINANT_SHARE * total, 2 * runner_up)
+    return usual if is_dominant and not re.fullmatch(r"v?\d+\.[\d.]+", usual) else None
 
 
 def _piecewise(values: list[_Value], parameters: Parameters) -> str:
@@ -239,7 +248,8 @@ def _code(values: list[_Value], parameters: Parameters) -> str:
             for found in _IDENTIFIER.finditer(value.text)
             if found[2] == match[2]
         }
-        name = name_for_number(match[1] or "") if match[2] == "number" and match[1] else match[2]
+        is_number = match[2] == "number" and match[1]
+        name = name_for_number(match[1]).replace("-id", "-number") if is_number else match[2]
         return match[0].removesuffix(match[4]) + parameters.placeholder(name, seen)
 
     lines = _IDENTIFIER.sub(replaced, values[best].text).split("\n")

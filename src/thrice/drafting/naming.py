@@ -4,8 +4,9 @@ import re
 from collections import Counter
 
 from thrice.drafting import phrases
+from thrice.drafting.evidence import MAX_NAME
 from thrice.drafting.operations import check_verbs
-from thrice.drafting.titles import in_sentence, with_fuller_object
+from thrice.drafting.titles import in_sentence, title_from_key, with_fuller_object
 from thrice.mining.detectors.routines import Occurrence, Routine
 from thrice.mining.knowledge import ONE_SUBCOMMAND, ORDERS, STOP_WORDS
 from thrice.mining.steps.roles import (
@@ -18,10 +19,11 @@ from thrice.mining.steps.roles import (
     weight_of,
 )
 from thrice.mining.steps.turns import prompt_text
+from thrice.mining.steps.vocabulary import SCRATCH_BUILD
 from thrice.mining.words import words_of
 from thrice.model.candidates import PlanStep
 from thrice.model.events import Event
-from thrice.text import join_words
+from thrice.text import join_words, slug
 
 
 def requests_behind(routine: Routine, runs: list[Occurrence]) -> list[Event]:
@@ -37,12 +39,16 @@ def routine_title(routine: Routine, steps: list[PlanStep], occasions: list[str])
     """From its steps, for a routine that the person has no steady words for."""
     if skills := [s.rpartition(":")[2].split()[-1] for s in routine.required if role_of(s) is Role.SKILL]:
         return f"Run {join_words(skills)} in turn" if len(skills) > 1 else f"Run {skills[0]}"
+    if any(symbol.startswith(SCRATCH_BUILD) for symbol in routine.own):
+        return "Try a change with a scratch build"
     if routine.is_checking:
         checks = check_verbs([symbol for symbol in routine.symbols if check_of(symbol)])
         is_committed = "before you commit" in occasions
         if " " not in checks:
-            return f"Run every {checks} step" + " before commit" * is_committed
-        return checks.capitalize() + (" before commit" if is_committed else " changes")
+            checks = f"{checks} with {routine.own[0].split()[0]}"
+        return checks.capitalize() + (
+            " before commit" if is_committed else "" if " with " in checks else " changes"
+        )
     own = [step for step in steps if step.key in map(key_of, routine.own) and not check_of(step.key)]
     doing = [step for step in own if role_of(step.key) in (Role.SPECIFIC, Role.COMMON)]
     if not own:
@@ -51,9 +57,17 @@ def routine_title(routine: Routine, steps: list[PlanStep], occasions: list[str])
         known = [phrases.TASKS[step.key] for step in own if step.key in phrases.TASKS]
         return known[0] if known else own[-1].title.partition(",")[0].replace("`", "")
     main = max(reversed(doing), key=lambda step: risk_of(step.key) == "publishes")
-    if "`" not in main.title:
-        main.title = with_fuller_object(main.title, [step.title for step in own])
-        return main.title
+    is_described = "`" not in main.title and main.title != title_from_key(main.key)
+    if (
+        main.key in phrases.TITLES
+        or main.key.startswith("mcp__")
+        or (is_described and len(main.title.split()) > 2)
+    ):
+        return with_fuller_object(main.title, [step.title for step in own])
+    if occasions:
+        tools = list(dict.fromkeys(step.key for step in doing))
+        when = " before commit" if "before you commit" in occasions else " after a change"
+        return f"Run {join_words(tools[:3])}{when}"
     return _title_from_keys(routine, steps, main)
 
 
@@ -97,7 +111,8 @@ def _task_word(key: str) -> str:
 def name_from(title: str) -> str:
     kept = {"and", "to", "with", "up", "on", "in", "out"}
     words = [word for word in words_of(title) if word in kept or word not in STOP_WORDS or len(word) == 1]
-    return " ".join(word for word in words if word not in ("a", "s"))
+    name = slug(" ".join(word for word in words if word not in ("a", "s")), MAX_NAME)
+    return re.sub(r"(?:-(?:and|to|with|on|in|before|after))+$", "", name)
 
 
 def mission_of(routine: Routine, steps: list[PlanStep]) -> str:

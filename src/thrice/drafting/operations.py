@@ -112,7 +112,7 @@ class Operations:
         if step.language == "sh" and any(command_flaws(step.command, variables)):
             # Its steady part is still true, so the step names that, and leaves the arguments to the agent.
             form = shared_command([use.step for use in uses])
-            if step.optional or form.startswith(GAP):
+            if step.optional or form.startswith(GAP) or (role_of(symbol) is Role.QUERY and not is_needed):
                 return is_needed
             step.note = f"Use {code(form)} with the arguments that the case needs."
             step.command = ""
@@ -140,6 +140,7 @@ class Operations:
         self._parameters.step = len(self.steps) + 1
         templates = {s: template_of(self._best_variant(s)[1], self._parameters) for s in symbols}
         sound = [symbol for symbol in symbols if not any(command_flaws(templates[symbol], []))]
+        sound.sort(key=lambda symbol: check_of(symbol) != "format")  # it changes what the others check
         if sound:
             self.numbers |= dict.fromkeys(sound, self._parameters.step)
             seen = sum(any(map(run.of, sound)) for run in self._runs)
@@ -152,14 +153,19 @@ class Operations:
         """The step before which code is usually edited; "" for after them all, and None where it is not."""
         routine, edited = self._routine, [run for run in self._runs if _edits(run)]
         is_checking = not isinstance(routine, Task) and routine.is_checking
-        if is_checking or _run_sessions(edited) < max(2, routine.sessions / 2):
+        if is_checking or all(role_of(symbol) is Role.SKILL for symbol in routine.symbols or [""]):
             return None
+        if _run_sessions(edited) < max(2, routine.sessions / 2):
+            # A commit after steps that only read holds work that was done out of sight, as by a subagent.
+            first = next((s for s in routine.symbols if check_of(s) or s == "git commit"), None)
+            only_reads = routine.own and all(role_of(symbol) is Role.QUERY for symbol in routine.own)
+            return first if only_reads and "git commit" in routine.symbols else None
         for symbol in routine.symbols:
             holding = [run for run in edited if run.of(symbol)]
             later = sum(run.of(symbol)[0].event.ts > _edits(run)[0].event.ts for run in holding)
             if later > len(holding) / 2 or (check_of(symbol) and isinstance(routine, Task)):
-                return symbol
-        return ""
+                return symbol if symbol != routine.symbols[0] or isinstance(routine, Task) else None
+        return "" if isinstance(routine, Task) else None
 
     def _add_work(self) -> None:
         edits = [found for run in self._runs if (found := _edits(run))]
@@ -172,7 +178,7 @@ class Operations:
             title = next((phrases.WORK[key] for key in reversed(keys) if key in phrases.WORK), "")
             if not title and keys and role_of(keys[-1]) is Role.QUERY:
                 title = "Make the changes that this calls for"
-            is_writing = all(is_document(step.path) for steps in edits for step in steps)
+            is_writing = edits and all(is_document(step.path) for steps in edits for step in steps)
             title = title or ("Write the text" if is_writing else "Edit the code")
             title += f" (usually under {code(place)})" if (place := usual_folder(edits)) else ""
         self.steps.append(PlanStep(title, key=EDIT_CODE, seen=len(edits)))

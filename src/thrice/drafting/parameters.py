@@ -9,7 +9,7 @@ from thrice.drafting import phrases
 from thrice.drafting.slots import is_path
 from thrice.mining.detectors.routines import Occurrence
 from thrice.mining.knowledge import VERBS
-from thrice.mining.steps.roles import Role, key_words, role_of
+from thrice.mining.steps.roles import Role, check_of, key_words, role_of
 from thrice.mining.words import content_stems
 from thrice.model.candidates import Parameter
 from thrice.model.events import OK
@@ -80,7 +80,7 @@ def name_for_argument(key: str, position: int, values: list[str]) -> str:
     nouns = [word for word in key.split()[1:] if word not in VERBS or word == "run"]
     if all(value.lstrip("#").isdigit() for value in values):
         return name_for_number(nouns[-1]) if nouns else "number"
-    return name_by_look(values) or ("name" if position else "target")
+    return name_by_look(values) or ("name" if position else "test" if check_of(key) == "test" else "target")
 
 
 def name_for_number(word_before: str) -> str:
@@ -113,6 +113,8 @@ def _example(variable: _Variable) -> str:
     value = min(
         usable, key=lambda v: ("REDACTED" in v, len(v) > _MAX_EXAMPLE and not variable.is_text, -counts[v])
     )
+    if "REDACTED" in value:
+        return "…"
     if variable.is_json:
         return one_line(value, _MAX_EXAMPLE)
     if not variable.is_text and len(value.split()) > 1:

@@ -6,6 +6,7 @@ from thrice.drafting.markdown import quoted
 from thrice.mining.finding import sessions_in
 from thrice.mining.language.phrases import Phrase
 from thrice.mining.language.sentences import bare_request, clauses_of, names_a_job, without_lead_in
+from thrice.mining.language.terms import with_links_named
 from thrice.mining.thresholds import ALIKE
 from thrice.mining.words import content_stems, jaccard
 from thrice.model.events import Event
@@ -29,7 +30,12 @@ def sentences_for(phrase: Phrase) -> list[str]:
 def wordings_of(phrase: Phrase, limit: int) -> list[str]:
     """Different ways in which it was asked, none with much that belongs to one occasion."""
     best = phrase.quotable[0]
-    alike = (m for m in phrase.quotable if jaccard(m.sentence_terms, best.sentence_terms) >= ALIKE - 0.1)
+    alike = (
+        m
+        for m in phrase.quotable
+        if (m is best or m.sentence not in best.sentence)
+        and jaccard(m.sentence_terms, best.sentence_terms) >= ALIKE - 0.1
+    )
     shared = {term for m in phrase.mentions for term in m.sentence_terms if phrase.recurs(term)}
     by_terms = {
         m.sentence_terms: m for m in reversed([m for m in alike if m is best or m.sentence_terms <= shared])
@@ -47,10 +53,16 @@ def other_quotes(phrase: Phrase, shown: list[str]) -> list[str]:
 
 def request_in(phrase: Phrase) -> str:
     """The typical clause as a title, less what belongs to one occasion."""
-    mention = next((m for m in phrase.mentions[:5] if names_a_job(m.clause)), phrase.typical)
+    mention = next(
+        (m for m in phrase.mentions[:5] if names_a_job(with_links_named(m.clause))), phrase.typical
+    )
     clause = clauses_of(phrase.template[0])[0] if phrase.opens_prompt else mention.clause
-    text = _NUMBER.sub("", _LINK.sub("", bare_request(clause)))
-    words = [word.strip("@`") for word in re.sub(r"\s*\([^)]*\)?", "", text).split() if word.strip("#")]
+    text = _NUMBER.sub("", bare_request(with_links_named(clause)))
+    words = [
+        word.strip("@`")
+        for word in re.sub(r"\s*\([^)]*\)?|(?:: | if | when | so ).*", "", text).split()
+        if word.strip("#")
+    ]
     recurring = [place for place, word in enumerate(words) if any(map(phrase.recurs, content_stems(word)))]
     words = words[
         : min(recurring[-1] + 1 if recurring and not phrase.template else len(words), _MAX_TITLE_WORDS)

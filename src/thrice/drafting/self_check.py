@@ -1,4 +1,4 @@
-"""Checks a plan before a person sees it. A candidate with a flaw is a lead, and takes no place in the queue."""
+"""Checks a plan before a person sees it. A candidate with a flaw becomes a lead."""
 
 import ast
 import re
@@ -10,13 +10,13 @@ from thrice.mining.steps.shell import _PARSER, _TO_ASCII
 from thrice.model.candidates import Plan
 
 _PLACEHOLDER = re.compile(r"<([a-z][a-z0-9-]*)>")
-_SENSELESS_NAME = re.compile(r".|value|name|number|input|secret|.*-\d+")
+_SENSELESS_NAME = re.compile(r".|value|name|number|input|(?:value|name|number|target|path|file)-\d+")
 _SINGLE_QUOTED = re.compile(r"'[^']*'")
 _VARIABLE = re.compile(r"(?<!\\)\$\{?([A-Za-z_]\w*)")
 _ALWAYS_SET = frozenset(("HOME", "PWD", "PATH", "USER", "TMPDIR", "RANDOM", "SHELL"))
 _OF_ONE_RUN = re.compile(r"20\d\d-\d\d-\d\d|\b(?=[a-f]*\d)[0-9a-f]{12,}\b|[0-9a-f]{8}-[0-9a-f]{4}-")
 _MAX_COMMAND = 600
-_MAX_PARAMETERS = 4
+_MAX_PARAMETERS = 5
 
 
 def flaws_in(plan: Plan) -> list[str]:

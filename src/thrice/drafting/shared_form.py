@@ -15,7 +15,8 @@ _MAX_WORD = 90
 
 
 def shared_command(steps: Sequence[Step]) -> str:
-    return _shared([(step.event.session, lasting_words(step)) for step in steps]).removesuffix(f" {GAP}")
+    form = _shared([(step.event.session, lasting_words(step)) for step in steps])
+    return form if re.search(f" -\\S+ {GAP}$", form) else form.removesuffix(f" {GAP}")
 
 
 def shared_text(texts: Sequence[tuple[str, str]]) -> str:

@@ -2,7 +2,7 @@
 
 from thrice.drafting.cautions import safety_for, warnings_for
 from thrice.drafting.evidence import entities_of, excerpt, member_of, members_of, new_candidate
-from thrice.drafting.markdown import code, quoted
+from thrice.drafting.markdown import quoted
 from thrice.drafting.naming import mission_of, name_from, requests_behind, routine_title
 from thrice.drafting.operations import Operations, edits_before, usual_folder
 from thrice.drafting.quotes import asked_for, other_quotes, request_in, sentences_for, wordings_of
@@ -11,15 +11,20 @@ from thrice.mining.detectors.routines import Occurrence, Routine
 from thrice.mining.detectors.tasks import Task
 from thrice.mining.findings import Findings
 from thrice.mining.invocations import invoking_skill
+from thrice.mining.knowledge import HANDING_IN
 from thrice.mining.language.sentences import names_a_job
+from thrice.mining.language.terms import with_links_named
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.roles import Role, is_distinctive, key_of, role_of
+from thrice.mining.steps.roles import Role, is_distinctive, key_of, risk_of, role_of
 from thrice.mining.steps.turns import prompt_text
+from thrice.mining.thresholds import USUAL_SHARE
+from thrice.mining.words import words_of
 from thrice.model.candidates import REQUEST, ROUTINE, Candidate, Plan, Run, Sample
 from thrice.text import count, join_words, one_line, slug
 
 _MAX_SAMPLE_LINES = 25
 _MAX_TRIGGERS = 3
+_MAX_SHORT_TRIGGER = 100
 
 
 def describe_skill(routine: Routine, findings: Findings) -> Candidate:
@@ -29,7 +34,7 @@ def describe_skill(routine: Routine, findings: Findings) -> Candidate:
     plan.warnings = warnings_for(routine, findings, operations.numbers)
     mentions = routine.phrase.mentions if routine.phrase else []
     candidate = new_candidate(
-        REQUEST if isinstance(routine, Task) else ROUTINE,
+        ROUTINE if routine.is_sequence else REQUEST,
         _name(plan.title, routine, operations),
         routine.signature,
         plan,
@@ -50,17 +55,17 @@ def describe_skill(routine: Routine, findings: Findings) -> Candidate:
 def _plan(routine: Routine, operations: Operations) -> Plan:
     phrase, occasions = routine.phrase, _occasions(routine)
     title = _title(routine, operations, occasions)
-    triggers = wordings_of(phrase, _MAX_TRIGGERS) if phrase else []
     said = sentences_for(phrase) if phrase else []
-    keys = [code(key_of(s)) for s in routine.own if role_of(s) in (Role.SPECIFIC, Role.COMMON, Role.QUERY)]
-    when = join_words(occasions) or f"when asked to {in_sentence(title)}"
-    if triggers:
-        asking = f"whenever the user says {quoted(triggers[0])} or asks for the same in other words"
-        when = f"{when}, and {asking}" if occasions else asking
-    tools = f", with {join_words(list(dict.fromkeys(keys))[:4])}" if keys else ""
+    triggers = (
+        said[:1] if routine.opens_with_template else wordings_of(phrase, _MAX_TRIGGERS) if phrase else []
+    )
+    when = join_words(occasions) or f"whenever you are asked to {in_sentence(title)}"
+    if triggers and len(triggers[0]) <= _MAX_SHORT_TRIGGER and words_of(triggers[0]) != words_of(title):
+        when += f", or the user says {quoted(triggers[0])}"
+    summary = f"{title}. " if occasions else ""  # otherwise `when` names the job
     return Plan(
         title=title,
-        description=f"{title} the way this project does it{tools}. Use this skill {when}.",
+        description=f"{summary}Use this skill {when}.",
         mission=mission_of(routine, operations.steps),
         triggers=triggers,
         occasions=[occasion[0].upper() + occasion[1:] for occasion in occasions],
@@ -82,10 +87,18 @@ def _title(routine: Routine, operations: Operations, occasions: list[str]) -> st
     phrase, by_steps = routine.phrase, routine_title(routine, operations.steps, occasions)
     if phrase is None or routine.is_checking or sum(role_of(s) is Role.SKILL for s in routine.own) > 2:
         return by_steps
-    is_order = phrase.opens_prompt or any(names_a_job(mention.clause) for mention in phrase.mentions[:5])
-    is_steady = phrase.is_verbatim or (phrase.action is not None and phrase.action.is_named)
-    has_steps = any(step.command and step.key in map(key_of, routine.own) for step in operations.steps)
-    return by_steps if has_steps and not (is_order and is_steady) else request_in(phrase) or by_steps
+    is_order = phrase.opens_prompt or any(
+        names_a_job(with_links_named(mention.clause)) for mention in phrase.mentions[:5]
+    )
+    main = [
+        step
+        for step in operations.steps
+        if step.key in map(key_of, routine.own) and step.key not in HANDING_IN
+    ]
+    is_described = any(role_of(step.key) is Role.SPECIFIC and "`" not in step.title for step in main)
+    has_steps = any(step.command and is_distinctive(step.key) for step in main)
+    is_vague = not is_order or (is_described and not phrase.is_verbatim and len(by_steps.split()) > 2)
+    return by_steps if has_steps and is_vague else request_in(phrase) or by_steps
 
 
 def _name(title: str, routine: Routine, operations: Operations) -> str:
@@ -101,18 +114,24 @@ def _contributing(run: Occurrence, routine: Routine) -> list[Step]:
 
 
 def _occasions(routine: Routine) -> list[str]:
-    """When the evidence shows checks being run unasked."""
+    """When the evidence shows it being done unasked."""
     runs = routine.runs
-    if isinstance(routine, Task) or not routine.is_checking:
+    is_chain = all(role_of(symbol) is Role.SKILL for symbol in routine.own)
+    is_asked = routine.phrase is not None and not routine.is_checking and not is_chain
+    if isinstance(routine, Task) or is_asked or any(map(risk_of, routine.symbols)):
         return []
+    if is_chain:
+        turns = [next(t for t in reversed(r.episode.turns) if t.ts <= r.steps[0].event.ts) for r in runs]
+        has_worked = sum(turn.follows_work or any(step.is_edit for step in turn.steps) for turn in turns)
+        return ["when a change is finished"] if has_worked >= USUAL_SHARE * len(runs) else []
     occasions = []
     edits = [found for run in runs if (found := edits_before(run))]
-    if len(edits) >= len(runs) / 2:
+    if len(edits) >= len(runs) * (0.5 if routine.is_checking else 0.8):
         folder = usual_folder(edits)
         occasions.append(f"after you edit code under `{folder}`" if folder else "after you edit the code")
     ends = [(run.episode.steps, run.steps[-1].event.ts) for run in runs]
     commits = sum(any(s.key == "git commit" and s.event.ts >= end for s in steps) for steps, end in ends)
-    if commits >= len(runs) / 3:
+    if commits >= len(runs) * (1 / 3 if routine.is_checking else 0.6) and "git commit" not in routine.symbols:
         occasions.append("before you commit")
     return occasions
 

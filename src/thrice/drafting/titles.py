@@ -5,13 +5,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from thrice.drafting import phrases
-from thrice.mining.knowledge import ORDERS, STOP_WORDS, VERBS
+from thrice.mining.knowledge import CHECK_OF_WORD, ORDERS, STOP_WORDS, VERBS
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.roles import Role, check_of, key_words, role_of
+from thrice.mining.steps.roles import BUILDS_BINARY, Role, check_of, key_words, role_of
+from thrice.mining.steps.vocabulary import SCRATCH_BUILD
 from thrice.mining.words import content_stems
 from thrice.model.events import Event
 
 _NAME = re.compile(r"(?<= )[A-Z][a-z]+(?:[A-Z][a-z]+)?\b")
+_NARRATION = re.compile(
+    r"\b(?:I|[Ww]e|is|are|was|has|have|now)\b|[.!:;] |^(?:The|That|This|It|Both|All|Now)\b"
+)
 _NAME_SHARE = 0.8
 _MAX_TITLE_WORDS = 9
 _WORTH_SAYING = 0.4  # a word belongs in a title when this share of sessions used it
@@ -21,12 +25,14 @@ def title_of(steps: Sequence[Step]) -> str:
     key = steps[0].key
     if role_of(key) in (Role.FILLER, Role.FLOW) and key in phrases.TITLES:
         return phrases.TITLES[key]
-    return agreed_description([step.event for step in steps if step.alone]) or _from_key(key)
+    return agreed_description([step.event for step in steps if step.alone]) or title_from_key(key)
 
 
 def agreed_description(calls: Sequence[Event]) -> str:
     """The description that sessions agree on most, without the words of any single occasion."""
-    descriptions = {(call.session, str(text)) for call in calls if (text := call.payload.get("description"))}
+    # Some agents narrate ("The tests pass. Now I will…"). Only an order can be a step's title.
+    described = ((call.session, str(call.payload.get("description", ""))) for call in calls)
+    descriptions = {(session, text) for session, text in described if text and not _NARRATION.search(text)}
     sessions: dict[str, set[str]] = defaultdict(set)
     for session, text in descriptions:
         for word in content_stems(text):
@@ -84,15 +90,19 @@ def _recurring_part(text: str, recurring: set[str]) -> str:
         kept.append(word)
     while kept and kept[-1].lower() in STOP_WORDS - {"up", "out"}:
         kept.pop()
-    return " ".join(kept).rstrip(".,:;") if len(kept) > 1 else ""
+    is_stump = len(kept) == 2 and len(text.split()) > 3 and kept[0].lower() not in ("run", *CHECK_OF_WORD)
+    return " ".join(kept).rstrip(".,:;") if len(kept) > 1 and not is_stump else ""
 
 
-def _from_key(key: str) -> str:
+def title_from_key(key: str) -> str:
     if key in phrases.TITLES:
         return phrases.TITLES[key]
     if key.startswith("mcp__"):
         server = re.split(r"[-_](?:server|mcp)\b", key.split("__")[1])[0]
-        return f"{' '.join(key_words(key)).capitalize()} in {server.capitalize()}"
+        action = " ".join(word for word in key_words(key) if word != server.lower())
+        return f"{action.capitalize()} in {server.capitalize()}" if action else f"Ask {server.capitalize()}"
+    if key.startswith(SCRATCH_BUILD) or key.endswith(BUILDS_BINARY):
+        return "Build a scratch binary" if key.endswith(BUILDS_BINARY) else "Run it, and read what it prints"
     if check_of(key):
         return phrases.CHECKS[check_of(key)]["title"]
     program, *subcommands = key.split()

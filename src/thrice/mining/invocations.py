@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from thrice.mining.detectors.routines import Occurrence, Routine
 from thrice.mining.steps.roles import USE_SKILL, Role, role_of
 from thrice.mining.steps.turns import Turn
-from thrice.mining.thresholds import COVERING_SHARE, OPTIONAL_SHARE
+from thrice.mining.thresholds import COVERING_SHARE, USUAL_SHARE
 from thrice.model.events import FAILED
 
 
@@ -14,6 +14,8 @@ def invoking_skill(routine: Routine, turns: list[Turn]) -> str | None:
     own = set(routine.own)
     if all(role_of(symbol) is Role.SKILL for symbol in own):
         return routine.own[0].removeprefix(USE_SKILL).strip() if len(own) == 1 else None
+    if sum(role_of(symbol) is Role.SKILL for symbol in own) > 1:
+        return None  # each does only a part of it
     rounds = Counter(run.episode.session for run in routine.runs)
     votes: dict[str, float] = defaultdict(float)
     for run in routine.runs:
@@ -21,7 +23,7 @@ def invoking_skill(routine: Routine, turns: list[Turn]) -> str | None:
             votes[name] += 1 / rounds[run.episode.session]
     for name in sorted(votes, key=lambda name: (-votes[name], name)):
         loading = {turn.session for turn in turns if any(skill.target == name for skill in turn.skills)}
-        is_its_job = len(loading & rounds.keys()) >= OPTIONAL_SHARE * len(loading)
+        is_its_job = len(loading & rounds.keys()) >= USUAL_SHARE * len(loading)
         if is_its_job and votes[name] + 1e-9 >= COVERING_SHARE * len(rounds):
             return name
     return None

@@ -17,6 +17,7 @@ from thrice.mining.thresholds import (
     LEAD_DISCOUNT,
     MAX_PER_KIND,
     SAME_EVIDENCE,
+    USUAL_SHARE,
 )
 
 _ONE_DAY_SHARE = 0.5  # of its value, what a finding keeps with no spread at all
@@ -34,8 +35,11 @@ def select(findings: Sequence[Finding], session_starts: list[str]) -> list[Findi
         better = next((other for other in kept if _is_explained_by(finding, other)), None)
         if better is None:
             kept.append(finding)
+        elif _tells_it_better(finding, better):
+            finding.value = better.value
+            kept[kept.index(better)] = _merged(finding, better)
         else:
-            _merge(finding, better)
+            _merged(better, finding)
     ranked = []
     earlier: Counter[type] = Counter()
     for finding in sorted(kept, key=lambda finding: -finding.value):
@@ -78,13 +82,25 @@ def _is_explained_by(finding: Finding, other: Finding) -> bool:
         return False  # a skill may run the same command, but only the rule says which change calls for it
     if isinstance(finding, Routine) and isinstance(other, Routine) and finding.own:
         ours, theirs = set(finding.own), set(other.own)
-        if len(ours & theirs) >= SAME_EVIDENCE * len(ours | theirs) and not other.opens_with_template:
-            return not finding.opens_with_template
+        if len(ours & theirs) >= SAME_EVIDENCE * len(ours | theirs):
+            # One shared step does not make two sets of instructions the same job.
+            return len(ours & theirs) > 1 or not (finding.opens_with_template or other.opens_with_template)
     return shared > 0 and shared >= SAME_EVIDENCE * len(finding.explains)
 
 
-def _merge(finding: Finding, better: Finding) -> None:
-    if type(finding) is type(better) or (isinstance(finding, Routine) and isinstance(better, Routine)):
-        better.aliases += [finding.signature, *finding.aliases]
-    if isinstance(finding, Task) and isinstance(better, Routine) and finding.sessions >= better.sessions / 4:
-        better.phrase = better.phrase or finding.phrase
+def _tells_it_better(finding: Finding, other: Finding) -> bool:
+    """A task starts at the request, so it stands in for a routine that is seldom done without one."""
+    if not isinstance(finding, Task) or type(other) is not Routine or finding.is_lead or other.is_checking:
+        return False
+    return finding.sessions >= USUAL_SHARE * other.sessions and set(other.own) <= set(finding.symbols)
+
+
+def _merged(kept: Finding, absorbed: Finding) -> Finding:
+    if isinstance(kept, Routine) and isinstance(absorbed, Routine):
+        kept.is_sequence = kept.is_sequence or absorbed.is_sequence
+        if absorbed.sessions >= kept.sessions / 4:
+            kept.phrase = kept.phrase or absorbed.phrase
+    elif type(kept) is not type(absorbed):
+        return kept
+    kept.aliases += [absorbed.signature, *absorbed.aliases]
+    return kept

@@ -44,6 +44,7 @@ MIN_SCRIPT_CHARACTERS = 120  # a shorter one is quicker to write than to look up
 # Ranking
 
 FULL_SPREAD_DAYS = 4  # evidence from fewer days may be one feature's work
+LASTING_DAYS = 14  # few features take longer
 DROPPED_AFTER = 3  # a habit is dropped when it has been absent for this many of its usual gaps
 KIND_DECAY = 0.88  # for each better finding of the same kind, so that the first ten are mixed
 LEAD_DISCOUNT = 0.7  # a lead needs the person's judgement before it saves anything

@@ -20,6 +20,7 @@ from thrice.model.events import FAILED
 FILE, FOLDER, NEW, NAMESAKE = "file", "folder", "new", "namesake"  # what was changed
 EDIT, RUN, RESTORE = "edit", "run", "restore"  # what it calls for
 _SURE_SHARE = 0.75
+_RECENT_EDITS = 12
 _SURPRISING = 3.0  # about one in twenty
 
 
@@ -56,8 +57,10 @@ class _Changes:
         self._steps = steps
         self._made: dict[Change, dict[str, Step]] = defaultdict(dict)  # the first such edit in each session
         self._files: dict[str, set[str]] = {}
+        self._edits: dict[str, list[Step]] = defaultdict(list)
         for step in steps:
             if step.is_edit:
+                self._edits[step.event.session].append(step)
                 self._files.setdefault(step.event.session, set()).add(step.path)
                 for change in _changes_by(step):
                     self._made[change].setdefault(step.event.session, step)
@@ -72,9 +75,7 @@ class _Changes:
         for key, done in sorted(runs.items()):
             found = [self._companion(cause, RUN, key, done) for cause in self._frequent]
             fitting = [one for one in found if one and one.sessions >= len(done) / 2]
-            if best := max(
-                fitting, key=lambda one: (one.sessions**3 / one.out_of, _detail(one)), default=None
-            ):
+            if best := max(fitting, key=self._fit, default=None):
                 best.generated = self._staged_after(best.responses)
                 yield best
 
@@ -160,6 +161,23 @@ class _Changes:
             explains={*responses} if response == EDIT else {s for s in self._steps if s.key == target},
         )
 
+    def _fit(self, companion: Companion) -> tuple[bool, int, float, tuple[bool, int, str]]:
+        """The likeliest cause is the one that most often comes shortly before the command."""
+        recent = sum(
+            any(companion.cause in [*_changes_by(edit)] for edit in self._edits_before(step))
+            for step in companion.responses
+        )
+        return (
+            not companion.is_lead,
+            recent,
+            round(companion.sessions / companion.out_of, 1),
+            _detail(companion),
+        )
+
+    def _edits_before(self, run: Step) -> list[Step]:
+        edits = [edit for edit in self._edits[run.event.session] if edit.event.ts < run.event.ts]
+        return edits[-_RECENT_EDITS:]
+
     def _records(self, target: Change, cause: Change) -> bool:
         """A changelog, or a document that each part of the changed folder has of its own."""
         paths = {step.path for step in self._made[target].values()}
@@ -189,6 +207,8 @@ class _Changes:
 
 def _changes_by(step: Step) -> Iterator[Change]:
     path = PurePosixPath(step.path)
+    if step.event.payload.get("new"):
+        yield Change(NEW, f"/*{path.suffix}")
     if is_test(step.path):
         return  # any agent changes a test with its subject
     yield Change(FILE, step.path)

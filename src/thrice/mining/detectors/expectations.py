@@ -8,11 +8,9 @@ from thrice.mining.language.phrases import Phrase
 from thrice.mining.language.sentences import Form
 from thrice.mining.steps.roles import Role, check_of, risk_of, role_of
 from thrice.mining.thresholds import ALIKE, FULL_SPREAD_DAYS, MIN_SESSIONS, USUAL_SHARE
-from thrice.times import seconds
 
 _SURE_ACTION = 0.4
 _SURE_SUBSTANCE = 0.8
-_LASTING_DAYS = 14
 
 
 @dataclass(eq=False, kw_only=True)
@@ -37,7 +35,10 @@ def is_expectation(phrase: Phrase) -> bool:
     is_rider = phrase.share(sum(mention.is_first for mention in phrase.mentions)) < 1 - USUAL_SHARE
     is_reminder = phrase.share(sum(mention.form is Form.REMINDER for mention in phrase.mentions)) >= 0.3
     if phrase.template:
-        return not phrase.opens_prompt
+        is_job = bool(
+            phrase.action and phrase.action.is_named and deed and deed.kind == STEP and _is_work(deed.what)
+        )
+        return not (phrase.opens_prompt or is_job)
     if deed and deed.kind == STEP and _is_work(deed.what):
         return is_reminder
     if phrase.action and deed and deed.kind == NOTES and not is_rider:
@@ -80,15 +81,10 @@ def _is_clear(phrase: Phrase) -> bool:
     if action and action.is_named and action.strength >= _SURE_ACTION:
         if action.deed.kind == STEP and role_of(action.deed.what) is Role.DOCUMENT:
             # A file deep in the tree is likely to be one feature's, unless it has been asked for over weeks.
-            return action.deed.what.count("/") < 2 or _span_in_days(phrase) >= _LASTING_DAYS
+            return action.deed.what.count("/") < 2 or phrase.is_lasting
         return action.deed.kind != STEP or role_of(action.deed.what) is not Role.FLOW
     is_persistent = (
         sessions_in(phrase.prompts) >= 2 * MIN_SESSIONS and days_in(phrase.prompts) >= FULL_SPREAD_DAYS
     )
     is_steady = phrase.is_verbatim or (is_persistent and phrase.cohesion >= 0.8 * ALIKE)
     return is_steady and phrase.substance >= _SURE_SUBSTANCE and phrase.asking >= USUAL_SHARE
-
-
-def _span_in_days(phrase: Phrase) -> float:
-    times = [seconds(prompt.ts) for prompt in phrase.prompts]
-    return (max(times) - min(times)) / 86400

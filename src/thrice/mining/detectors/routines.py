@@ -47,6 +47,7 @@ class Routine(Finding):
     runs: list[Occurrence]
     optional: set[str] = field(default_factory=set)
     phrase: Phrase | None = None  # how the person asks for it
+    is_sequence: bool = False  # its steps recur together, whatever was asked
 
     @property
     def required(self) -> list[str]:
@@ -140,11 +141,13 @@ def _routines_in(episodes: list[Episode], *, skills: bool) -> Iterator[Routine]:
             taken.update(core)
     cores += [[one] for one in anchors if one not in taken and _stands_alone(one, episodes, bonds)]
     taken.update(core[0] for core in cores)
-    for place, core in enumerate(cores):
-        if routine := _routine(core, taken, episodes, bonds):
-            # A project has one set of checks. Any other is a variant of it, for the person to judge.
-            if all(map(check_of, core)) and not _is_first_check(core, cores[:place]):
-                routine.is_lead = True
+    checks: set[str] = set()
+    for core in cores:
+        if not checks.issuperset(core) and (routine := _routine(core, taken, episodes, bonds)):
+            if all(map(check_of, core)):
+                # A project has one set of checks. Any other is a variant of it, for the person to judge.
+                routine.is_lead = routine.is_lead or bool(checks)
+                checks.update(routine.symbols)
             yield routine
 
 
@@ -200,15 +203,21 @@ def _routine(core: list[str], taken: set[str], episodes: list[Episode], bonds: B
     optional = [s for s in others if _is_optional(s, core, taken, places, bonds)][:MAX_OPTIONAL_STEPS]
     if len(required + optional) == 1 and not _stands_alone(core[0], episodes, bonds):
         return None
-    runs = [_narrowed(run, required + optional) for run in whole]
+    places = places.union(*(bonds.places[symbol] for symbol in optional if check_of(symbol)))
+    runs = [_narrowed(episodes[place], required + optional) for place in sorted(places)]
     steps = [step for run in runs for step in run.steps if step.symbol in core]
     weight = min((sum(map(weight_of, core)) + sum(map(weight_of, optional)) / 2) / _FULL_WEIGHT, 1) ** 0.5
-    is_guessable = _is_automatic(runs) if role_of(core[0]) is Role.SKILL else _is_stock(core + optional, runs)
+    is_guessable = (
+        _is_automatic(runs)
+        if role_of(core[0]) is Role.SKILL
+        else _is_stock(core + [*filter(check_of, optional)], runs)
+    )
     return Routine(
         symbols=usual_order(required + optional, runs),
         own=core,
         runs=runs,
         optional=set(optional),
+        is_sequence=True,
         occasions=[run.steps[-1].event for run in runs],
         quality=weight * (_CHECKS_QUALITY if is_guessable or all(map(check_of, core)) else 1),
         is_lead=is_guessable or not is_own_habit(steps),
@@ -218,11 +227,13 @@ def _routine(core: list[str], taken: set[str], episodes: list[Episode], bonds: B
 
 
 def _is_optional(symbol: str, core: list[str], taken: set[str], places: set[int], bonds: Bonds) -> bool:
+    if all(map(check_of, core)) and check_of(symbol):  # checks need not share an episode, only a project
+        is_frequent = bonds.sessions(bonds.places[symbol]) >= OPTIONAL_SHARE * bonds.sessions(places)
+        return is_frequent and symbol in without_stock_checks([*core, symbol])
     if not is_distinctive(symbol) or _share(symbol, places, bonds) < OPTIONAL_SHARE:
         return False
     if all(map(check_of, core)):
-        is_check = bool(check_of(symbol)) and symbol in without_stock_checks([*core, symbol])
-        return is_check or (generates(symbol) and symbol not in taken)
+        return generates(symbol) and symbol not in taken
     is_only_here = _share(core[0], bonds.places[symbol], bonds) >= USUAL_SHARE and symbol not in taken
     return is_only_here and not check_of(symbol) and any(bonds.holds(member, symbol) for member in core)
 
@@ -234,6 +245,7 @@ def _surrounding(
     if all(map(check_of, core)):
         return []  # checks serve any work, so what surrounds them is that work's
     others = [s for s in sorted(bonds.frequent) if s not in core and (s in taken or not is_distinctive(s))]
+    others = [symbol for symbol in others if is_distinctive(symbol) or role_of(symbol) is not Role.QUERY]
     usual = [symbol for symbol in others if _share(symbol, places, bonds) >= USUAL_SHARE]
     order = usual_order(core + usual, runs)
     own = [place for place, symbol in enumerate(order) if symbol in core]
@@ -245,10 +257,10 @@ def _surrounding(
     ]
 
 
-def _narrowed(run: Occurrence, symbols: list[str]) -> Occurrence:
+def _narrowed(run: Episode, symbols: list[str]) -> Occurrence:
     places = [place for place, step in enumerate(run.steps) if step.symbol in symbols]
     first = places[0] - (places[0] > 0 and run.steps[places[0] - 1].key == "git add")
-    return Occurrence(run.episode, run.steps[first : places[-1] + 1])
+    return Occurrence(run, run.steps[first : places[-1] + 1])
 
 
 def _is_automatic(runs: list[Occurrence]) -> bool:

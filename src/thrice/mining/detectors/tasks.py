@@ -11,11 +11,12 @@ from thrice.mining.language.phrases import Phrase
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.roles import Role, check_of, is_distinctive, role_of
 from thrice.mining.steps.turns import Turn
-from thrice.mining.thresholds import ALIKE, FULL_SPREAD_DAYS, MAX_STEPS, MIN_SESSIONS, USUAL_SHARE
+from thrice.mining.thresholds import ALIKE, MAX_STEPS, MIN_SESSIONS, USUAL_SHARE
 from thrice.model.events import FAILED
 
 _SURE_ACTION = 0.4
 _OWN_SHARE = 0.15
+_WORD_FOR_WORD = 0.8
 _CHORES = ("git add", "git stash", "mkdir", "rm", "cp", "mv", "touch")
 _STEP_SHARE = 0.5  # a request is answered in more ways than a routine is run
 
@@ -53,7 +54,11 @@ def _task(phrase: Phrase, uses: Counter[str]) -> Task:
             and sum(bool(run.of(symbol)) for run in runs) >= _OWN_SHARE * uses[symbol]
         )
     ]
-    symbols = usual_order([s for s in usual if s in own or check_of(s) or not is_distinctive(s)], runs)
+    skills = [symbol for symbol in own if role_of(symbol) is Role.SKILL]
+    if len(skills) > 2:  # the other steps are what those skills do
+        usual = own = skills
+    everyday = [s for s in usual if check_of(s) or not (is_distinctive(s) or role_of(s) is Role.QUERY)]
+    symbols = usual_order([symbol for symbol in usual if symbol in own + everyday], runs)
     own.sort(key=symbols.index)
     return Task(
         symbols=symbols,
@@ -84,15 +89,18 @@ def _usual_steps(runs: list[Occurrence]) -> list[str]:
 def _is_clear(phrase: Phrase, own: list[str]) -> bool:
     """Whether the words name one job, and the answers agree on how it is done here."""
     action, days = phrase.action, days_in(phrase.prompts)
-    if phrase.subject_share >= USUAL_SHARE and days < FULL_SPREAD_DAYS:
+    if phrase.subject_share >= USUAL_SHARE and not phrase.is_lasting and phrase.cohesion < _WORD_FOR_WORD:
         return False  # one feature's work
     commands = [s for s in own if role_of(s) in (Role.SPECIFIC, Role.QUERY) and is_distinctive(s)]
-    writes = any(role_of(symbol) is Role.DOCUMENT for symbol in own) or (action and action.deed.kind == NOTES)
+    files = [symbol for symbol in own if role_of(symbol) is Role.DOCUMENT]
+    files += [action.deed.what] if action and action.deed.kind == NOTES else []
+    # A file deep in the tree is likely to be one feature's.
+    writes = any(file.count("/") < 2 or phrase.is_lasting for file in files)
     acts = any(role_of(symbol) is Role.SPECIFIC and not check_of(symbol) for symbol in commands)
     reads = sum(role_of(symbol) is Role.QUERY for symbol in commands) > (
         not phrase.is_verbatim or phrase.substance < 1
     )
-    teaches = acts or reads or (writes and days >= MIN_SESSIONS)
+    teaches = acts or reads or writes
     is_tied = (
         action is not None and action.strength >= _SURE_ACTION and (action.is_named or len(commands) > 1)
     )

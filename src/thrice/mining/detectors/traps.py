@@ -144,7 +144,7 @@ def _trap(failures: list[Failure], worked: dict[str, list[Step]]) -> Trap:
         fix=fix,
         mended=mended,
         occasions=[failure.step.event for failure in failures],
-        quality=_quality(failures, mended),
+        quality=_quality(failures, mended, fix),
         is_lead=_sessions(mended) < MIN_STRIKES or _is_common_knowledge(mended, fix),
         explains={failure.step for failure in failures} | {step for f in mended for step in _fixing(f, fix)},
         aliases=[list(signature) for signature in sorted({tuple(_signature(f)) for f in failures})][:10],
@@ -218,7 +218,9 @@ def _has_the_fault(step: Step, main: Difference, mended: list[Failure]) -> bool:
 
 
 def _is_common_knowledge(mended: list[Failure], fix: list[Difference]) -> bool:
-    """Everyday git says what is wrong, and any agent follows it."""
+    """Any agent follows an error that names the remedy, and knows everyday git."""
+    if fix[0].kind == FIRST and mended[0].error.strip() == fix[0].what:
+        return True
     is_git = all(f.step.key.startswith("git ") and f.step.role is not Role.SPECIFIC for f in mended)
     if not is_git or fix[0].kind == ESCALATE:
         return False
@@ -227,9 +229,9 @@ def _is_common_knowledge(mended: list[Failure], fix: list[Difference]) -> bool:
     return not MISUSE.search(mended[0].error)
 
 
-def _quality(failures: list[Failure], mended: list[Failure]) -> float:
+def _quality(failures: list[Failure], mended: list[Failure], fix: list[Difference]) -> float:
     if _sessions(mended) >= MIN_STRIKES:
-        return 0.4 if _is_common_knowledge(mended, mended[0].differences) else 1.2
+        return 0.4 if _is_common_knowledge(mended, fix) else 1.2
     error, step = failures[0].error, failures[0].step
     if MISUSE.search(error):
         return 0.9

@@ -53,7 +53,7 @@ class Actions:
         return max(found, key=lambda action: (action.deed.kind == TESTS, action.strength), default=None)
 
     def subject_share(self, sessions: set[str], terms: set[str]) -> float:
-        return fmean(terms <= self._subjects[session] for session in sessions)
+        return fmean(not terms.isdisjoint(self._subjects[session]) for session in sessions)
 
     def _action(self, deed: Deed, turns: list[Turn], terms: set[str]) -> Action | None:
         hits = [turn for turn in turns if deed in self._deeds[turn]]

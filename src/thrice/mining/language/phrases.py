@@ -22,6 +22,7 @@ from thrice.mining.thresholds import (
     ALIKE,
     ENOUGH_SUBSTANCE,
     FULL_SPREAD_DAYS,
+    LASTING_DAYS,
     MAX_SENTENCES,
     MAX_TERM_DISTANCE,
     MIN_PHRASE_QUALITY,
@@ -30,6 +31,7 @@ from thrice.mining.thresholds import (
     USUAL_SHARE,
 )
 from thrice.model.events import Event
+from thrice.times import seconds
 
 _ASKING = {Form.ORDER: 1.0, Form.REMINDER: 1.0, Form.FOREIGN: 0.8, Form.REMARK: 0.3}
 _MAX_SENTENCE_CHARACTERS = 400
@@ -78,6 +80,12 @@ class Phrase:
     @property
     def is_verbatim(self) -> bool:
         return self.verbatim_sessions >= MIN_SESSIONS and self.cohesion >= ALIKE
+
+    @property
+    def is_lasting(self) -> bool:
+        """Whether it has outlived any one feature's work."""
+        times = [seconds(prompt.ts) for prompt in self.prompts]
+        return max(times) - min(times) >= LASTING_DAYS * 86400
 
     def recurs(self, term: str) -> bool:
         return len({m.turn.session for m in self.mentions if term in m.sentence_terms}) > 1
@@ -131,13 +139,20 @@ def find_phrases(turns: list[Turn]) -> list[Phrase]:
     builder = _Builder(lexicon, Actions(spoken, turns))
     phrases = [
         builder.phrase(anchor, mentions)
-        for anchor, mentions in _anchored(spoken, lexicon).items()
+        for anchor, found in _anchored(spoken, lexicon).items()
+        if len(found) >= MIN_SESSIONS and not knowledge.STOCK_TERMS.issuperset(anchor)
+        for mentions in _with_and_without_remarks(found)
         if len({mention.turn.session for mention in mentions}) >= MIN_SESSIONS
-        and not knowledge.STOCK_TERMS.issuperset(anchor)
     ]
     good = [phrase for phrase in phrases if phrase.quality >= MIN_PHRASE_QUALITY]
     ranked = sorted(good, key=lambda phrase: (-_standing(phrase), phrase.anchor))
     return _distinct(ranked, lexicon)
+
+
+def _with_and_without_remarks(mentions: list[Mention]) -> list[list[Mention]]:
+    """A remark may stand for a request ("the build is red"), or only share a word with one."""
+    requests = [mention for mention in mentions if mention.form is not Form.REMARK]
+    return [mentions, requests] if len(requests) < len(mentions) else [mentions]
 
 
 def _anchored(turns: list[Turn], lexicon: Lexicon) -> dict[tuple[str, ...], list[Mention]]:
@@ -214,12 +229,13 @@ class _Builder:
             best.setdefault(mention.turn, mention)
         ranked = list(best.values())
         core = {term for term, count in uses.items() if count >= USUAL_SHARE * len(sessions)}
+        named_checks = knowledge.CHECK_OF_WORD.keys() if _ABOUT_CHECKS.match(ranked[0].clause) else set()
         return Phrase(
             anchor,
             ranked,
             [lexicon.likeness(ranked[0].terms, mention.terms) for mention in ranked],
             min(lexicon.weight(core - knowledge.STOCK_TERMS) / ENOUGH_SUBSTANCE, 1),
-            self._actions.following([mention.turn for mention in ranked], core),
+            self._actions.following([mention.turn for mention in ranked], core - named_checks),
             self._actions.subject_share(sessions, set(anchor) - knowledge.STOCK_TERMS),
             fits,
         )

@@ -79,7 +79,7 @@ class Lexicon:
 
 def _words(text: str) -> list[str]:
     """Scripts without spaces give pairs of characters. A link or a path gives the word that says what it is."""
-    text = _PATH.sub(r"\1", _LINK.sub(_kind_of_link, text))
+    text = _PATH.sub(r"\1", with_links_named(text))
     words = []
     for found in _WORD.finditer(text.lower()):
         if run := found[1]:
@@ -89,9 +89,15 @@ def _words(text: str) -> list[str]:
     return words
 
 
+def with_links_named(text: str) -> str:
+    """Puts what a link points at, such as "an issue", in its place."""
+    return _LINK.sub(_kind_of_link, text)
+
+
 def _kind_of_link(link: re.Match[str]) -> str:
     numbered = re.search(r"/([a-z_-]+)/\d+", link[1])
-    return f" {numbered[1]} " if numbered else " "
+    kind = numbered[1].removesuffix("s").replace("_", " ").replace("pull", "PR") if numbered else ""
+    return f" {'an' if kind[:1] in 'aeiou' else 'a'} {kind} " if kind else " "
 
 
 def _zipf(word: str, language: str) -> float:
