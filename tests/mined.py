@@ -14,12 +14,17 @@ from thrice.workspace.settings import Settings
 PROJECT = "/work/project"
 
 
-def sessions(number, build):
-    """Calls `build(session, index)` on each of `number` sessions, two hours apart."""
-    made = [Session(PROJECT, hours_ago=2 * (number - index)) for index in range(number)]
+def sessions(number, build, hours_apart=2):
+    """Calls `build(session, index)` on each of `number` sessions."""
+    made = [Session(PROJECT, hours_ago=hours_apart * (number - index)) for index in range(number)]
     for index, session in enumerate(made):
         build(session, index)
     return made
+
+
+def days(number, build):
+    """The same, a day apart."""
+    return sessions(number, build, hours_apart=24)
 
 
 def running(number, *commands):
@@ -43,8 +48,12 @@ def work_of(made):
 
 
 def candidates_of(made, kind=None):
-    found = describe_findings(mine(Work(events_of(made)), Windows()), 30)
+    found = describe_findings(mine(Work(events_of(made)), Windows()))
     return sorted((c for c in found if kind in (None, c.kind)), key=lambda candidate: -candidate.value)
+
+
+def strong_of(made, kind=None):
+    return [candidate for candidate in candidates_of(made, kind) if not candidate.lead]
 
 
 def text_of(candidate):

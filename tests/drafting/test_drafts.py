@@ -142,7 +142,7 @@ def test_a_repository_can_override_the_templates_but_not_escape_them(repo):
     assert len(read_provenance(folder / "PROVENANCE.md").citations) == 6
 
 
-def test_an_installed_skill_covers_its_routine_and_agents_md_only_adds_a_note(repo):
+def test_an_installed_skill_covers_its_routine_and_so_does_agents_md(repo):
     do(repo, "zorp pack", "zorp ship")
     do(repo, "make knead", "make bake", start=5)
     repo.write(
@@ -150,12 +150,14 @@ def test_an_installed_skill_covers_its_routine_and_agents_md_only_adds_a_note(re
     )
     others = "".join(f"quux step{letter}\n" for letter in "abcde")
     repo.write(".claude/commands/everything.md", f"```sh\nmake knead\nmake bake\n{others}```\n")
+    assert [found["steps"][0] for found in repo.json("scan")["candidates"]] == ["make knead"]
     repo.write("AGENTS.md", "Run `make knead` and `make bake`.\n")
-    assert [(found["steps"][0], found["mentioned_in"]) for found in repo.json("scan")["candidates"]] == [
-        ("make knead", "AGENTS.md")
+    assert repo.json("scan")["candidates"] == []
+    assert sorted(found["covered_by"] for found in repo.json("candidates", "--all")["candidates"]) == [
+        "AGENTS.md",
+        "shipper",
     ]
     (covered,) = [
-        found for found in repo.json("candidates", "--all")["candidates"] if found["state"] == "covered"
+        found for found in repo.json("candidates", "--all")["candidates"] if found["covered_by"] == "shipper"
     ]
-    assert covered["covered_by"] == "shipper"
     assert len(repo.json("draft", covered["cluster_id"])["drafts"]) == 1

@@ -71,7 +71,7 @@ def test_a_fixer_that_mends_a_check_goes_under_watch_out():
 
     (found,) = candidates_of(sessions(3, build))
     assert found.steps == ["npm run build", "npm run lint"]
-    assert found.plan.warnings == ["If step 2 fails, run `npm run lint:fix` and try again (3 sessions)."]
+    assert found.plan.warnings == ["If step 2 fails, run `npm run lint:fix` and try again."]
 
 
 def test_safety_names_each_step_that_publishes_deletes_or_forces():

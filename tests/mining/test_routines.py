@@ -20,9 +20,14 @@ def test_filler_never_surfaces():
     assert candidates_of(running(8, "go test ./...", *filler[:5])) == []
 
 
-def test_opening_a_pull_request_does():
-    (found,) = candidates_of(running(3, "git push -u origin fix-{n}", "gh pr create --draft --fill"))
-    assert found.steps == ["git push -u origin <branch>", "gh pr create --draft --fill"]
+def test_nor_does_a_plain_branch_commit_push_and_pull_request():
+    commands = [
+        "git checkout -b fix-{n}",
+        "git commit -am x{n}",
+        "git push -u origin fix-{n}",
+        "gh pr create --fill",
+    ]
+    assert candidates_of(running(8, *commands, "gh pr view")) == []
 
 
 def test_gaps_reordering_and_optional_steps_give_one_routine():
@@ -57,7 +62,7 @@ def test_mcp_calls_and_edits_are_steps():
 
     (found,) = candidates_of(sessions(3, build))
     assert found.steps[-1] == 'mcp__tracker__update_ticket {"id": "<id>", "state": "done"}'
-    assert found.plan.steps[1].title == "Edit the code (usually under `src/app/`)"
+    assert found.plan.steps[1].title == "Make the changes that this calls for (usually under `src/app/`)"
 
 
 def test_a_recurring_request_is_a_candidate_with_the_steps_that_followed():
@@ -124,3 +129,50 @@ def test_work_sometimes_done_beside_the_checks_is_its_own_routine():
         ["manage.py makemigrations", "manage.py migrate"],
         ["mypy", "ruff check"],
     ]
+
+
+def test_start_drive_and_stop():
+    def build(session, index):
+        session.run("zorp serve --port 4100 &")
+        for path in ["pies", "tarts", "buns", "rolls"][index:][:2]:
+            session.run(f"curl -s http://localhost:4100/{path}")
+        session.run("pkill -f zorp")
+
+    (found,) = candidates_of(sessions(3, build))
+    assert [step.key for step in found.plan.steps] == ["zorp serve", "curl localhost", "pkill"]
+
+
+def test_a_scratch_build_is_run_whatever_it_is_called():
+    (found,) = candidates_of(running(3, "go build -o /tmp/try{n} .", "/tmp/try{n} print menu --plain"))
+    assert found.steps == ["go build -o <binary> .", "<binary> print menu --plain"]
+
+
+def test_a_chain_of_skills_is_the_persons_when_they_name_its_links():
+    def typed(session, _):
+        for name in ("sift", "prove", "glaze"):
+            session.say(f"<command-name>/{name}</command-name>")
+
+    (found,) = candidates_of(sessions(3, typed))
+    assert (found.suggested_skill_name, found.lead) == ("run-sift-prove-and-glaze-in-turn", False)
+    (found,) = candidates_of(sessions(3, lambda s, _: s.skill("sift").skill("prove").skill("glaze")))
+    assert found.lead
+
+
+def test_reading_help_is_not_work():
+    assert candidates_of(running(4, "zorp pack --help", "zorp ship -h", "zorp help sign", "quux help")) == []
+
+
+def test_a_subagents_habit_is_not_the_persons():
+    made = running(4, "make bake", "make ice")
+    for record in (record for session in made for record in session.records):
+        record |= {"isSidechain": True, "agentId": "helper"}
+    assert [found.lead for found in candidates_of(made)] == [True]
+
+
+def test_one_command_is_a_routine_only_with_steady_options_over_days():
+    def made(command):
+        return sessions(5, lambda s, i: s.run(command.format(i)), hours_apart=48)
+
+    (found,) = candidates_of(made("OVEN=cold zorp demo --headless --frames {}0"))
+    assert found.steps == ["OVEN=cold zorp demo --headless --frames <frames>"]
+    assert candidates_of(made("zorp demo {}")) == []

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.mined import running, sessions, work_of
-from thrice.mining.steps.episodes import continues_task
 from thrice.mining.steps.shell import parse_commands
+from thrice.mining.steps.turns import continues_task
 
 
 def keys(*commands):
@@ -35,7 +35,7 @@ def keys(*commands):
         ),
         ("ls -la && cat x | grep y; git status; git tag -l; sleep 3", []),
         ("python3 - <<'EOF'\nprint(1)\nEOF", []),
-        ("/tmp/scratch-binary run; zorp deploy --help", []),
+        ("/tmp/scratch.sh run; zorp deploy --help", []),
     ],
 )
 def test_the_real_commands_are_found(command, expected):

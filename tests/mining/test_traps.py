@@ -1,11 +1,11 @@
 import pytest
 
-from tests.mined import candidates_of, sessions
-from thrice.mining.detectors.traps import corrections_in
+from tests.mined import candidates_of, days, sessions, strong_of
+from thrice.mining.detectors.stated_rules import corrections_in
 
 
 def rules(number, build):
-    return [candidate.plan.rule for candidate in candidates_of(sessions(number, build), "trap")]
+    return [candidate.plan.rule for candidate in strong_of(sessions(number, build), "trap")]
 
 
 def test_two_strikes_make_a_rule_that_does_not_ban_the_wrapper():
@@ -14,7 +14,7 @@ def test_two_strikes_make_a_rule_that_does_not_ban_the_wrapper():
         session.run("quux make test 2>&1 | tail", "error: unrecognized subcommand 'make'").run("make test")
 
     (rule,) = rules(2, build)
-    assert rule.startswith("Run `make test` without `quux`")
+    assert rule.startswith("`quux make test` fails here") and "Use `make test`." in rule
     assert "Keep `quux` for `quux git`" in rule
     assert rules(1, build) == []
 
@@ -26,7 +26,7 @@ def test_strikes_in_one_session_count_once():
 
     assert rules(1, build) == []
     assert rules(2, build) == [
-        "Do not pass `--fast` to `zorp ship`: it fails with `unknown flag: --fast`. Use `--quick` instead."
+        '`zorp ship --fast` fails here with "unknown flag: --fast". Use `zorp ship --quick`.'
     ]
 
 
@@ -36,7 +36,7 @@ def test_a_missing_program_and_a_wrong_folder_are_traps():
         session.fail("zorp pack", "zorp.toml: No such file or directory").run("cd api && zorp pack")
 
     found = " ".join(rules(2, build))
-    assert "Use `python3 tool.py`, not `python tool.py`" in found
+    assert "Use `python3 tool.py`." in found
     assert "Run `zorp pack` from `api`" in found
 
 
@@ -79,5 +79,141 @@ def test_a_mistake_inside_a_long_query_is_quoted_alone():
         session.fail(query % "(limit: 80)", "error: unknown argument limit").run(query % "")
 
     assert rules(2, build) == [
-        "Leave `(limit: 80)` out of `zorp ask`: it fails with `error: unknown argument limit`."
+        '`zorp ask` fails here with "error: unknown argument limit". Leave out `limit:`.'
     ]
+
+
+def test_an_error_with_no_steady_fix_is_a_lead():
+    (found,) = candidates_of(days(3, lambda s, _: s.fail("zorp ship --fast", "unknown flag: --fast")), "trap")
+    assert found.lead and found.why == "Failed 3 times in 3 sessions, with no steady fix."
+
+
+def test_one_error_is_one_trap_across_commands_and_behind_a_pipe():
+    def build(session, index):
+        tool = ["zorp pack", "zorp sign", "zorp ship"][index]
+        session.run(f"{tool} | tail -3", "error: OVEN_HOME is not set").run(f"OVEN_HOME=kiln {tool}")
+
+    (rule,) = rules(3, build)
+    assert "OVEN_HOME is not set" in rule and "OVEN_HOME=kiln zorp" in rule
+
+
+def test_a_form_that_works_elsewhere_is_not_blamed():
+    def build(session, index):
+        if index < 2:
+            session.fail("zorp list --deep", "error: the shelf is unreadable").run("zorp list")
+        else:
+            session.run("zorp list --deep")
+
+    assert len(rules(2, build)) == 1
+    assert rules(5, build) == []
+
+
+@pytest.mark.parametrize(
+    ("failing", "passing"),
+    [
+        ("git commit -m bake", "git commit -m bake --no-verify"),
+        ("git commit -m bake", "SKIP=crust git commit -m bake"),
+        ("crustfmt --check pies", "crustfmt --write pies"),
+        ("zorp vet", "zorp vet --ignore-soggy"),
+    ],
+)
+def test_getting_round_a_check_is_no_fix(failing, passing):
+    assert rules(3, lambda s, _: s.fail(failing, "error: the crust is soggy").run(passing)) == []
+
+
+def test_a_command_that_has_to_come_first():
+    def build(session, _):
+        session.fail("zorp bake", "error: the oven is not lit").run("kiln light --gas").run("zorp bake")
+
+    assert rules(2, build) == [
+        'If `zorp bake` fails with "error: the oven is not lit", run `kiln light --gas` and try again.'
+    ]
+
+
+def test_it_did_not_help_if_a_bare_retry_passes_as_often():
+    def build(session, index):
+        session.fail("zorp bake", "error: the oven is not lit")
+        (session.run("kiln light") if index % 2 else session).run("zorp bake")
+
+    assert rules(4, build) == []
+
+
+@pytest.mark.parametrize("between", ["git stash", "zorp lint"])
+def test_an_everyday_step_or_a_check_in_between_mends_nothing(between):
+    assert (
+        rules(3, lambda s, _: s.fail("zorp bake", "error: oven is cold").run(between).run("zorp bake")) == []
+    )
+
+
+def test_an_edit_in_between_may_be_the_fix():
+    def build(session, _):
+        session.fail("zorp bake", "error: oven is cold").edit("oven.py").run("kiln light").run("zorp bake")
+
+    assert rules(3, build) == []
+
+
+def test_an_error_that_names_its_remedy_teaches_nothing():
+    assert rules(3, lambda s, _: s.fail("zorp bake", "kiln light").run("kiln light").run("zorp bake")) == []
+
+
+def test_quoting():
+    def build(session, index):
+        pattern = f"pies/*.k{'abc'[index]}"
+        session.fail(f"zorp find {pattern}", f"zsh: no matches found: {pattern}").run(
+            f"zorp find '{pattern}'"
+        )
+
+    (rule,) = rules(3, build)
+    assert rule.startswith("Quote any argument")
+
+
+def test_leaving_the_sandbox():
+    def build(session, _):
+        session.fail("zorp pull", "error: Could not resolve host: hub")
+        session.call("Bash", {"command": "zorp pull", "dangerouslyDisableSandbox": True})
+
+    (rule,) = rules(2, build)
+    assert rule.startswith("Inside the sandbox, `zorp pull` fails")
+
+
+def test_leftovers_that_break_things_in_ever_new_words():
+    def build(session, index):
+        word = ["plum", "pear", "fig"][index]
+        session.fail("zorp bake", f"error: {word} {word}s").run(f"rm -rf var/trays/{word}").run("zorp bake")
+
+    (rule,) = rules(3, build)
+    assert "run `rm -rf var/trays/…` and try again" in rule
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "pie.go:3:1: crust must be crimped twice (crimp)",
+        "pie.md:3 error CR101/crimp crust must be crimped twice [Context: x]",
+        "CR101 crust must be crimped twice\n --> pie.py:3:1",
+        "  3:1  error  crust must be crimped twice  bakery/crimp",
+        "pie.ts:3:1 lint/style/crimp ━━━\n\n  × crust must be crimped twice",
+        "pie.rb:3:1: C: Style/Crimp: crust must be crimped twice",
+        "error: crust must be crimped twice\n --> pie.rs:3:1\n = note: `-D baker::crimp` implied",
+    ],
+)
+def test_a_lint_rule_that_keeps_firing(line):
+    def build(session, _):
+        session.fail("zorp lint", f"{line}\n1 problem").edit("pie.x").run("zorp lint")
+
+    (found,) = strong_of(days(4, build), "trap")
+    assert found.plan.rule.startswith("`zorp lint` keeps rejecting") and "crimped twice" in found.plan.rule
+    assert strong_of(days(3, build), "trap") == []
+
+
+def test_a_slip_is_no_lint_rule_to_learn():
+    def build(session, _):
+        session.fail("zorp lint", "pie.go:3:1: crust is never used (idle)").edit("pie.go").run("zorp lint")
+
+    assert strong_of(days(5, build), "trap") == []
+
+
+def test_asking_to_write_it_down_is_a_strike():
+    said = ["Trays go in cold. Add this to CLAUDE.md", "please add a note to AGENTS.md that trays go in cold"]
+    assert corrections_in(said[0]) == ["Trays go in cold"]
+    assert rules(2, lambda session, index: session.say(said[index])) == ["Trays go in cold."]

@@ -50,7 +50,7 @@ def test_any_logged_record_is_mined_or_refused(fields, is_timed):
         events = [event for _ in range(3) for event in parser.parse(json.dumps(record).encode())]
     assert all(
         is_skill_name(found.suggested_skill_name)
-        for found in describe_findings(mine(Work(events), Windows()), 30)
+        for found in describe_findings(mine(Work(events), Windows()))
     )
 
 

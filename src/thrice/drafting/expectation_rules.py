@@ -2,9 +2,9 @@
 
 import re
 
-from thrice.drafting.evidence import Rule, member_of, rule_candidate
+from thrice.drafting.evidence import Rule, rule_candidate
 from thrice.drafting.markdown import code, quoted
-from thrice.drafting.quotes import asked_for, other_quotes, request_in, sentences_for
+from thrice.drafting.quotes import asked_for, citations_for, other_quotes, request_in, sentences_for
 from thrice.drafting.shared_form import shared_command
 from thrice.mining.detectors.expectations import Expectation
 from thrice.mining.knowledge import STOCK_TERMS
@@ -34,7 +34,7 @@ def describe_expectation(expectation: Expectation) -> Candidate:
     is_flag = action is not None and action.deed.kind == FLAG
     title = f"{practice} to {action.deed.what}" if action and is_flag else request_in(phrase)
     rule = Rule(title.replace("`", ""), text, when, re.findall("`([^`]+)`", practice))
-    members = [member_of(mention.prompt, f"asked: {mention.clause}") for mention in phrase.mentions]
+    members = citations_for(phrase)
     candidate = rule_candidate(EXPECTATION, expectation, rule, members)
     candidate.why = asked_for(expectation.occasions)
     candidate.plan.quotes = sentences

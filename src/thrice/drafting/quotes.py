@@ -2,6 +2,7 @@
 
 import re
 
+from thrice.drafting.evidence import member_of
 from thrice.drafting.markdown import quoted
 from thrice.mining.finding import sessions_in
 from thrice.mining.language.phrases import Phrase
@@ -9,6 +10,7 @@ from thrice.mining.language.sentences import bare_request, clauses_of, names_a_j
 from thrice.mining.language.terms import with_links_named
 from thrice.mining.thresholds import ALIKE
 from thrice.mining.words import content_stems, jaccard
+from thrice.model.candidates import Member
 from thrice.model.events import Event
 from thrice.text import count, one_line
 
@@ -20,6 +22,16 @@ _NUMBER = re.compile(r"(?<=#)\d+|\b\d{3,}\b")
 
 def asked_for(prompts: list[Event]) -> str:
     return f"You asked for this {count(len(prompts), 'time')} in {count(sessions_in(prompts), 'session')}."
+
+
+def citations_for(phrase: Phrase) -> list[Member]:
+    """Provenance is committed, so it quotes no words that were said only once."""
+    return [
+        member_of(
+            m.prompt, f"asked: {general(m.clause)}" if m.terms <= phrase.recurring_terms else "asked for it"
+        )
+        for m in phrase.mentions
+    ]
 
 
 def sentences_for(phrase: Phrase) -> list[str]:
@@ -36,7 +48,7 @@ def wordings_of(phrase: Phrase, limit: int) -> list[str]:
         if (m is best or m.sentence not in best.sentence)
         and jaccard(m.sentence_terms, best.sentence_terms) >= ALIKE - 0.1
     )
-    shared = {term for m in phrase.mentions for term in m.sentence_terms if phrase.recurs(term)}
+    shared = phrase.recurring_terms
     by_terms = {
         m.sentence_terms: m for m in reversed([m for m in alike if m is best or m.sentence_terms <= shared])
     }
@@ -63,7 +75,9 @@ def request_in(phrase: Phrase) -> str:
         for word in re.sub(r"\s*\([^)]*\)?|(?:: | if | when | so ).*", "", text).split()
         if word.strip("#")
     ]
-    recurring = [place for place, word in enumerate(words) if any(map(phrase.recurs, content_stems(word)))]
+    recurring = [
+        place for place, word in enumerate(words) if phrase.recurring_terms.intersection(content_stems(word))
+    ]
     words = words[
         : min(recurring[-1] + 1 if recurring and not phrase.template else len(words), _MAX_TITLE_WORDS)
     ]

@@ -18,7 +18,8 @@ def describe_script(script: Script) -> Candidate:
     typical, events = script.versions[0], script.occasions
     described = agreed_description(events)
     title = described or f"Run the {' '.join(script.names[:3])} script"
-    file = f"scripts/{slug(name_from(title), 40) or 'run'}{SCRIPT_SUFFIXES[typical.interpreter.rstrip('0123456789.')]}"
+    suffix = SCRIPT_SUFFIXES[typical.interpreter.rstrip("0123456789.")]
+    file = f"scripts/{slug(name_from(title), 40) or 'run'}{suffix}"
     parameters = Parameters()
     command = f"{typical.interpreter} <skill-folder>/{file}"
     if typical.source:
@@ -31,7 +32,7 @@ def describe_script(script: Script) -> Candidate:
     )
     plan = Plan(
         title=title,
-        description=f"Use this whenever you need to {in_sentence(title)}: run its script, and do not write a new one.",
+        description=f"Use this skill whenever you need to {in_sentence(title)}. Do not write a new script.",
         mission=f"{code(file)} is the form that has worked most often. It deals with {handled}.",
         occasions=[f"When you are about to write a throwaway {typical.interpreter} script for this"],
         parameters=parameters.listed([], {}),

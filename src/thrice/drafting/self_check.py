@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from thrice.drafting.phrases import PROSE_FLAGS
 from thrice.drafting.shared_form import GAP
-from thrice.mining.steps.shell import _PARSER, _TO_ASCII
+from thrice.mining.steps.shell import is_well_formed
 from thrice.model.candidates import Plan
 
 _PLACEHOLDER = re.compile(r"<([a-z][a-z0-9-]*)>")
@@ -50,10 +50,6 @@ def command_flaws(command: str, known_variables: list[str]) -> Iterator[str]:
         yield "varies too much to be written as one command"
     if len(command) > _MAX_COMMAND or _OF_ONE_RUN.search(command):
         yield "holds text from one run"
-
-
-def is_well_formed(text: str) -> bool:
-    return not _PARSER.parse(text.encode().translate(_TO_ASCII)).root_node.has_error
 
 
 def _is_python(text: str) -> bool:

@@ -1,11 +1,18 @@
 """Writes a routine or a task as a skill."""
 
 from thrice.drafting.cautions import safety_for, warnings_for
-from thrice.drafting.evidence import entities_of, excerpt, member_of, members_of, new_candidate
+from thrice.drafting.evidence import entities_of, excerpt, members_of, new_candidate
 from thrice.drafting.markdown import quoted
 from thrice.drafting.naming import mission_of, name_from, requests_behind, routine_title
 from thrice.drafting.operations import Operations, edits_before, usual_folder
-from thrice.drafting.quotes import asked_for, other_quotes, request_in, sentences_for, wordings_of
+from thrice.drafting.quotes import (
+    asked_for,
+    citations_for,
+    other_quotes,
+    request_in,
+    sentences_for,
+    wordings_of,
+)
 from thrice.drafting.titles import in_sentence
 from thrice.mining.detectors.routines import Occurrence, Routine
 from thrice.mining.detectors.tasks import Task
@@ -17,7 +24,7 @@ from thrice.mining.language.terms import with_links_named
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role, is_distinctive, key_of, risk_of, role_of
 from thrice.mining.steps.turns import prompt_text
-from thrice.mining.thresholds import USUAL_SHARE
+from thrice.mining.thresholds import ALIKE, USUAL_SHARE
 from thrice.mining.words import words_of
 from thrice.model.candidates import REQUEST, ROUTINE, Candidate, Plan, Run, Sample
 from thrice.text import count, join_words, one_line, slug
@@ -32,13 +39,12 @@ def describe_skill(routine: Routine, findings: Findings) -> Candidate:
     steps = [step for run in routine.runs for step in _contributing(run, routine)]
     plan = _plan(routine, operations)
     plan.warnings = warnings_for(routine, findings, operations.numbers)
-    mentions = routine.phrase.mentions if routine.phrase else []
     candidate = new_candidate(
         ROUTINE if routine.is_sequence else REQUEST,
         _name(plan.title, routine, operations),
         routine.signature,
         plan,
-        members_of(steps) + [member_of(mention.prompt, f"asked: {mention.clause}") for mention in mentions],
+        members_of(steps) + (citations_for(routine.phrase) if routine.phrase else []),
         [Run(event.ts, event.session) for event in routine.occasions],
     )
     candidate.why = _why(routine, findings)
@@ -97,8 +103,13 @@ def _title(routine: Routine, operations: Operations, occasions: list[str]) -> st
     ]
     is_described = any(role_of(step.key) is Role.SPECIFIC and "`" not in step.title for step in main)
     has_steps = any(step.command and is_distinctive(step.key) for step in main)
-    is_vague = not is_order or (is_described and not phrase.is_verbatim and len(by_steps.split()) > 2)
-    return by_steps if has_steps and is_vague else request_in(phrase) or by_steps
+    asked = request_in(phrase)
+    is_vague = (
+        not is_order
+        or " " not in asked
+        or (is_described and phrase.cohesion < ALIKE and len(by_steps.split()) > 2)
+    )
+    return by_steps if has_steps and is_vague else asked or by_steps
 
 
 def _name(title: str, routine: Routine, operations: Operations) -> str:

@@ -20,7 +20,7 @@ from thrice.mining.repairs import Repair, find_repairs
 from thrice.mining.select import select
 from thrice.mining.steps.episodes import join_episodes
 from thrice.mining.steps.places import Roots
-from thrice.mining.steps.reader import StepReader
+from thrice.mining.steps.reader import Step, StepReader
 from thrice.mining.steps.retries import Failure, find_failures
 from thrice.mining.steps.stages import tell_stages_apart
 from thrice.mining.steps.turns import cut_turns
@@ -94,6 +94,8 @@ def mine(work: Work, windows: Windows) -> Findings:
 
 def _repeats(work: Work, ranked: list[Finding], windows: Windows) -> list[Repeat]:
     known = {symbol for finding in ranked if isinstance(finding, Routine) for symbol in finding.symbols}
+    explained = (step for finding in ranked if not finding.is_lead for step in finding.explains)
+    known |= {step.symbol for step in explained if isinstance(step, Step)}
     recent = [step for step in work.steps if step.event.ts >= windows.repeats]
     logged = [event for event in work.logged if event.ts >= windows.repeats and event.event != TRAP]
     return session_repeats(recent, known, windows.repeat_hours) + logged_repeats(logged)

@@ -85,6 +85,8 @@ def _is_explained_by(finding: Finding, other: Finding) -> bool:
         if len(ours & theirs) >= SAME_EVIDENCE * len(ours | theirs):
             # One shared step does not make two sets of instructions the same job.
             return len(ours & theirs) > 1 or not (finding.opens_with_template or other.opens_with_template)
+    if isinstance(finding, Routine) and isinstance(other, Trap):
+        return shared > USUAL_SHARE * len(finding.explains)  # it is only the way out of the trap
     return shared > 0 and shared >= SAME_EVIDENCE * len(finding.explains)
 
 

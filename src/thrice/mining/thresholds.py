@@ -15,6 +15,7 @@ FUNCTION_WORD_ZIPF = 6.0  # once in a thousand words or more: grammar, in any la
 MAX_TERM_DISTANCE = 4  # two terms further apart than this are not one phrase
 MAX_SENTENCES = 12  # of a long prompt, half from each end: the middle describes the occasion
 ALIKE = 0.5  # sentences that share half their weight say the same thing
+NEARLY_THE_SAME = 0.65  # one word more or less; talk about one subject reaches half by chance
 ENOUGH_SUBSTANCE = 4.5  # in term weight: about two ordinary content words and a rare one
 SAME_EVIDENCE = 0.5  # a finding that shares this much of its evidence with a better one is that one
 MIN_PHRASE_QUALITY = 0.12  # below this, what recurs is the project's subject and not a request

@@ -37,6 +37,11 @@ class Bonds:
             return False
         return self._follows(one, other) or self._follows(other, one) or self._share_tracks(one, other)
 
+    def adjoins(self, one: str, other: str) -> bool:
+        """Whether the first usually has the other right beside it, though the other may be used elsewhere too."""
+        beside = max(side[one, other].count(1) for side in (self._after, self._before))
+        return beside >= INSEPARABLE_SHARE * self._counts[one]
+
     def _follows(self, first: str, second: str) -> bool:
         views = ((first, second, self._after[first, second]), (second, first, self._before[second, first]))
         # A short history proves nothing against chance, but steps that never come apart need no proof.
@@ -53,7 +58,7 @@ class Bonds:
         )
 
     def _share_tracks(self, one: str, other: str) -> bool:
-        """For steps that any amount of work may part, in any order, such as starting a server and stopping it."""
+        """For steps that any amount of work may part, such as starting a server and stopping it."""
         rarer, commoner = sorted((one, other), key=lambda symbol: (len(self.places[symbol]), symbol))
         lengths = [len(self.tracks[number].symbols) - 1 for number in sorted(self.places[rarer])]
         chance = sum(self._chance(commoner, length, rarer) for length in lengths) / len(lengths)

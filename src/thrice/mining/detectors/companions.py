@@ -200,8 +200,9 @@ class _Changes:
         return sorted(word for word, count in counts.items() if count >= max(2, len(times) / 2))[:3]
 
     def _chance(self, done: set[str], made: set[str]) -> float:
-        """How likely sessions of this size are to hold it anyway."""
-        share = len(done & self._files.keys()) / sum(map(len, self._files.values()))
+        """How likely sessions of this size are to hold it anyway, going by those that made no such change."""
+        others = self._files.keys() - made
+        share = (len(done & others) + 0.5) / (sum(len(self._files[session]) for session in others) + 1)
         return fmean(1 - (1 - share) ** len(self._files[session]) for session in sorted(made))
 
 

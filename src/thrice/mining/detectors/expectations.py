@@ -11,6 +11,7 @@ from thrice.mining.thresholds import ALIKE, FULL_SPREAD_DAYS, MIN_SESSIONS, USUA
 
 _SURE_ACTION = 0.4
 _SURE_SUBSTANCE = 0.8
+_SELDOM = 0.2
 
 
 @dataclass(eq=False, kw_only=True)
@@ -87,4 +88,10 @@ def _is_clear(phrase: Phrase) -> bool:
         sessions_in(phrase.prompts) >= 2 * MIN_SESSIONS and days_in(phrase.prompts) >= FULL_SPREAD_DAYS
     )
     is_steady = phrase.is_verbatim or (is_persistent and phrase.cohesion >= 0.8 * ALIKE)
-    return is_steady and phrase.substance >= _SURE_SUBSTANCE and phrase.asking >= USUAL_SHARE
+    is_about_code = phrase.subject_share >= (USUAL_SHARE if phrase.is_verbatim else _SELDOM)
+    return (
+        is_steady
+        and not is_about_code
+        and phrase.substance >= _SURE_SUBSTANCE
+        and phrase.asking >= USUAL_SHARE
+    )

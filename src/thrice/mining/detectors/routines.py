@@ -8,11 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
+from statistics import fmean
 
 from thrice.mining.detectors.bonds import Bonds, Track
 from thrice.mining.finding import Finding, days_in, sessions_in
 from thrice.mining.language.phrases import Phrase
 from thrice.mining.steps.episodes import Episode
+from thrice.mining.steps.errors import MISUSE
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role, check_of, generates, is_distinctive, role_of, weight_of
 from thrice.mining.thresholds import (
@@ -219,7 +221,7 @@ def _routine(core: list[str], taken: set[str], episodes: list[Episode], bonds: B
         optional=set(optional),
         is_sequence=True,
         occasions=[run.steps[-1].event for run in runs],
-        quality=weight * (_CHECKS_QUALITY if is_guessable or all(map(check_of, core)) else 1),
+        quality=weight * _effort(runs) * (_CHECKS_QUALITY if is_guessable or all(map(check_of, core)) else 1),
         is_lead=is_guessable or not is_own_habit(steps),
         explains={step for step in steps if step.outcome != FAILED and not step.is_edit},
         aliases=[sorted(filter(weight_of, required)), sorted(filter(weight_of, required + optional))],
@@ -235,7 +237,8 @@ def _is_optional(symbol: str, core: list[str], taken: set[str], places: set[int]
     if all(map(check_of, core)):
         return generates(symbol) and symbol not in taken
     is_only_here = _share(core[0], bonds.places[symbol], bonds) >= USUAL_SHARE and symbol not in taken
-    return is_only_here and not check_of(symbol) and any(bonds.holds(member, symbol) for member in core)
+    is_tied = any(bonds.holds(member, symbol) or bonds.adjoins(symbol, member) for member in core)
+    return is_only_here and is_tied and not check_of(symbol)
 
 
 def _surrounding(
@@ -249,18 +252,28 @@ def _surrounding(
     usual = [symbol for symbol in others if _share(symbol, places, bonds) >= USUAL_SHARE]
     order = usual_order(core + usual, runs)
     own = [place for place, symbol in enumerate(order) if symbol in core]
-    return [
-        symbol
-        for symbol in usual
-        if own[0] < order.index(symbol) < own[-1]
-        or (not check_of(symbol) and any(bonds.holds(member, symbol) for member in core))
-    ]
+    members = core + [symbol for symbol in usual if own[0] < order.index(symbol) < own[-1]]
+    for member in members:  # it grows as it is walked
+        members += [
+            symbol
+            for symbol in usual
+            if symbol not in members
+            and not check_of(symbol)
+            and (bonds.adjoins(member, symbol) or (member in core and bonds.holds(member, symbol)))
+        ]
+    return members[len(core) : MAX_STEPS]
 
 
 def _narrowed(run: Episode, symbols: list[str]) -> Occurrence:
     places = [place for place, step in enumerate(run.steps) if step.symbol in symbols]
     first = places[0] - (places[0] > 0 and run.steps[places[0] - 1].key == "git add")
     return Occurrence(run, run.steps[first : places[-1] + 1])
+
+
+def _effort(runs: list[Occurrence]) -> float:
+    """More than 1 where its steps had to be found by trial and error."""
+    failures = ([step for step in run.steps if step.outcome == FAILED] for run in runs)
+    return 1 + 0.3 * fmean(any(MISUSE.search(step.output) for step in steps) for steps in failures)
 
 
 def _is_automatic(runs: list[Occurrence]) -> bool:

@@ -72,7 +72,7 @@ def _script(versions: list[Version]) -> Script:
         occasions=[version.event for version in versions],
         quality=0.8,
         is_lead=not is_reusable(ranked[0]) or len(names) < _MIN_NAMES,
-        explains={*versions},
+        explains={*versions, *(version.source for version in versions if version.source)},
     )
 
 

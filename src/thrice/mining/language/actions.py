@@ -8,9 +8,9 @@ from typing import NamedTuple
 from thrice.mining import knowledge
 from thrice.mining.chance import surprise
 from thrice.mining.steps.reader import Step, is_document, is_test
-from thrice.mining.steps.roles import Role, check_of, key_words, role_of
+from thrice.mining.steps.roles import Role, check_of, is_distinctive, key_words, role_of
 from thrice.mining.steps.turns import Turn
-from thrice.mining.thresholds import MIN_LIFT, MIN_SESSIONS
+from thrice.mining.thresholds import INSEPARABLE_SHARE, MIN_LIFT, MIN_SESSIONS
 from thrice.mining.words import content_stems
 from thrice.model.events import FAILED
 
@@ -75,6 +75,10 @@ class Actions:
             is_tied = (
                 (is_command or deed.kind == FLAG) and confidence >= MIN_LIFT * chance and certainty > 0.75
             )
+        if not is_tied and deed.kind == STEP and not check_of(deed.what) and is_distinctive(deed.what):
+            # A short history proves nothing against chance, but a step that is done only on request needs no proof.
+            is_tied = min(confidence, len(hits) / self._counts[deed]) >= INSEPARABLE_SHARE
+            certainty = max(certainty, _NAMED_CERTAINTY)
         if not is_tied:
             return None
         return Action(

@@ -13,6 +13,7 @@ from math import fsum, log
 from statistics import fmean
 
 from thrice.mining import knowledge
+from thrice.mining.chance import beats_chance
 from thrice.mining.finding import days_in
 from thrice.mining.language.actions import Action, Actions
 from thrice.mining.language.sentences import Form, bare_request, clauses_of, form_of, is_prose, sentences_of
@@ -22,11 +23,13 @@ from thrice.mining.thresholds import (
     ALIKE,
     ENOUGH_SUBSTANCE,
     FULL_SPREAD_DAYS,
+    INSEPARABLE_SHARE,
     LASTING_DAYS,
     MAX_SENTENCES,
     MAX_TERM_DISTANCE,
     MIN_PHRASE_QUALITY,
     MIN_SESSIONS,
+    NEARLY_THE_SAME,
     SAME_EVIDENCE,
     USUAL_SHARE,
 )
@@ -87,8 +90,12 @@ class Phrase:
         times = [seconds(prompt.ts) for prompt in self.prompts]
         return max(times) - min(times) >= LASTING_DAYS * 86400
 
-    def recurs(self, term: str) -> bool:
-        return len({m.turn.session for m in self.mentions if term in m.sentence_terms}) > 1
+    @cached_property
+    def recurring_terms(self) -> set[str]:
+        uses = Counter(
+            term for _, term in {(m.turn.session, t) for m in self.mentions for t in m.sentence_terms}
+        )
+        return {term for term, sessions in uses.items() if sessions > 1}
 
     @cached_property
     def cohesion(self) -> float:
@@ -102,7 +109,7 @@ class Phrase:
     @property
     def verbatim_sessions(self) -> int:
         pairs = zip(self.mentions, self.likeness, strict=True)
-        return len({mention.turn.session for mention, likeness in pairs if likeness >= ALIKE})
+        return len({mention.turn.session for mention, likeness in pairs if likeness >= NEARLY_THE_SAME})
 
     @cached_property
     def asking(self) -> float:
@@ -140,7 +147,7 @@ def find_phrases(turns: list[Turn]) -> list[Phrase]:
     phrases = [
         builder.phrase(anchor, mentions)
         for anchor, found in _anchored(spoken, lexicon).items()
-        if len(found) >= MIN_SESSIONS and not knowledge.STOCK_TERMS.issuperset(anchor)
+        if not knowledge.STOCK_TERMS.issuperset(anchor)
         for mentions in _with_and_without_remarks(found)
         if len({mention.turn.session for mention in mentions}) >= MIN_SESSIONS
     ]
@@ -157,6 +164,7 @@ def _with_and_without_remarks(mentions: list[Mention]) -> list[list[Mention]]:
 
 def _anchored(turns: list[Turn], lexicon: Lexicon) -> dict[tuple[str, ...], list[Mention]]:
     found: dict[tuple[str, ...], list[Mention]] = defaultdict(list)
+    clauses = 0
     for turn in turns:
         for mention, terms in _mentions(turn, lexicon):
             # "Fix the tests" is another request than "add tests", so its noun anchors nothing by itself.
@@ -168,7 +176,17 @@ def _anchored(turns: list[Turn], lexicon: Lexicon) -> dict[tuple[str, ...], list
                 anchors.update(tuple(sorted((term, other))) for other in near if other != term)
             for anchor in anchors:
                 found[anchor].append(mention)
-    return found
+            clauses += 1
+    return {anchor: mentions for anchor, mentions in found.items() if _holds_together(anchor, found, clauses)}
+
+
+def _holds_together(anchor: tuple[str, ...], found: dict[tuple[str, ...], list[Mention]], clauses: int) -> bool:
+    """Two words that are each said all the time meet by chance."""
+    together = len(found[anchor])
+    if together < MIN_SESSIONS or len(anchor) == 1:
+        return together >= MIN_SESSIONS
+    rarer, commoner = sorted(max(len(found.get((term,), ())), together) for term in anchor)
+    return together >= INSEPARABLE_SHARE * rarer or beats_chance(together, rarer, commoner / clauses, 1)
 
 
 def _sentences(turn: Turn) -> list[str]:

@@ -33,6 +33,8 @@ _REMINDING = re.compile(
 _ASKING_WITHOUT_SPACES = re.compile(
     "請|请|幫我|帮我|記得|记得|不要|務必|务必|ください|して|てほしい|주세요|해줘"
 )
+_DETERMINERS = ("the", "a", "an", "all", "my", "our", "these", "every")
+_NOT_VERBS = ("got", "saw", "found", "maybe", "after", "before", "where", "while", "since", "because", "only")
 
 
 class Form(Enum):
@@ -71,7 +73,10 @@ def bare_request(clause: str) -> str:
 def names_a_job(clause: str) -> bool:
     """Whether it is a verb with its object, once the courtesies are gone."""
     words = words_of(bare_request(clause))
-    return len(words) > 1 and words[0] in knowledge.IMPERATIVES
+    if len(words) < 2 or words[0] in knowledge.IMPERATIVES:
+        return len(words) > 1
+    is_bare_verb = words[0] not in knowledge.STOP_WORDS and not words[0].endswith(("s", "ed", "ing", "ly"))
+    return is_bare_verb and words[1] in _DETERMINERS and words[0] not in _NOT_VERBS
 
 
 def form_of(clause: str, *, is_english: bool) -> Form:
@@ -80,6 +85,6 @@ def form_of(clause: str, *, is_english: bool) -> Form:
         return Form.REMINDER
     first = words_of(opening)[:1]
     is_polite = _POLITE.match(opening) or re.search(r"(?i)\b(?:please|pls)\b", clause)
-    if is_polite or not knowledge.IMPERATIVES.isdisjoint(first) or _ASKING_WITHOUT_SPACES.search(clause):
+    if is_polite or not knowledge.IMPERATIVES.isdisjoint(first) or names_a_job(clause) or _ASKING_WITHOUT_SPACES.search(clause):
         return Form.ORDER
     return Form.REMARK if is_english or clause.endswith(("?", "？")) else Form.FOREIGN

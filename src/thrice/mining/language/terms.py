@@ -58,7 +58,7 @@ class Lexicon:
         return shared and shared / self.weight(one | other)
 
     def is_english(self, text: str) -> bool:
-        return not _WITHOUT_SPACES.search(text) and (len(self._languages) == 1 or _is_english(_words(text)))
+        return not _WITHOUT_SPACES.search(text) and _is_english(_words(text))
 
     def _zipf(self, word: str) -> float:
         return max(_zipf(word, language) for language in self._languages)
@@ -78,7 +78,7 @@ class Lexicon:
 
 
 def _words(text: str) -> list[str]:
-    """Scripts without spaces give pairs of characters. A link or a path gives the word that says what it is."""
+    """Scripts without spaces give pairs of characters. A link or a path gives the word for what it is."""
     text = _PATH.sub(r"\1", with_links_named(text))
     words = []
     for found in _WORD.finditer(text.lower()):
@@ -112,7 +112,8 @@ def _frequencies(language: str) -> dict[str, float]:
 
 
 def _is_english(words: list[str]) -> bool:
-    return sum(_zipf(word, "en") >= 4 for word in words) >= len(words) / 2
+    has_grammar = any(len(word) > 2 and word in knowledge.STOP_WORDS for word in words)
+    return has_grammar or len(words) < 4 or sum(_zipf(word, "en") >= 4 for word in words) > len(words) / 2
 
 
 def _other_languages(texts: list[list[str]]) -> list[str]:

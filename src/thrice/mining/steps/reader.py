@@ -145,7 +145,7 @@ class StepReader:
             command.directory = unquote(words[2])
             del words[1:3]
         reading = self.vocabulary.read(command)
-        return reading._replace(key="") if words[-1] in _ASKS_FOR_HELP else reading
+        return reading._replace(key="") if words[-1] in _ASKS_FOR_HELP or words[1:2] == ["help"] else reading
 
 
 @lru_cache(4096)

@@ -102,9 +102,9 @@ def error_of(step: Step) -> str:
 
 
 def tokens_of(step: Step) -> list[str]:
-    """A command's words and their parts, without prose and with every number the same."""
+    """A command's words and their parts, without prose and without numbers."""
     text = _PROSE.sub("", f"{step.command.setup} {step.text}" if step.command else step.text)
-    return list(dict.fromkeys(_TOKEN.findall(re.sub(r"\b\d+\b", "0", text))))
+    return list(dict.fromkeys(_TOKEN.findall(re.sub(r"(?<![\w.-])\d+\b", "", text))))
 
 
 def likeness(one: Step, other: Step) -> float:

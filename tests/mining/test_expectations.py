@@ -1,0 +1,68 @@
+from tests.mined import candidates_of, days, sessions, strong_of
+
+OPENINGS = ["round the prices", "hide empty shelves", "sort by flavour", "cache the menu", "log every refund"]
+
+
+def after_work(asks, answer=lambda session, index: session):
+    def build(session, index):
+        session.say(OPENINGS[index]).edit(f"src/part{index}.py")
+        answer(session.say(asks[index]), index)
+
+    return build
+
+
+def test_what_is_asked_again_after_the_work_is_a_rule_that_quotes_it():
+    asks = ["did you taste the marzipan?", "ok, did you taste the marzipan?", "have you tasted the marzipan"]
+    (found,) = strong_of(days(3, after_work(asks)))
+    assert found.kind == "expectation"
+    assert found.plan.rule.startswith(
+        "Before you hand back a change, do what the user otherwise has to ask for"
+    )
+    assert '"did you taste the marzipan?"' in found.plan.rule
+
+
+def test_within_one_day_it_is_only_a_lead():
+    (found,) = candidates_of(sessions(3, after_work(["did you taste the marzipan?"] * 3)))
+    assert found.lead
+
+
+def test_a_rider_is_stated_as_what_the_agent_then_did():
+    asks = ["commit and update the ledger", "update ledger, then commit", "commit, and update the ledger too"]
+    (found,) = strong_of(days(3, after_work(asks, lambda s, i: s.edit("LEDGER.md"))), "expectation")
+    assert found.plan.rule.startswith("Before you commit, update `LEDGER.md` without being asked.")
+
+
+def test_a_word_that_becomes_a_flag():
+    asks = ["commit it, with a signoff", "commit with signoff", "ok commit this with signoff please"]
+    (found,) = strong_of(days(3, after_work(asks, lambda s, i: s.run(f"git commit --signoff -m x{i}"))))
+    assert found.plan.rule.startswith("When you run `git commit`, pass `--signoff`")
+
+
+def test_asking_for_tests_is_one_and_asking_to_fix_them_is_not():
+    def answer(session, index):
+        session.edit(f"tests/test_part{index}.py")
+
+    asks = ["do we have a test for this?", "add a test", "is there no test for that?"]
+    (found,) = strong_of(days(3, after_work(asks, answer)))
+    assert "add or update its tests" in found.plan.rule
+    assert strong_of(days(3, after_work(["fix the tests"] * 3, answer))) == []
+
+
+def test_a_sentence_is_quoted_whole_with_its_negation():
+    rider = "Don't whisk the batter twice, it collapses."
+    (found,) = strong_of(days(3, lambda s, i: s.say(f"{OPENINGS[i]}. {rider}").edit(f"src/part{i}.py")))
+    assert f'"{rider}"' in found.plan.rule and found.plan.rule.startswith("When you take on a request")
+
+
+def test_the_sentences_of_a_template_are_one_finding():
+    template = "- consult the pastry almanac\n- weigh ingredients in grams\n- announce oven temperatures"
+    (found,) = candidates_of(days(4, lambda s, i: s.say(f"{OPENINGS[i]}\n{template}").edit(f"src/p{i}.py")))
+    assert len(found.plan.quotes) == 3
+
+
+def test_an_agent_is_never_told_to_publish_unasked():
+    asks = ["did you deploy the marzipan?"] * 3
+    found = candidates_of(
+        days(3, after_work(asks, lambda s, i: s.run("zorp deploy marzipan"))), "expectation"
+    )
+    assert [candidate.lead for candidate in found] == [True]
