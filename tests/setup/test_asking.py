@@ -10,7 +10,11 @@ from thrice.agents.site import Site
 
 
 def entries(repo, *path):
-    return [entry.value for entry in claude.wanted(Site(repo.workspace), mcp=False)[0].entries if entry.path == path]
+    return [
+        entry.value
+        for entry in claude.wanted(Site(repo.workspace), mcp=False)[0].entries
+        if entry.path == path
+    ]
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,8 @@ def describe_lint_rules(found: LintRules) -> Candidate:
         listed.append(code(rule[0].rule) + (f" ({quoted(message)})" if message else ""))
     checker = "The commit hook" if key == "git commit" else code(key)
     text = f"{checker} keeps rejecting new work for {join_words(listed)}."
-    text += f" Meet {'that rule' if len(listed) == 1 else 'these rules'} as you write, and not after a failed run."
+    these = "that rule" if len(listed) == 1 else "these rules"
+    text += f" Meet {these} as you write, and not after a failed run."
     rule_text = Rule(f"Write to pass {join_words(names[:2])}", text, "whenever you edit files", names[:1])
     steps = [failure.step for failure in failures]
     candidate = rule_candidate(RULE, found, rule_text, members_of(steps))

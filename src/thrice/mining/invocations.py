@@ -10,7 +10,7 @@ from thrice.model.events import FAILED
 
 
 def invoking_skill(routine: Routine, turns: list[Turn]) -> str | None:
-    """A skill that comes before most runs, and that usually leads to one. Rounds in one session share a vote."""
+    """A skill that comes before most runs, and usually leads to one. Each session has one vote."""
     own = set(routine.own)
     if all(role_of(symbol) is Role.SKILL for symbol in own):
         return routine.own[0].removeprefix(USE_SKILL).strip() if len(own) == 1 else None

@@ -71,7 +71,7 @@ def _freshness(finding: Finding, session_starts: list[str]) -> float:
 
 
 def _precedence(finding: Finding) -> int:
-    """Of two ways to tell the same work, a strong one wins, and then the one that says when it is called for."""
+    """Of two ways to tell the same work, a strong one wins, and then a rule, which says when it applies."""
     is_rule = isinstance(finding, Trap) or (isinstance(finding, Companion) and finding.response == RUN)
     return 2 if finding.is_lead else 0 if is_rule else 1
 

@@ -38,7 +38,7 @@ class Bonds:
         return self._follows(one, other) or self._follows(other, one) or self._share_tracks(one, other)
 
     def adjoins(self, one: str, other: str) -> bool:
-        """Whether the first usually has the other right beside it, though the other may be used elsewhere too."""
+        """Whether the first usually has the other right beside it, wherever else the other is used."""
         beside = max(side[one, other].count(1) for side in (self._after, self._before))
         return beside >= INSEPARABLE_SHARE * self._counts[one]
 

@@ -1,4 +1,4 @@
-"""Companions: changing one thing calls for changing another, for running a generator, or for undoing a side effect."""
+"""Companions: a change calls for another, for running a generator, or for undoing a side effect."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

@@ -13,8 +13,10 @@ from thrice.mining.thresholds import LINT_RULE_SESSIONS, MIN_SESSIONS, MIN_STRIK
 _LAYOUTS = [
     re.compile(layout, re.MULTILINE)
     for layout in (
-        r":\d+(?::\d+)?:? (?:(?:error|warning):? )?(?P<message>.{8,}?) +[(\[](?P<rule>[a-zA-Z][\w/-]{2,})[)\]]$",
-        r":\d+(?::\d+)?:? (?:error:? )?(?P<rule>[A-Z]{1,4}\d{3,4})(?:/\S+)?:? (?:\[\*\] )?(?P<message>[^\[\n]{8,})",
+        r":\d+(?::\d+)?:? (?:(?:error|warning):? )?"
+        r"(?P<message>.{8,}?) +[(\[](?P<rule>[a-zA-Z][\w/-]{2,})[)\]]$",
+        r":\d+(?::\d+)?:? (?:error:? )?(?P<rule>[A-Z]{1,4}\d{3,4})(?:/\S+)?:? "
+        r"(?:\[\*\] )?(?P<message>[^\[\n]{8,})",
         r"^(?P<rule>[A-Z]{1,4}\d{3,4}) (?:\[\*\] )?(?P<message>.{8,})\n\s*-->",
         r"^\s*\d+:\d+ +error +(?P<message>.{8,}?)  +(?P<rule>[\w@/-]+)$",
         r":\d+:\d+ (?P<rule>lint/[\w/]+).*(?:\n+\s*\W (?P<message>.{8,}))?",

@@ -102,7 +102,7 @@ def is_own_habit(steps: list[Step]) -> bool:
 
 
 def steady_options(steps: list[Step]) -> set[str]:
-    """The variables that a command usually has, and its usual long flags. A check's count with their values."""
+    """The variables and long flags that a command usually has. A check's flags count with their values."""
     sessions: dict[str, set[str]] = defaultdict(set)
     for step in steps:
         words = step.command.words if step.command else []
@@ -212,7 +212,7 @@ def _routine(core: list[str], taken: set[str], episodes: list[Episode], bonds: B
     is_guessable = (
         _is_automatic(runs)
         if role_of(core[0]) is Role.SKILL
-        else _is_stock(core + [*filter(check_of, optional)], runs)
+        else _is_stock([*core, *filter(check_of, optional)], runs)
     )
     return Routine(
         symbols=usual_order(required + optional, runs),

@@ -79,7 +79,7 @@ def find_traps(failures: list[Failure], steps: list[Step], prompts: list[Event])
 
 
 def _by_remedy(traps: list[Trap], worked: dict[str, list[Step]]) -> list[Trap]:
-    """Leftovers break things in ever new words. What such failures share is the thing that is cleared away."""
+    """Leftovers break things in ever new words. Such failures share only what is cleared away."""
     remedies = defaultdict(list)
     for failure in (failure for trap in traps if trap.is_lead for failure in trap.failures):
         for step in failure.helpers if any(d.kind == FIRST for d in failure.differences) else []:

@@ -76,7 +76,7 @@ class Actions:
                 (is_command or deed.kind == FLAG) and confidence >= MIN_LIFT * chance and certainty > 0.75
             )
         if not is_tied and deed.kind == STEP and not check_of(deed.what) and is_distinctive(deed.what):
-            # A short history proves nothing against chance, but a step that is done only on request needs no proof.
+            # A short history proves nothing against chance, but a step done only on request needs no proof.
             is_tied = min(confidence, len(hits) / self._counts[deed]) >= INSEPARABLE_SHARE
             certainty = max(certainty, _NAMED_CERTAINTY)
         if not is_tied:

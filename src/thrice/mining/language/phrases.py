@@ -180,7 +180,9 @@ def _anchored(turns: list[Turn], lexicon: Lexicon) -> dict[tuple[str, ...], list
     return {anchor: mentions for anchor, mentions in found.items() if _holds_together(anchor, found, clauses)}
 
 
-def _holds_together(anchor: tuple[str, ...], found: dict[tuple[str, ...], list[Mention]], clauses: int) -> bool:
+def _holds_together(
+    anchor: tuple[str, ...], found: dict[tuple[str, ...], list[Mention]], clauses: int
+) -> bool:
     """Two words that are each said all the time meet by chance."""
     together = len(found[anchor])
     if together < MIN_SESSIONS or len(anchor) == 1:
@@ -287,7 +289,7 @@ def _distinct(ranked: list[Phrase], lexicon: Lexicon) -> list[Phrase]:
 
 
 def _is_part_of(phrase: Phrase, other: Phrase, shared_sentences: int) -> bool:
-    """Whether it is a looser form of the other, or nearly always typed with it, as a template's sentences are."""
+    """Whether it is a looser form of the other, or nearly always typed with it."""
     if any(mention.sentence in other.template for mention in phrase.mentions[:3]):
         return True
     if other.share(shared_sentences) >= SAME_EVIDENCE and set(phrase.anchor) & set(other.anchor):

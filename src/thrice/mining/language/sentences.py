@@ -9,9 +9,9 @@ from thrice.mining.words import words_of
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+|(?<=[。！？])")
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)])\s+")
+_VERB = "|".join(sorted(knowledge.IMPERATIVES))
 _CLAUSE_END = re.compile(
-    rf"(?i)(?:[,;，；]\s*| - | — |\s(?:and )?then\s| (?:and|&|\+) (?=(?:{'|'.join(sorted(knowledge.IMPERATIVES))}) ))"
-    r"(?![^(（]*[)）])"
+    rf"(?i)(?:[,;，；]\s*| - | — |\s(?:and )?then\s| (?:and|&|\+) (?=(?:{_VERB}) ))(?![^(（]*[)）])"
 )
 _MACHINE_TEXT = re.compile(r"""^[\[{$~/>|"']|\S{60}""")
 _LEAD_IN = re.compile(
@@ -85,6 +85,11 @@ def form_of(clause: str, *, is_english: bool) -> Form:
         return Form.REMINDER
     first = words_of(opening)[:1]
     is_polite = _POLITE.match(opening) or re.search(r"(?i)\b(?:please|pls)\b", clause)
-    if is_polite or not knowledge.IMPERATIVES.isdisjoint(first) or names_a_job(clause) or _ASKING_WITHOUT_SPACES.search(clause):
+    if (
+        is_polite
+        or not knowledge.IMPERATIVES.isdisjoint(first)
+        or names_a_job(clause)
+        or _ASKING_WITHOUT_SPACES.search(clause)
+    ):
         return Form.ORDER
     return Form.REMARK if is_english or clause.endswith(("?", "？")) else Form.FOREIGN

@@ -70,6 +70,10 @@ def parse_commands(text: str, shell: str = "") -> list[Command]:
     return walk.chain.finish()
 
 
+def is_well_formed(text: str) -> bool:
+    return not _PARSER.parse(text.encode(errors="replace").translate(_TO_ASCII)).root_node.has_error
+
+
 def _parse_powershell(text: str) -> list[Command]:
     chain = _Chain()
     for statement in statements_in(text):

@@ -208,7 +208,7 @@ def _is_closed(sessions_of: dict[str, set[str]], *, first: bool) -> bool:
 
 
 def _runs_the_rest(words: Sequence[str], start: int) -> bool:
-    """Such as `TOOL exec [what to load] -- COMMAND`. After `TOOL run TASK --` come the task's own arguments."""
+    """Such as `TOOL exec [what to load] -- COMMAND`. After `TOOL run TASK --` come the task's arguments."""
     if "--" not in words[start:-1]:
         return False
     dashes = words.index("--", start)
