@@ -99,6 +99,21 @@ def test_copilot_gets_the_briefing_under_the_key_that_it_reads(agent):
     assert json.loads(agent.call("start"))["additionalContext"] == "Fire slowly."
 
 
+@pytest.mark.parametrize(
+    ("command", "is_refused"),
+    [
+        ("'/opt/my tools/thrice' approve x", True),
+        ("cd a && A=1 thrice -C 'b c' approve x 2>&1", True),
+        ("./bin/python -m thrice review", True),
+        ("thrice approve x --digest 0123abcd --message 'POT-7 Pots'", False),  # Codex's own rule asks
+        ("grep -r 'thrice approve' docs", False),
+        ("thrice show review-pots", False),
+    ],
+)
+def test_an_approval_that_codex_would_not_ask_about_is_refused(agent, command, is_refused):
+    assert ('"deny"' in agent.call("tool", json.dumps({"tool_input": {"command": command}}))) == is_refused
+
+
 def test_hook_does_nothing_in_a_repository_without_init(agent):
     shutil.rmtree(agent.state)
     assert [agent.call(event) for event in ("start", "turn", "end", "--odd")] == [""] * 4

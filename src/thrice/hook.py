@@ -1,4 +1,5 @@
 """What agents call: `start` prints a prepared file; `turn` and `end` ask for one detached scan.
+Codex also calls `tool`, before each tool call.
 
 This runs on every turn, so the common paths import only what Python has already loaded.
 """
@@ -23,6 +24,14 @@ _SECONDS_BETWEEN_TURN_SCANS = 600
 _SCAN_SECONDS = 1800
 _MAX_LOG_BYTES = 2**16
 
+_WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"';&|])++"""
+_APPROVAL = (
+    rf"(?:^|[;&|(\n])\s*(?:(?:\w+=\S*|env|command|exec|time|uvx?|run|{_WORD} -m) +)*"
+    rf"""(?:"[^"\n]*thrice(?:\.exe)?"|'[^'\n]*thrice(?:\.exe)?'|[^\s"']*thrice(?:\.exe|\))?)"""
+    rf"""(?: +-C *{_WORD})? +["']?(?:approve|review)\b"""
+)
+_PLAIN_CALL = r"""thrice (?:approve|review|-C)(?: +(?:[\w./:=-]+|'[^'\n]*'|"[^"$`\\\n]*"))*"""
+
 
 def main() -> None:
     """Never fails: to an agent, a hook's exit status can mean "block"."""
@@ -31,6 +40,9 @@ def main() -> None:
         if os.environ.get(_IN_WORKER):
             return
         payload = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
+        if sys.argv[1:] == ["tool"]:
+            _refuse_unasked_approval(payload)
+            return
         found = gitdir.locate(_stated_folder(payload) or os.getcwd())
         if found and os.path.exists(os.path.join(found[2], gitdir.STATE_FOLDER, "version")):
             state = os.path.join(found[2], gitdir.STATE_FOLDER)
@@ -72,6 +84,21 @@ def _handle(arguments: list[str], payload: bytes, root: str, state: str) -> None
         lock = _try_lock(state)
         if lock is not None:
             _detach_worker(root, state, lock)
+
+
+def _refuse_unasked_approval(payload: bytes) -> None:
+    """Codex applies its rule to ask only to plain words, so any other way to write an approval is refused."""
+    if b"thrice" not in payload or not (b"approve" in payload or b"review" in payload):
+        return
+    import json
+    import re
+
+    command = str(json.loads(payload).get("tool_input", {}).get("command", "")).strip()
+    own = re.escape(os.path.join(os.path.dirname(sys.executable), ""))
+    if re.search(_APPROVAL, command) and not re.fullmatch(f"(?:{own})?{_PLAIN_CALL}", command):
+        reason = "Run `thrice approve` as a plain command of its own, so that the person is asked."
+        decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny"}
+        print(json.dumps({"hookSpecificOutput": decision | {"permissionDecisionReason": reason}}))
 
 
 def _stated_folder(payload: bytes) -> str:

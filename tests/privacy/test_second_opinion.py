@@ -37,6 +37,7 @@ def test_a_telling_word_makes_less_enough(value):
         "cat /var/folders/zq/8k2m4n6p1r3t5v7x9z0b2d4f0000gn/T/out src/components/UserProfileV2/Index",
         "--deployment-id Ab3dE6gH9jK2mN5pQ8sT1vW4 toolu_01Ab3dE6gH9jK2mN5pQ8sT1v",
         "sha512-Ab3dE6gH9jK2mN5pQ8sT1vW4",
+        "gh api graphql -F thread=IC_kwDOAb3dE6gH9jK2mN5pQ8",
         "git switch fix/auth-token-refresh-2 && npm i @scope/login@1.2.3",
     ],
 )

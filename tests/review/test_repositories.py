@@ -234,6 +234,19 @@ def test_a_sparse_checkout_is_named_and_the_remedy_works(repo, has_decisions):
     assert len(actions(repo)) == 1 + has_decisions and repo.git("status", "--porcelain") == ""
 
 
+def test_verify_works_where_nothing_can_be_written(repo):
+    make_draft(repo)
+    repo.thrice("approve", "ship-pots")
+    mount = 'mount --bind "$0" "$0" && mount -o remount,ro,bind "$0" && cd "$0"'
+    if (
+        not shutil.which("unshare")
+        or subprocess.run(["unshare", "-m", "sh", "-c", mount, repo.path]).returncode
+    ):
+        pytest.skip("needs to mount a folder read-only")
+    read_only = ("unshare", "-m", "sh", "-c", f'{mount} && exec "$@"', str(repo.path), *THRICE)
+    assert "matches 3 cited events" in run(repo, *read_only, "verify", "--json")
+
+
 def test_safecrlf_does_not_block_approval(repo):
     repo.git("config", "core.autocrlf", "true")
     repo.git("config", "core.safecrlf", "true")

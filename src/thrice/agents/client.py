@@ -36,13 +36,14 @@ class Client(Protocol):
 
 
 def hook_entries(
-    site: Site, file: Path, after_turn: str, timeout: int, *, names_shell: bool = False
+    site: Site, file: Path, after_turn: str, timeout: int, *, names_shell: bool = False, before_tool: str = ""
 ) -> list[Entry]:
     """`names_shell` is for a client that would choose between shells on Windows by what is installed."""
     log = None if site.is_shared(file) else site.error_log
     powershell = sys.platform == "win32"
     entries = []
-    for name, event in (("SessionStart", "start"), (after_turn, "turn"), ("SessionEnd", "end")):
+    events = {"SessionStart": "start", after_turn: "turn", "SessionEnd": "end"}
+    for name, event in (events | ({before_tool: "tool"} if before_tool else {})).items():
         hook = {
             "type": "command",
             "command": hook_line(event, log, powershell=powershell),

@@ -33,7 +33,10 @@ def wanted(site: Site, *, mcp: bool) -> list[Wanted]:
         f'prefix_rule(pattern={p}, decision="prompt", justification="{reason}")\n' for p in patterns
     )
     files = [
-        Wanted(hooks, entries=hook_entries(site, hooks, "Stop", _LONGEST_SESSION_END_SECONDS)),
+        Wanted(
+            hooks,
+            entries=hook_entries(site, hooks, "Stop", _LONGEST_SESSION_END_SECONDS, before_tool="PreToolUse"),
+        ),
         Wanted(rules, f"# Written by `thrice install`.\n{rule}"),
         *shared_skills(site),
     ]

@@ -21,7 +21,10 @@ _LABEL = re.compile(
     r"(?:(?:(?<![A-Za-z])(?i:id|uuid|sha\d*|md5|h1|hash|digest|commit|rev|cursor|signature)|[a-z]Id)s?[^\w\n]{1,5}"
     r"|(?:sha\d+-|h1:|base64,|ssh-\w+ )[\w+/]*)$"
 )
-_ID = re.compile(r"sha\d+-|(?!sk|rk|key|tok|pat|sec|api)[a-z]{2,8}_0\d|0[0-9A-HJKMNP-TV-Z]{25}$")
+# A digest, a typed id, a ULID, or a GitHub node id.
+_ID = re.compile(
+    r"sha\d+-|(?!sk|rk|key|tok|pat|sec|api)[a-z]{2,8}_0\d|0[0-9A-HJKMNP-TV-Z]{25}$|[A-Z]{1,6}_(?:kw|kg|lA)"
+)
 _READABLE = re.compile(r"[A-Z][a-z]{2,}|[a-z]{4,}|[A-Z]{3,}(?![a-z])|\d{4,}")
 _VOWEL = re.compile(r"(?i)[aeiou\d]")
 _NEAR = 60  # characters

@@ -25,6 +25,7 @@ def decision_on(skill: Skill, action: str, reason: str = "") -> Decision:
         signature=tuple(filter(None, "".join(skill.field("signature").split()).split(","))),
         provenance=file_digest(files[-1]) if files else "",
         kind=skill.field("kind"),
+        merged=tuple(filter(None, "".join(skill.field("merged").split()).split(","))),
     )
 
 

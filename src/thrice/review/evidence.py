@@ -80,6 +80,8 @@ def _notes(workspace: Workspace, draft: Draft, candidate: Candidate | None) -> l
     skill = draft.skill
     notes = [f"Deferred {count(draft.defer_count, 'time')}: please decide it now"] if draft.is_overdue else []
     notes += [*draft_problems(skill), provenance_problem(skill), *step_warnings(workspace, skill)]
+    if writer := skill.field("written_by"):
+        notes.append(f"A model wrote this text ({writer})")
     notes += map(str, doubts_about(workspace, skill))
     if candidate and draft.kind != UPDATE:
         if candidate.mentioned_in:

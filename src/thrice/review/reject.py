@@ -84,7 +84,9 @@ def _find_rejection(workspace: Workspace, reference: str) -> Decision:
     candidate = CandidateStore(workspace).find(reference)
     signature = hash_steps(candidate.signature)
     for found in reversed(rejections):  # made under another id, perhaps by a teammate
-        if found.cluster_id == candidate.cluster_id or is_same_routine(signature, found.signature):
+        if candidate.cluster_id in (found.cluster_id, *found.merged) or is_same_routine(
+            signature, found.signature
+        ):
             return found
     if not candidate.rejected_at:
         raise UserError(f"{reference} is not rejected.", hint="Run `thrice candidates --all` for its state.")

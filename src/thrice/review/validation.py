@@ -89,7 +89,9 @@ def step_warnings(workspace: Workspace, draft: Skill) -> list[str]:
     text = "\n".join([draft.body, *(read_text(path) for path in side_files(draft) if path.suffix == ".md")])
     is_update = draft.field("kind") == UPDATE
     approved = read_optional(workspace.shared(SKILLS) / draft.name / SKILL_FILE) if is_update else ""
-    return compare_steps(text, newest_provenance(draft).facts, approved).warnings()
+    changes = compare_steps(text, newest_provenance(draft).facts, approved)
+    # `polish` checks a model's commands against more evidence than the provenance's steps.
+    return (changes._replace(invented=[]) if draft.field("written_by") else changes).warnings()
 
 
 def digest_problems(kept: Kept, decisions: list[Decision]) -> list[str]:

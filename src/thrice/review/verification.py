@@ -13,8 +13,8 @@ from thrice.review.drafts import file_digest
 from thrice.review.repository import Repository
 from thrice.text import count
 from thrice.workspace.decisions import Decision, read_decisions
-from thrice.workspace.log.events import open_log
 from thrice.workspace.log.files import readable_logs
+from thrice.workspace.log.reading import log_for_reading
 from thrice.workspace.log.rewriting import redacted_hashes
 from thrice.workspace.paths import DECISIONS, Workspace
 from thrice.workspace.provenance import (
@@ -155,7 +155,7 @@ def _cited_events(workspace: Workspace, citations: list[Citation]) -> dict[str, 
     """By id, and by the hash that they were logged with, which is all that a Zeref candidate cites."""
     if not citations or not any(path.exists() for path in readable_logs(workspace)):
         return {}
-    with open_log(workspace, Redactor(load_settings(workspace).redact)) as log:
+    with log_for_reading(workspace, Redactor(load_settings(workspace).redact)) as log:
         events = log.read(since=min(cited.ts for cited in citations)[:10])
     by_hash = {key: event for event in events if event.hash for key in (event.hash, event.hash[:_SHORT])}
     return by_hash | {event.id: event for event in events}

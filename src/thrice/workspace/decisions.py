@@ -26,6 +26,7 @@ class Decision(NamedTuple):
     provenance: str = ""  # the digest of the provenance file that this decision added
     kind: str = ""
     undoes: str = ""  # the `ts` of the decision that this one reverses
+    merged: tuple[str, ...] = ()  # other candidates that the draft stood for
 
     def line(self) -> str:
         facts = {
@@ -34,6 +35,7 @@ class Decision(NamedTuple):
             "signature": ",".join(self.signature),
             "provenance": self.provenance,
             "undoes": self.undoes,
+            "merged": ",".join(self.merged),
         }
         reason = f": {_inert(self.reason, len(self.reason))}" if self.reason.strip() else ""
         hidden = " ".join(
@@ -66,6 +68,7 @@ def parse_decisions(text: str) -> list[Decision]:
             provenance=facts.get("provenance", ""),
             kind=facts.get("kind", ""),
             undoes=facts.get("undoes", ""),
+            merged=tuple(filter(None, facts.get("merged", "").split(","))),
         )
         found.append(decision)
     return sorted(found, key=lambda decision: decision.ts)
