@@ -32,6 +32,7 @@ def test_each_rule_removes_its_sample(rule):
         "docker login --help; mkdir -p out; ssh -p 2222 host",
         "fix the token refresh and the task-scheduler-configuration",
         "max_tokens=4096 sort --key=2 src/home/page.tsx",
+        "do a cargo login first, then zorp --password [REDAC…",
         "TOKEN=${{ secrets.DEPLOY_TOKEN }}",
         "docker login ghcr.io && docker login localhost:5000 && vault login -method=oidc role=dev",
         "docker run -u 1000 -p 8080:80 app; psql -U app -p 5432; journalctl -u app -p err",

@@ -136,6 +136,22 @@ def test_a_hook_that_restages_markdown_does_not_block_approval(repo):
     assert repo.git("status", "--porcelain") == "" and ".claude/skills/ship-pots" in repo.git("ls-files")
 
 
+def test_a_hook_that_runs_prettier_and_adds_everything_does_not_block_approval(repo):
+    folder = make_draft(repo)
+    text = provenance_for(
+        repo, [Member("sha256:" + "a" * 32, "2026-06-01T10:00:00.000Z", "kiln *", "0" * 16)]
+    )
+    replace_in(folder / "SKILL.md", digest((folder / "PROVENANCE.md").read_bytes()), digest(text.encode()))
+    repo.write(folder / "PROVENANCE.md", text)
+    run(repo, "prettier", "--version")
+    git_hook(
+        repo, "git diff --cached --name-only --diff-filter=d '*.md' | xargs prettier --write && git add -u"
+    )
+    repo.thrice("approve", "ship-pots")
+    repo.thrice("verify")
+    assert repo.git("status", "--porcelain") == "" and ".claude/skills/ship-pots" in repo.git("ls-files")
+
+
 def provenance_for(repo, members, steps=("make",), why="Often."):
     plan = Plan(title="Fire", steps=[PlanStep("Step", step) for step in steps])
     times = {"first_seen": members[0].ts, "last_seen": members[-1].ts}

@@ -115,7 +115,7 @@ COMMANDS = (
         "token given to a login",
         ("cargo login", "vault login", "bao login", "authtoken "),
         rf"(?:(?:cargo|vault|bao) login|authtoken)(?: +--registry \S+| +-[\w=-]+)*+"
-        rf" +{_NOT_A_FLAG}(?!\w+=){VALUE}",
+        rf" +{_NOT_A_FLAG}(?!\w+=)(?=\S{{8}}){VALUE}",
         ("cargo login ", "marlinfin", " && cargo publish"),
     ),
     Rule(

@@ -21,7 +21,8 @@ RULES = (*TOKENS, *CONTEXTS, *COMMANDS)
 
 # Variables, placeholders and plain switches only say where a secret comes from.
 _NO_SECRET = re.compile(
-    r"\$(?:[A-Za-z_]\w*|\{\w+\}|\d)|\$(?:\(|\{\{).*|<[\w -]+>|\{\{.*|%\w+%|\[(?:REDACTED|EMAIL)\].*|\*+|…"
+    r"\$(?:[A-Za-z_]\w*|\{\w+\}|\d)|\$(?:\(|\{\{).*|<[\w -]+>|\{\{.*|%\w+%|\[(?:REDACTED|EMAIL)\].*|\*+"
+    r"|(?:\[[A-Z]*)?…"
     r"|(?i:true|false|null|none|undefined|yes|no)|(?:process\.env|os\.environ|os\.getenv)\b.*",
     re.DOTALL,
 )
