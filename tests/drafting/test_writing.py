@@ -45,7 +45,7 @@ def test_what_varied_is_a_parameter_with_an_example_and_its_source():
         ("zorp ship a/f{n}.go b/g{n}.go", "zorp ship <files>"),
         ("zorp dump --all > backups/db{n}.sql", "zorp dump --all > <file>"),
         ("zorp dump | gzip > /tmp/x.gz", "zorp dump | gzip"),
-        (r'zorp post -d "{\"to\":\"u{n}\"}"', r'zorp post -d "{\"to\":\"<value>\"}"'),
+        (r'zorp post -d "{\"to\":\"u{n}\"}"', r'zorp post -d "{\"to\":\"<to>\"}"'),
         ("psql app <<'SQL'\nvacuum;\nSQL", "psql app <<'EOF'\nvacuum;\nEOF"),
         ('zorp ship -m "it\'s {n} (really)"', 'zorp ship -m "<message>"'),
     ],

@@ -221,6 +221,8 @@ def _piecewise(values: list[_Value], parameters: Parameters) -> str:
 
 
 def _name_after(word: str, separator: str | None) -> str:
+    if separator and re.fullmatch(r"""\\?["']: ?\\?["']?""", separator):  # a field of JSON
+        return word
     if separator == ":":
         return "tag"
     if separator not in ("/", "="):

@@ -118,7 +118,7 @@ def _respelling(trap: Trap, tool: str, when: str, all_steps: Sequence[Step]) -> 
     wrong = _up_to(_wrong(trap.mended), [*dropped, *tool.split()])
     retried = shared_command([failure.retry for failure in trap.mended if failure.retry])
     right = _up_to(retried, [*added, *tool.split()])
-    if added and GAP in right:  # the fix was spelled in several ways, so the shortest stands for them
+    if not dropped and GAP in right:  # the fix was spelled in several ways, so the shortest stands for them
         shortest = min((f.retry for f in trap.mended if f.retry), key=lambda step: len(step.text))
         right = _up_to(excerpt(shortest), [*added, *tool.split()])
     blamed = [word for word in dropped if word in _error(trap.mended)]

@@ -74,17 +74,18 @@ def mine(work: Work, windows: Windows) -> Findings:
     turns = [turn for turn in work.turns if turn.ts >= windows.routines]
     steps = [step for step in work.steps if step.event.ts >= windows.routines]
     failures = [failure for failure in work.failures if failure.step.event.ts >= windows.traps]
+    episodes = [episode for episode in work.episodes if episode.steps[-1].event.ts >= windows.routines]
     phrases = find_phrases(turns)
     traps = find_traps(failures, steps, work.prompts)
     stated = find_stated_rules(event for event in work.statements if event.ts >= windows.traps)
     struck: list[Trap | StatedRule] = [*traps, *stated]
     found = [
-        *find_tasks(phrases, turns),
+        *find_tasks(phrases, turns, episodes),
         *find_expectations(phrases),
         *(finding for finding in struck if has_struck_twice(finding.occasions, windows.trap_days)),
         *find_lint_rules(failures),
         *find_companions(turns),
-        *find_routines([e for e in work.episodes if e.steps[-1].event.ts >= windows.routines]),
+        *find_routines(episodes),
         *find_scripts(steps, [event for event in work.events if event.ts >= windows.routines]),
     ]
     ranked = select(found, [turn.ts for turn in work.turns if turn.previous is None])

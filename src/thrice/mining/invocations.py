@@ -6,6 +6,7 @@ from thrice.mining.detectors.routines import Occurrence, Routine
 from thrice.mining.steps.roles import USE_SKILL, Role, role_of
 from thrice.mining.steps.turns import Turn
 from thrice.mining.thresholds import COVERING_SHARE, USUAL_SHARE
+from thrice.mining.words import content_stems
 from thrice.model.events import FAILED
 
 
@@ -21,10 +22,18 @@ def invoking_skill(routine: Routine, turns: list[Turn]) -> str | None:
     for run in routine.runs:
         for name in _skills_behind(run, own):
             votes[name] += 1 / rounds[run.episode.session]
+    subject = set(content_stems(" ".join(own))) | (
+        routine.phrase.recurring_terms if routine.phrase else set()
+    )
     for name in sorted(votes, key=lambda name: (-votes[name], name)):
         loading = {turn.session for turn in turns if any(skill.target == name for skill in turn.skills)}
-        is_its_job = len(loading & rounds.keys()) >= USUAL_SHARE * len(loading)
-        if is_its_job and votes[name] + 1e-9 >= COVERING_SHARE * len(rounds):
+        shared = len(loading & rounds.keys())
+        if (
+            len(subject.intersection(content_stems(name))) > 1
+            and shared >= max(len(rounds), len(loading)) / 2
+        ):
+            return name  # its name says so too
+        if shared >= USUAL_SHARE * len(loading) and votes[name] + 1e-9 >= COVERING_SHARE * len(rounds):
             return name
     return None
 

@@ -10,6 +10,7 @@ from thrice.mining.detectors.routines import Routine
 from thrice.mining.detectors.tasks import Task
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.finding import Finding, days_in
+from thrice.mining.steps.roles import is_act
 from thrice.mining.thresholds import (
     DROPPED_AFTER,
     FULL_SPREAD_DAYS,
@@ -82,6 +83,8 @@ def _is_explained_by(finding: Finding, other: Finding) -> bool:
         return False  # a skill may run the same command, but only the rule says which change calls for it
     if isinstance(finding, Routine) and isinstance(other, Routine) and finding.own:
         ours, theirs = set(finding.own), set(other.own)
+        if any(map(is_act, ours)) and any(map(is_act, theirs)):  # what they read on the way may differ
+            ours, theirs = set(filter(is_act, ours)), set(filter(is_act, theirs))
         if len(ours & theirs) >= SAME_EVIDENCE * len(ours | theirs):
             # One shared step does not make two sets of instructions the same job.
             return len(ours & theirs) > 1 or not (finding.opens_with_template or other.opens_with_template)
@@ -91,10 +94,17 @@ def _is_explained_by(finding: Finding, other: Finding) -> bool:
 
 
 def _tells_it_better(finding: Finding, other: Finding) -> bool:
-    """A task starts at the request, so it stands in for a routine that is seldom done without one."""
-    if not isinstance(finding, Task) or type(other) is not Routine or finding.is_lead or other.is_checking:
+    """Of two skills for one job, the better attested. A task starts at the request, so it needs less."""
+    if (
+        not isinstance(finding, Routine)
+        or not isinstance(other, Routine)
+        or finding.is_lead
+        or other.is_checking
+    ):
         return False
-    return finding.sessions >= USUAL_SHARE * other.sessions and set(other.own) <= set(finding.symbols)
+    ours, theirs = (one.sessions / (USUAL_SHARE if isinstance(one, Task) else 1) for one in (finding, other))
+    is_as_full = set(filter(is_act, other.own)) <= set(finding.symbols)
+    return ours > theirs and is_as_full and not other.opens_with_template
 
 
 def _merged(kept: Finding, absorbed: Finding) -> Finding:

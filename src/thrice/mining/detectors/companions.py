@@ -133,12 +133,14 @@ class _Changes:
         is_kin = isinstance(target, Change) and _are_kin(cause, target)
         # What is updated with every change, such as a changelog, has no base rate to beat.
         is_record = isinstance(target, Change) and cause.kind == FOLDER and self._records(target, cause)
-        is_surprising = (
+        is_surprising = len(made) < len(self._files) and (
             confidence >= MIN_LIFT * chance and surprise(len(both), len(made), chance) >= _SURPRISING
         )
         if isinstance(target, Change) and target.kind == NAMESAKE and not is_record:
             return None
-        if not (is_kin or is_record or is_surprising or len(made) == len(self._files)):
+        if not (
+            is_kin or is_record or is_surprising or (cause.kind == FILE and len(made) == len(self._files))
+        ):
             return None
         responses = [done[session] for session in both]
         occasions = [step.event for step in responses]

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from thrice.mining.finding import Finding, days_in, sessions_in
+from thrice.mining.knowledge import IMPERATIVES
 from thrice.mining.language.actions import FLAG, NOTES, STEP, TESTS, deeds_of
 from thrice.mining.language.phrases import Phrase
 from thrice.mining.language.sentences import Form
 from thrice.mining.steps.roles import Role, check_of, risk_of, role_of
 from thrice.mining.thresholds import ALIKE, FULL_SPREAD_DAYS, MIN_SESSIONS, USUAL_SHARE
+from thrice.text import stem
 
 _SURE_ACTION = 0.4
 _SURE_SUBSTANCE = 0.8
@@ -87,7 +89,8 @@ def _is_clear(phrase: Phrase) -> bool:
     is_persistent = (
         sessions_in(phrase.prompts) >= 2 * MIN_SESSIONS and days_in(phrase.prompts) >= FULL_SPREAD_DAYS
     )
-    is_steady = phrase.is_verbatim or (is_persistent and phrase.cohesion >= 0.8 * ALIKE)
+    has_object = not set(map(stem, IMPERATIVES)).issuperset(phrase.anchor)
+    is_steady = phrase.is_verbatim or (is_persistent and has_object and phrase.cohesion >= 0.8 * ALIKE)
     is_about_code = phrase.subject_share >= (USUAL_SHARE if phrase.is_verbatim else _SELDOM)
     return (
         is_steady

@@ -231,7 +231,8 @@ def _routine(core: list[str], taken: set[str], episodes: list[Episode], bonds: B
 def _is_optional(symbol: str, core: list[str], taken: set[str], places: set[int], bonds: Bonds) -> bool:
     if all(map(check_of, core)) and check_of(symbol):  # checks need not share an episode, only a project
         is_frequent = bonds.sessions(bonds.places[symbol]) >= OPTIONAL_SHARE * bonds.sessions(places)
-        return is_frequent and symbol in without_stock_checks([*core, symbol])
+        is_near = symbol not in taken or _share(symbol, places, bonds) >= OPTIONAL_SHARE
+        return is_frequent and is_near and symbol in without_stock_checks([*core, symbol])
     if not is_distinctive(symbol) or _share(symbol, places, bonds) < OPTIONAL_SHARE:
         return False
     if all(map(check_of, core)):

@@ -1,17 +1,19 @@
 """Tasks: a request that recurs in similar words, with what usually follows it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 
 from thrice.mining.detectors.expectations import is_expectation
 from thrice.mining.detectors.routines import Occurrence, Routine, usual_order, without_stock_checks
 from thrice.mining.finding import days_in
+from thrice.mining.knowledge import STOCK_TERMS
 from thrice.mining.language.actions import NOTES, STEP, Deed
 from thrice.mining.language.phrases import Phrase
 from thrice.mining.steps.episodes import Episode
-from thrice.mining.steps.roles import Role, check_of, is_distinctive, role_of
+from thrice.mining.steps.roles import Role, check_of, is_act, is_distinctive, role_of
 from thrice.mining.steps.turns import Turn
 from thrice.mining.thresholds import ALIKE, MAX_STEPS, MIN_SESSIONS, USUAL_SHARE
+from thrice.mining.words import content_stems
 from thrice.model.events import FAILED
 
 _SURE_ACTION = 0.4
@@ -29,49 +31,72 @@ class Task(Routine):
         return sorted(self.own) or self.phrase.signatures[0]
 
 
-def find_tasks(phrases: list[Phrase], turns: list[Turn]) -> list[Task]:
-    uses = Counter(symbol for turn in turns for symbol in {step.symbol for step in turn.steps})
-    return [_task(phrase, uses) for phrase in phrases if not is_expectation(phrase)]
+def find_tasks(phrases: list[Phrase], turns: list[Turn], episodes: list[Episode]) -> list[Task]:
+    finder = TaskFinder(turns, episodes)
+    return [finder.task_for(phrase) for phrase in phrases if not is_expectation(phrase)]
 
 
-def _task(phrase: Phrase, uses: Counter[str]) -> Task:
-    """`uses` counts the turns that hold each step."""
-    action = phrase.action
-    mentions = [mention for mention in phrase.mentions if not action or mention.turn in action.turns]
-    runs = [
-        Occurrence(Episode(m.turn.session, [m.turn], steps := m.turn.answer()), steps, m.prompt)
-        for m in sorted(mentions, key=lambda mention: mention.prompt.ts)
-    ]
-    usual = without_stock_checks(_usual_steps(runs))
-    # A step that is mostly done for other reasons is no part of this job.
-    own = [
-        symbol
-        for symbol in usual
-        if (action and action.deed == Deed(STEP, symbol))
-        or (
-            is_distinctive(symbol)
-            and not check_of(symbol)
-            and sum(bool(run.of(symbol)) for run in runs) >= _OWN_SHARE * uses[symbol]
+class TaskFinder:
+    def __init__(self, turns: list[Turn], episodes: list[Episode]) -> None:
+        self._episodes = {turn: episode for episode in episodes for turn in episode.turns}
+        self._holding: dict[str, list[Turn]] = defaultdict(list)
+        for turn in turns:
+            for symbol in dict.fromkeys(step.symbol for step in turn.steps):
+                self._holding[symbol].append(turn)
+
+    def task_for(self, phrase: Phrase) -> Task:
+        action = phrase.action
+        asked = [mention.turn for mention in phrase.mentions if not action or mention.turn in action.turns]
+        runs = self.runs_after(asked + self._asked_otherwise(phrase, asked))
+        own, symbols = self._steps_of(phrase, runs)
+        return Task(
+            symbols=symbols,
+            own=own,
+            runs=runs,
+            phrase=phrase,
+            occasions=[run.request for run in runs if run.request],
+            quality=phrase.quality * (1.3 if own else 0.8),
+            is_lead=not _is_clear(phrase, own),
+            explains={s for run in runs for s in run.steps if s.symbol in own and s.outcome != FAILED}
+            or {*asked},
+            aliases=[*phrase.signatures, sorted(filter(is_distinctive, symbols))],
         )
-    ]
-    skills = [symbol for symbol in own if role_of(symbol) is Role.SKILL]
-    if len(skills) > 2:  # the other steps are what those skills do
-        usual = own = skills
-    everyday = [s for s in usual if check_of(s) or not (is_distinctive(s) or role_of(s) is Role.QUERY)]
-    symbols = usual_order([symbol for symbol in usual if symbol in own + everyday], runs)
-    own.sort(key=symbols.index)
-    return Task(
-        symbols=symbols,
-        own=own,
-        runs=runs,
-        phrase=phrase,
-        occasions=[mention.prompt for mention in mentions],
-        quality=phrase.quality * (1.3 if own else 0.8),
-        is_lead=not _is_clear(phrase, own),
-        explains={step for run in runs for step in run.steps if step.symbol in own and step.outcome != FAILED}
-        or {mention.turn for mention in mentions},
-        aliases=[*phrase.signatures, sorted(filter(is_distinctive, symbols))],
-    )
+
+    def runs_after(self, turns: list[Turn]) -> list[Occurrence]:
+        runs = []
+        for turn in sorted(turns, key=lambda turn: turn.ts):
+            answer = Episode(turn.session, [turn], turn.answer(), previous=self._episodes.get(turn))
+            runs.append(Occurrence(answer, answer.steps, turn.prompt))
+        return runs
+
+    def _asked_otherwise(self, phrase: Phrase, asked: list[Turn]) -> list[Turn]:
+        """Turns that end in the same act, and that share only some of the words."""
+        runs = self.runs_after(asked)
+        acts = [symbol for symbol in self._steps_of(phrase, runs)[0] if is_act(symbol)]
+        answered = {step for run in runs for step in run.steps}
+        words = phrase.recurring_terms - STOCK_TERMS
+        return [
+            turn
+            for turn in (self._holding[acts[-1]] if acts and not phrase.template else [])
+            if answered.isdisjoint(turn.steps) and not words.isdisjoint(content_stems(turn.text))
+        ]
+
+    def _steps_of(self, phrase: Phrase, runs: list[Occurrence]) -> tuple[list[str], list[str]]:
+        """Those that set it apart, and all of them, in their usual order."""
+        usual = without_stock_checks(_usual_steps(runs))
+        tied = phrase.action.deed if phrase.action else None
+        own = [symbol for symbol in usual if tied == Deed(STEP, symbol) or self._is_done_for(symbol, runs)]
+        skills = [symbol for symbol in own if role_of(symbol) is Role.SKILL]
+        if len(skills) > 2:  # the other steps are what those skills do
+            usual = own = skills
+        everyday = [s for s in usual if check_of(s) or not (is_distinctive(s) or role_of(s) is Role.QUERY)]
+        symbols = usual_order([symbol for symbol in usual if symbol in own + everyday], runs)
+        return sorted(own, key=symbols.index), symbols
+
+    def _is_done_for(self, symbol: str, runs: list[Occurrence]) -> bool:
+        """A step that is nearly always done for other reasons is no part of this job."""
+        share = sum(bool(run.of(symbol)) for run in runs) / max(len(self._holding[symbol]), 1)
+        return is_distinctive(symbol) and not check_of(symbol) and share >= _OWN_SHARE
 
 
 def _usual_steps(runs: list[Occurrence]) -> list[str]:
@@ -96,7 +121,7 @@ def _is_clear(phrase: Phrase, own: list[str]) -> bool:
     files += [action.deed.what] if action and action.deed.kind == NOTES else []
     # A file deep in the tree is likely to be one feature's.
     writes = any(file.count("/") < 2 or phrase.is_lasting for file in files)
-    acts = any(role_of(symbol) is Role.SPECIFIC and not check_of(symbol) for symbol in commands)
+    acts = any(map(is_act, commands))
     reads = sum(role_of(symbol) is Role.QUERY for symbol in commands) > (
         not phrase.is_verbatim or phrase.substance < 1
     )

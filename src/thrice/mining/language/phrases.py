@@ -82,7 +82,7 @@ class Phrase:
 
     @property
     def is_verbatim(self) -> bool:
-        return self.verbatim_sessions >= MIN_SESSIONS and self.cohesion >= ALIKE
+        return self.cohesion >= (ALIKE if self.verbatim_sessions >= MIN_SESSIONS else NEARLY_THE_SAME)
 
     @property
     def is_lasting(self) -> bool:

@@ -108,6 +108,11 @@ def check_of(key: str) -> str:
     return next((kind for kind in kinds if kind != "check"), kinds[0] if kinds else "")
 
 
+def is_act(key: str) -> bool:
+    """Whether it is a step of the project's own that changes something."""
+    return role_of(key) is Role.SPECIFIC and is_distinctive(key) and not check_of(key)
+
+
 def generates(key: str) -> bool:
     """Whether its name says that it writes files from others. A plain build is a check."""
     is_named = any(word in knowledge.GENERATING or word.endswith("gen") for word in key_words(key))
