@@ -55,7 +55,7 @@ def make_draft(repo, name="ship-pots", *, kind="routine", file="SKILL.md", rank=
         suggested_skill_name=name,
         size=3,
         sessions=3,
-        score=1.5,
+        score=1.5 / rank,
         value=100 / rank,
         rank=rank,
         why=facts["why"],
