@@ -62,7 +62,7 @@ class Coverage:
     def skill_for(self, candidate: Candidate) -> str | None:
         """An installed skill or command whose job the candidate is, rather than one of its many steps."""
         signature = hash_steps(candidate.signature)
-        for name, text in self._installed:
+        for name, text in self.installed:
             recorded = _SIGNATURE.search(text)
             if recorded:
                 if is_same_routine(signature, recorded[1].split(",")):
@@ -77,19 +77,19 @@ class Coverage:
         """The instruction file that already says it, in one place."""
         start, says = (_PARAGRAPH_START, _states) if candidate.plan.rule else (_SECTION_START, _mentions)
         found = (
-            name for name, text in self._instructions for part in start.split(text) if says(part, candidate)
+            name for name, text in self.instructions for part in start.split(text) if says(part, candidate)
         )
         return next(found, None)
 
     @cached_property
-    def _instructions(self) -> list[_Document]:
+    def instructions(self) -> list[_Document]:
         files = [path for pattern in _INSTRUCTIONS for path in sorted(self._workspace.root.glob(pattern))]
         own = [_Document(self._workspace.display(path), _text_of(path)) for path in files]
         users = (claude_home() / "CLAUDE.md", codex_home() / "AGENTS.md")
         return own + [_Document(f"your own {path.name}", _text_of(path)) for path in users]
 
     @cached_property
-    def _installed(self) -> list[_Document]:
+    def installed(self) -> list[_Document]:
         homes = [base / folder for base in (self._workspace.root, Path.home()) for folder in _CLIENT_FOLDERS]
         homes = list(dict.fromkeys([*homes, claude_home(), codex_home()]))
         files = [*self._workspace.shared(SKILLS).glob(f"*/{SKILL_FILE}"), *_skill_files(homes)]

@@ -17,6 +17,7 @@ from thrice.privacy.names import name_pattern
 from thrice.privacy.redact import Redactor
 from thrice.review.approved_items import RULE_RECORDS
 from thrice.review.drafts import UPDATE
+from thrice.scan.combine import combined, merged_ids
 from thrice.scan.triage import competes, triage
 from thrice.text import slug
 from thrice.upkeep.checkup import check_skills
@@ -66,7 +67,7 @@ def draft_candidates(workspace: Workspace, references: Sequence[str] = ()) -> Dr
             c for c in ranked if c.state == SURFACED
         ]
         pending = drafted_skills(workspace)
-        drafted = {draft.field("cluster_id") for draft in pending}
+        drafted = {key for draft in pending for key in (draft.field("cluster_id"), *merged_ids(draft))}
         chosen = list({c.cluster_id: c for c in chosen if c.cluster_id not in drafted}.values())
         drifts = [] if references else _drift(workspace, settings, {draft.name for draft in pending})
         room = max(settings.max_pending - len(pending), 0)
@@ -90,7 +91,8 @@ def refresh_draft(workspace: Workspace, reference: str) -> Skill:
         if draft is None or draft.field("kind") == UPDATE:
             raise UserError(f"{reference} has no draft to refresh.", hint=f"Run `thrice draft {reference}`.")
         _require_uncommitted(workspace, draft)
-        files = _files(workspace, settings, candidate, draft.name, draft.file.name)
+        others = [store.by_id[key] for key in merged_ids(draft) if key in store.by_id]
+        files = draft_files(workspace, settings, combined(candidate, *others), draft.name, draft.file.name)
         text = read_text(draft.file)
         if digest(text.encode()) != _written_digest(workspace, candidate):
             redact = Redactor(settings.redact)
@@ -172,17 +174,22 @@ def _undecided(candidate: Candidate) -> Candidate:
     return candidate
 
 
-def _write(workspace: Workspace, settings: Settings, candidate: Candidate) -> Skill:
+def free_name(workspace: Workspace, settings: Settings, wanted: str) -> str:
+    """A name like the one wanted, without the person's own, that no skill, rule or draft has."""
     taken = {"drafts", *(skill.name for skill in approved_skills(workspace) + drafted_skills(workspace))}
     taken.update(rule.name for rule in skills_in(workspace.shared(RULE_RECORDS)))
     taken.update(path.name for path in workspace.private(DRAFTS).iterdir())
-    suggested = Redactor(settings.redact)(candidate.suggested_skill_name or candidate.verb)
+    suggested = Redactor(settings.redact)(wanted)
     base = slug(name_pattern(names_of_person(workspace)).sub("", suggested), 56) or "repeated-work"
-    name = next(
+    return next(
         name for name in (base, *(f"{base}-{n}" for n in range(2, len(taken) + 3))) if name not in taken
     )
+
+
+def _write(workspace: Workspace, settings: Settings, candidate: Candidate) -> Skill:
+    name = free_name(workspace, settings, candidate.suggested_skill_name or candidate.verb)
     file = skill_file_name(workspace)
-    files = _files(workspace, settings, candidate, name, file)
+    files = draft_files(workspace, settings, candidate, name, file)
     _note_written(workspace, candidate, files[file])
     draft = place_draft(workspace, name, files)
     facts = {"cluster_id": candidate.cluster_id, "provenance_sha256": draft.field("provenance_sha256")}
@@ -190,7 +197,7 @@ def _write(workspace: Workspace, settings: Settings, candidate: Candidate) -> Sk
     return draft
 
 
-def _files(
+def draft_files(
     workspace: Workspace, settings: Settings, candidate: Candidate, name: str, file: str
 ) -> dict[str, str]:
     renderer = Renderer(workspace.shared(TEMPLATES), settings)

@@ -8,6 +8,7 @@ from thrice.model.candidates import Candidate
 from thrice.model.events import OWN_AGENT, Event, event_id
 from thrice.model.signatures import hash_steps, is_same_routine
 from thrice.review.elsewhere import approved_elsewhere
+from thrice.scan.combine import merged_ids
 from thrice.scan.coverage import Coverage
 from thrice.times import stamp
 from thrice.workspace import clock
@@ -88,7 +89,9 @@ class _Judge:
             )
             return (states.APPROVED, None) if is_mine else (states.COVERED, decision.name)
         cover = self.coverage.skill_for(candidate) or candidate.invoked_by or candidate.mentioned_in
-        if any(draft.field("cluster_id") == candidate.cluster_id for draft in self._drafts):
+        if any(
+            candidate.cluster_id in (draft.field("cluster_id"), *merged_ids(draft)) for draft in self._drafts
+        ):
             return states.DRAFTED, cover
         if action == "retired":
             return states.RETIRED, None
@@ -110,7 +113,7 @@ def _settles_routine(decision: Decision) -> bool:
 
 def _concerns(decision: Decision, candidate: Candidate, signatures: list[tuple[str, ...]]) -> bool:
     is_same = any(is_same_routine(signature, decision.signature) for signature in signatures)
-    return is_same or decision.cluster_id == candidate.cluster_id
+    return is_same or candidate.cluster_id in (decision.cluster_id, *decision.merged)
 
 
 def _is_draft_of(draft: Skill, signature: tuple[str, ...]) -> bool:
