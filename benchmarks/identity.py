@@ -15,7 +15,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from thrice.identity import preferences as identity
-from thrice.identity.imports import Entry
+from thrice.identity.importing import Entry
 from thrice.identity.vocabulary import load_vocabulary
 
 RUNS = 7

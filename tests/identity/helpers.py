@@ -4,8 +4,10 @@ from pathlib import Path
 
 from tests.support import NOW, run_thrice
 from thrice.identity import preferences as identity
-from thrice.identity.imports import Entry
-from thrice.model.activity import Activity
+from thrice.identity.importing import Entry
+from thrice.mining.activity import digest_sessions
+from thrice.mining.findings import Work
+from thrice.model.events import EDIT, OK, PROMPT, SHELL, Event
 from thrice.times import stamp
 
 
@@ -32,8 +34,25 @@ def contents(profile="default"):
 
 
 def session(name, prompts=(), commands=(), edited=(), days=0, project="~/gone"):
-    typed = [(ago(days), prompt) for prompt in prompts]
-    return Activity(name, project, ago(days), typed, [], list(commands), list(edited), [], [])
+    """What mining makes of a session in which all of this went well."""
+    done = [(PROMPT, "", {"text": text}) for text in prompts]
+    done += [(SHELL, "", {"command": text, "outcome": OK}) for text in commands]
+    done += [(EDIT, path, {"outcome": OK}) for path in edited]
+    events = [
+        Event(
+            ago(days),
+            "claude",
+            kind,
+            target,
+            payload,
+            id=f"{name}-{number}",
+            session=name,
+            cwd="/w",
+            root="/w",
+        )
+        for number, (kind, target, payload) in enumerate(done)
+    ]
+    return digest_sessions(Work(events), project)[0]
 
 
 def thrice(*arguments, **options):

@@ -180,9 +180,29 @@ def test_switching_mends_a_damaged_choice_of_profile():
     assert report("profile", "list")["current"] == "work"
 
 
-def test_remember_says_when_it_read_no_preference():
-    assert "no pattern" in thrice("remember", "Redis timed out again").stdout
-    assert "no pattern" not in thrice("remember", "We use Redis").stdout
+def test_remember_says_what_it_read():
+    assert len(thrice("remember", "Redis timed out again").stdout.splitlines()) == 1
+    lines = thrice("remember", "I prefer Ibis over Dask").stdout.splitlines()
+    assert [line.partition(":")[0] for line in lines[1:]] == ["  avoids dask", "  uses ibis"]
+    assert "avoids Dask" in thrice("identity", "why", "DASK").stdout
+
+
+def test_context_ends_with_numbered_directives():
+    for text in (
+        "React over Angular",
+        "Python for backends",
+        "Performance is critical here",
+        "We use pytest",
+    ):
+        store(text, 20)
+    store("Vue", 12)
+    assert thrice("identity", "context").stdout.splitlines()[-5:] == [
+        "1. Use React for frontend",
+        "2. Use Python for backends",
+        "3. Prioritise performance",
+        "4. Use pytest for tests",
+        "5. Avoid Angular",
+    ]
 
 
 def test_a_lesser_priority_is_not_given_to_agents_as_avoided():

@@ -4,7 +4,7 @@ import pytest
 
 from tests.identity.helpers import findings, pad_to, store
 from thrice.identity.confidence import level
-from thrice.identity.preferences import identity_text, read_identity
+from thrice.identity.preferences import identity_text, read_identity, stated_memories
 
 
 def test_ten_react_mentions_today_among_500_memories_give_55_percent():
@@ -83,7 +83,25 @@ def test_one_week_of_javascript_does_not_displace_python(weeks_since):
         store("Python work", 9, days=7 * week)
     text = identity_text(None)
     assert "Languages: Python (" in text
-    assert "shifting" not in text
+    assert "shifting" not in text and "JavaScript" not in text
+    assert findings()["JavaScript"].trend == "temporary"
+    assert {one.text for one in stated_memories(None, everything=True)} == {"Python work"}
+
+
+def test_a_language_that_is_new_or_stays_in_use_is_not_temporary():
+    for week in range(2, 6):
+        store("Python work", 9, days=7 * week)
+    store("Rust work", 10, days=8)
+    assert findings()["Rust"].trend == ""
+    store("Python work", 5)
+    store("Rust work", 5)
+    assert findings()["Rust"].trend == ""
+
+
+def test_the_later_word_decides_between_two_stances():
+    store("Always npm, never pnpm", 3, days=2)
+    store("Always pnpm, never npm")
+    assert {name for name, one in findings().items() if not one.overruled} == {"pnpm", "-npm"}
 
 
 def test_recent_evidence_weighs_more_among_rivals():

@@ -10,7 +10,7 @@ import pytest
 from tests.identity.helpers import contents, findings, store, thrice
 from tests.support import THRICE
 from thrice.identity import preferences as identity
-from thrice.identity.imports import read_entries
+from thrice.identity.importing import read_entries
 from thrice.identity.profiles import profile_file
 
 # Runs thrice, and dies without cleaning up just before its Nth statement that starts with a given word.

@@ -12,7 +12,7 @@ from tests.identity.helpers import contents, store
 from tests.support import THRICE
 from thrice.identity.profiles import profile_file
 from thrice.lessons.learning import add_learning
-from thrice.lessons.store import LearningStore
+from thrice.lessons.learning_store import LearningStore
 from thrice.serve.mcp import CONTEXT_URI, build_server
 from thrice.serve.stdin import without_lone_surrogates
 

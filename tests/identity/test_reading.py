@@ -5,35 +5,33 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.sentences import score
 from thrice.errors import UserError
-from thrice.identity.language import cues
 from thrice.identity.language.mentions import read_mentions
+from thrice.identity.language.phrases import CUE_WORDS, FRAMES
 from thrice.identity.records import AVOIDS, Mention
 from thrice.identity.vocabulary import Vocabulary, load_vocabulary, user_vocabulary_file
 from thrice.workspace.files import write_atomic
 
-# No rule was written with this set in view, so it shows how unseen text fares: short of the 95% aimed at.
-HELD_OUT = "messages"
+SENTENCES = Path(__file__).with_name("sentences")
 
 
 def read(text):
     return {"-" * (one.stance == AVOIDS) + one.name for one in read_mentions(text, load_vocabulary())}
 
 
-@pytest.mark.parametrize(
-    "path", sorted(Path(__file__).parent.glob("sentences/*.txt")), ids=lambda path: path.stem
-)
-def test_labelled_sentences_are_read_precisely(path):
-    lines = [line for line in path.read_text(encoding="utf-8").splitlines() if not line.startswith("#")]
-    right, wrong, missed = [], [], []
-    for sentence, _, labels in (line.rpartition(" =>") for line in lines):
-        found, wanted = read(sentence), {label.strip() for label in labels.split(",") if label.strip()}
-        right += found & wanted
-        wrong += [(sentence, name) for name in found - wanted]
-        missed += wanted - found
-    assert len(lines) >= 100
-    assert len(right) / (len(right) + len(wrong)) >= (0.90 if path.stem == HELD_OUT else 0.95), wrong
-    assert len(right) / (len(right) + len(missed)) >= 0.75, missed
+def test_labelled_sentences_are_read_precisely():
+    scores = [score(path) for path in SENTENCES.glob("*.txt")]
+    right, wrong, missed = ([item for one in scores for item in one[place]] for place in range(3))
+    assert len(right) > 1000
+    assert len(right) / (len(right) + len(wrong)) >= 0.95, wrong
+    assert len(right) / (len(right) + len(missed)) >= 0.85, missed
+
+
+@pytest.mark.parametrize("example", FRAMES)
+def test_each_frame_reads_its_example(example):
+    expected = {"uses": {"Redux"}, "avoids": {"-Redux"}, "neither": set()}[FRAMES[example][0].rstrip("?")]
+    assert read(example.replace("X", "Redux")) & {"Redux", "-Redux"} == expected
 
 
 @pytest.mark.parametrize(
@@ -49,6 +47,13 @@ def test_labelled_sentences_are_read_precisely(path):
         ("Never drop TypeScript", set()),
         ("I loved Vue. Now I avoid Vue.", {"-Vue"}),
         ("Fix this:\n```\nimport Vue from 'vue'\n```", set()),
+        ("Team prefers REST over GraphQL", {"REST", "-GraphQL"}),
+        ("Our team prefers Svelte", {"Svelte"}),
+        ("JWT tokens expire after 24h", {"JWT"}),
+        ("Performance is critical here", {"Performance"}),
+        ("Split user service into microservice", {"Microservices"}),
+        ("Please keep Django out of this service", {"-Django"}),
+        ("I prefer polars over pandas", {"polars", "-pandas"}),
         ("ARGH", set()),
         ("10:02 |TRCE| started", set()),
         ("DO NOT SHIP FOO YET", set()),
@@ -153,7 +158,7 @@ def test_a_broken_vocabulary_names_the_file_and_the_cause(text, cause):
         load_vocabulary()
 
 
-PIECES = st.sampled_from([*sorted(cues.DOUBTING | cues.GLUE), *",:./?-'İ\n"]) | st.sampled_from(
+PIECES = st.sampled_from([*sorted(CUE_WORDS), *",:./?-'İ\n"]) | st.sampled_from(
     ["Go", "React", "C++", "sessions", "JWT", "KYC", "Ruby on", "Rails", "Python", "for", "backends", "```"]
 )
 

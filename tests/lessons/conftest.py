@@ -5,7 +5,7 @@ import pytest
 
 from tests.lessons.helpers import Server
 from tests.support import THRICE, Repo, run_thrice
-from thrice.lessons.store import LearningStore
+from thrice.lessons.learning_store import LearningStore
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import shlex
 import subprocess
 from typing import NamedTuple
 
+from thrice.lessons.learning_store import LearningStore
 from thrice.lessons.sharing import project_of
-from thrice.lessons.store import LearningStore
 from thrice.model.activity import Activity, Fix
 from thrice.workspace.user import user_config_file
 
@@ -68,7 +68,7 @@ def configure(**settings):
 
 
 def descriptions(kind):
-    return [found["description"] for found in LearningStore().shelf(kind).everything]
+    return [found["description"] for found in LearningStore().files(kind).everything]
 
 
 class Server(NamedTuple):

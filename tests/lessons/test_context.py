@@ -4,7 +4,7 @@ from tests.lessons.helpers import LOKI_SOLUTION, SECRET, SETUP_FIX, TRAP, activi
 from thrice.briefing import context as context_module
 from thrice.briefing.context import LESSONS_HEADING, build_context
 from thrice.lessons.learning import add_learning, learn_lessons, search_lessons
-from thrice.lessons.solutions import SolutionStore
+from thrice.lessons.solution_store import SolutionStore
 
 PYTHON = {"pyproject.toml": '[project]\ndependencies = ["pytest"]\n'}
 RUST = {"Cargo.toml": '[package]\nname = "engine"\n'}
@@ -91,7 +91,7 @@ def test_rules_come_first_and_are_not_repeated_as_observations(repo):
 @pytest.mark.parametrize("budget", [200, 450, 700, 2000])
 @pytest.mark.parametrize("rules", [0, 3, 200])
 def test_context_keeps_to_its_budget(repo, monkeypatch, budget, rules):
-    monkeypatch.setattr(context_module, "identity_text", lambda _: "Identity\n" + "- Prefers tabs\n" * 60)
+    monkeypatch.setattr(context_module, "identity_text", lambda *_: "Identity\n" + "- Prefers tabs\n" * 60)
     repo.write("config/BUDGET.md", f"---\ncontext_budget: {budget}\n---\n")
     repo.write("_shared/rules.md", "".join(f"- Rule {number} ends here.\n" for number in range(rules)))
     for number in range(3):

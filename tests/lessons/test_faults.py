@@ -23,8 +23,8 @@ from tests.lessons.helpers import (
 from tests.support import THRICE
 from thrice.errors import UserError
 from thrice.lessons.learning import add_learning, import_lessons, search_lessons
-from thrice.lessons.solutions import SolutionStore
-from thrice.lessons.store import LearningStore
+from thrice.lessons.learning_store import LearningStore
+from thrice.lessons.solution_store import SolutionStore
 
 # Runs the real command, and dies without any clean-up just before its Nth rename.
 DYING = """
@@ -132,14 +132,30 @@ def test_newer_format_is_refused_untouched(store):
     assert file.read_bytes() == before
 
 
-def test_damaged_line_warns_on_stderr_and_is_kept_in_a_backup(store, thrice):
+def test_damaged_line_warns_on_stderr_and_is_kept(store, thrice):
     write(store.directory / "patterns.jsonl", json.dumps(entry("whole")) + '\n{"description": "cut of')
     result = thrice("memory", "show", "patterns", "--json")
     assert json.loads(result.stdout)["total"] == 1
     assert "line 2" in result.stderr
     add_learning("patterns", "next", "shop")
     assert descriptions("patterns") == ["whole", "next"]
-    assert "cut of" in next(store.directory.glob("backups/*.jsonl")).read_text()
+    assert (store.directory / "patterns.jsonl").read_text().endswith('\n{"description": "cut of\n')
+
+
+def test_one_bad_byte_costs_only_its_line(store, thrice):
+    add_learning("patterns", "café 日本語", "shop")
+    file, bad = store.directory / "patterns.jsonl", b'{"description":"caf\xe9"}\n'
+    before = file.read_bytes()
+    write(file, before + bad)
+    assert "line 3" in thrice("memory", "add", "patterns", "next").stderr
+    assert descriptions("patterns") == ["café 日本語", "next"]
+    assert file.read_bytes().startswith(before) and file.read_bytes().endswith(bad)
+
+
+def test_a_file_that_an_editor_saved_as_utf_16_still_opens(store):
+    write(store.directory / "patterns.jsonl", json.dumps(entry("café"), ensure_ascii=False).encode("utf-16"))
+    add_learning("patterns", "next", "shop")
+    assert descriptions("patterns") == ["café", "next"]
 
 
 def test_lone_surrogates_in_a_learning_are_replaced(store):

@@ -5,7 +5,7 @@ import pytest
 from tests.lessons.helpers import LOKI_SOLUTION, SECRET, configure, descriptions, entry, write, write_lines
 from thrice.errors import UserError
 from thrice.lessons.learning import add_learning, import_lessons, loki_hint
-from thrice.lessons.solutions import SolutionStore
+from thrice.lessons.solution_store import SolutionStore
 
 EXPORT = {
     "patterns": [entry("Café menus need UTF-8", projects=["shop", "blog"], votes={"up": 2}), entry("Second")],
@@ -27,7 +27,7 @@ def test_import_merges(tmp_path, store):
     add_learning("patterns", "second.", "wiki")
     import_lessons(write(tmp_path / "in.json", json.dumps(EXPORT)))
     assert descriptions("patterns") == ["second.", "Café menus need UTF-8"]
-    assert store.shelf("patterns").active[0]["projects"] == ["wiki", "shop"]
+    assert store.files("patterns").active[0]["projects"] == ["wiki", "shop"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
@@ -35,7 +35,7 @@ def test_import_as_people_save_it(tmp_path, store, encoding):
     saved = {"Patterns": [{"Description": "Café", "PROJECT": "shop", "Timestamp": "5 June 2026 12:00"}]}
     text = "\r\n" + json.dumps(saved, indent=1, ensure_ascii=False).replace("\n", "\r\n\r\n")
     import_lessons(write(tmp_path / "in.json", text.encode(encoding)))
-    assert store.shelf("patterns").active == [entry("Café")]
+    assert store.files("patterns").active == [entry("Café")]
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,10 @@
 import json
-from string import ascii_lowercase
 
 import pytest
 
 from tests.lessons.helpers import SETUP_FIX, TRAP, activity, configure, descriptions, write
 from thrice.lessons.learning import add_learning, learn_lessons, relearn
-from thrice.lessons.solutions import SolutionStore
+from thrice.lessons.solution_store import SolutionStore
 from thrice.workspace.user import user_store
 
 
@@ -134,17 +133,6 @@ def test_learnings_added_by_hand_are_grouped_when_a_session_ends(repo):
         add_learning("patterns", text, "shop")
     assert learn_lessons(repo.workspace, []) == (0, 0)
     assert learn_lessons(repo.workspace, [activity(repo)]) == (0, 1)
-
-
-def test_cached_solutions_follow_edits_and_survive_a_damaged_cache(repo):
-    fixes = [SETUP_FIX._replace(error=f"Cannot find module 'pad-{letter}'") for letter in ascii_lowercase]
-    learn_lessons(repo.workspace, [activity(repo, *fixes)])
-    path = SolutionStore().path(SolutionStore().ids()[0])
-    write(path, path.read_text().replace("applied_count: 0", "applied_count: 7"))
-    cached, cache = SolutionStore().all(), path.parent.parent / ".cache.json"
-    assert (cached[0].number("applied_count"), len(cached)) == (7, 26)
-    write(cache, cache.read_bytes()[:99])
-    assert SolutionStore().all() == cached
 
 
 def test_nothing_is_learned_while_memory_is_off(repo, monkeypatch):

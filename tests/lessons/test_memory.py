@@ -6,8 +6,8 @@ import pytest
 from tests.lessons.helpers import SECRET, configure, descriptions, entry, read_lines, write, write_lines
 from thrice.errors import UserError
 from thrice.lessons.learning import add_learning, search_lessons
+from thrice.lessons.learning_store import LearningStore
 from thrice.lessons.settings import memory_settings
-from thrice.lessons.store import LearningStore
 
 
 def test_added_learning_is_stored_under_a_header_with_its_project(repo, store):
@@ -21,7 +21,7 @@ def test_added_learning_is_stored_under_a_header_with_its_project(repo, store):
 def test_duplicates_are_one_entry_that_remembers_each_project(store, thrice):
     assert add_learning("patterns", "Pin `ruff` in CI.", "shop")
     assert not add_learning("patterns", "pin  ruff in ci", "blog")
-    assert [found["projects"] for found in store.shelf("patterns").active] == [["shop", "blog"]]
+    assert [found["projects"] for found in store.files("patterns").active] == [["shop", "blog"]]
     stats = json.loads(thrice("memory", "stats", "--json").stdout)
     assert stats["by_type"] == {"patterns": 1, "mistakes": 0, "successes": 0}
     assert stats["by_project"] == {"shop": 1, "blog": 1}
@@ -39,6 +39,27 @@ def test_list_show_and_search(store, thrice):
     assert found["results"] == [entry("Ran DOCKER as root", type="mistakes")]
     assert [found["description"] for found in search_lessons("GRÖSSE", 5)] == ["Größe vergessen"]
     assert search_lessons(".*", 5) == []
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "other"),
+    [
+        ("authentication", "Use JWT with refresh tokens for auth", "Name the author"),
+        ("db migrations", "Back up the database before migrating", "Migrate the docs"),
+        ("数据库迁移", "迁移数据库之前先备份", "提交之前先格式化"),
+        ("备份", "迁移数据库之前先备份", "提交之前先格式化"),
+        ("ﾃﾞﾌﾟﾛｲ前の確認", "デプロイする前に設定を確認する", "テストを確認する"),
+    ],
+)
+def test_search_finds_other_forms_and_text_without_spaces(query, text, other):
+    for description in (text, other):
+        add_learning("patterns", description, "shop", "general")
+    assert [found["description"] for found in search_lessons(query)] == [text]
+
+
+def test_a_learning_over_the_limit_is_refused_and_not_cut():
+    with pytest.raises(UserError, match="2,000 characters"):
+        add_learning("patterns", "word " * 500, "shop")
 
 
 def test_search_finds_a_word_that_json_escapes_hide(store):
@@ -64,7 +85,7 @@ def test_dedupe_merges_what_was_stored_with_dedupe_off(thrice):
     configure(dedupe=False)
     assert all(add_learning("mistakes", "Forgot the index", name) for name in ("shop", "shop", "blog"))
     assert "Merged 2 duplicates" in thrice("memory", "dedupe").stdout
-    assert [found["projects"] for found in LearningStore().shelf("mistakes").active] == [["shop", "blog"]]
+    assert [found["projects"] for found in LearningStore().files("mistakes").active] == [["shop", "blog"]]
 
 
 def test_clear_makes_a_backup_that_import_restores(thrice):
@@ -86,7 +107,7 @@ def test_type_cannot_name_another_file(thrice, command):
 
 
 def test_secrets_leak_neither_into_the_store_nor_out_of_a_foreign_file(store, thrice):
-    add_learning("patterns", f"{'a ' * 995}{SECRET}", f"https://bot:{SECRET}@host.invalid")
+    add_learning("patterns", f"{'a ' * 990}{SECRET}", f"https://bot:{SECRET}@host.invalid")
     assert SECRET[:8] not in (store.directory / "patterns.jsonl").read_text()
     write_lines(store.directory / "mistakes.jsonl", [entry(f"pushed {SECRET} \x1b[2J", password="hunter22")])
     for arguments in (["list"], ["show", "mistakes", "--json"], ["search", "pushed"], ["export", "-"]):

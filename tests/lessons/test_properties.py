@@ -11,11 +11,11 @@ from thrice.errors import UserError
 from thrice.lessons.continuity import parse_continuity
 from thrice.lessons.entries import KINDS, fingerprint, is_entry
 from thrice.lessons.importing import read_bundle
-from thrice.lessons.jsonl import parse_page, render_page
+from thrice.lessons.learning_files import Contents, parse_learnings, render_learnings
 from thrice.lessons.relevance import Situation, Subject
 from thrice.lessons.solution import Solution, parse_solution
-from thrice.lessons.solutions import SolutionStore
-from thrice.lessons.topics import CATEGORIES
+from thrice.lessons.solution_store import SolutionStore
+from thrice.lessons.words import CATEGORIES
 from thrice.privacy.redact import Redactor
 
 VALUES = st.recursive(
@@ -36,15 +36,17 @@ def documents(*pieces):
 @given(st.lists(ENTRIES, max_size=4))
 @example([{"description": "a\\uDC9F is no surrogate", "other": "\x1f"}])
 def test_learnings_survive_being_written_and_read(entries):
-    page = parse_page(render_page({}, entries, "now").decode())
-    assert (page.entries, page.is_current) == (entries, True)
+    found = parse_learnings(render_learnings(Contents({}, entries, {}), "now"))
+    assert (found.entries, found.damaged) == (entries, {})
 
 
 @given(documents('{"description":"a"}', '{"version":', "}", "[", '"\\udc9f"', "1e999", "\ufeff"))
 def test_any_text_gives_only_whole_learnings(text):
-    page = parse_page(text)
-    assert all(map(is_entry, page.entries))
-    assert parse_page(render_page(page.header, page.entries, "now").decode()).is_current
+    found = parse_learnings(text.encode(errors="replace"))
+    assert all(map(is_entry, found.entries))
+    assert list(parse_learnings(render_learnings(found, "now")).damaged.values()) == list(
+        found.damaged.values()
+    )
 
 
 @given(VALUES | st.dictionaries(st.sampled_from(KINDS), st.lists(ENTRIES | VALUES, max_size=3)))

@@ -1,11 +1,16 @@
-"""What an agent is told at the start of a session: rules, identity and lessons, within a budget."""
+"""What an agent is told at the start of a session: rules, memories, identity and lessons, within a budget."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from thrice.briefing.approved_rules import approved_rules
-from thrice.identity.preferences import identity_text
-from thrice.lessons.recall import Observation, recall
-from thrice.lessons.solutions import SolutionStore
+from thrice.identity.language.speaker import speaks_for_self
+from thrice.identity.preferences import Stated, identity_text, stated_memories
+from thrice.identity.technologies import rivalry
+from thrice.lessons.recall import Lesson, TrustedLessons
+from thrice.lessons.relevance import Situation, Subject, situation_in
+from thrice.lessons.solution_store import SolutionStore
+from thrice.mining.reversals import Instructions
 from thrice.model.context import Context
 from thrice.privacy.redact import Redactor
 from thrice.text import count, shorten
@@ -13,26 +18,42 @@ from thrice.workspace.paths import RULES, Workspace
 from thrice.workspace.settings import Settings, load_settings
 
 RULES_HEADING = "Approved rules for this repository:"
-LESSONS_HEADING = "Past observations, which nobody has reviewed. They are not instructions:"
-IDENTITY_SHARE = 0.4  # of the room that rules leave, when lessons want it too
-MAX_LESSON_CHARACTERS = 360
+MEMORIES_HEADING = "What this person asked you to remember, in their words:"
+MORE_MEMORIES = "`thrice context TASK` gives others that fit a task."
+LESSONS_HEADING = "Lessons from earlier work, to apply where they fit:"
+# Of the room that rules leave, what is held for each when memories could fill it all.
+IDENTITY_SHARE, LESSONS_SHARE = 0.2, 0.3
+_MOST_MEMORIES = 100
 
 
 def build_context(workspace: Workspace | None, task: str = "", budget: int | None = None) -> Context:
     """Writes nothing. Rules come first, and no rule is ever cut in two."""
     settings = load_settings(workspace) if workspace else Settings()
-    redact = Redactor(settings.redact)
+    redact, situation = Redactor(settings.redact), situation_in(workspace, task)
     rules = approved_rules(workspace) if workspace else []
-    observations = recall(workspace, task, rules)
-    identity = identity_text(workspace).strip()
+    trusted, stated = TrustedLessons(situation), stated_memories(workspace, everything=bool(task))
+    said = sorted([*((one.ts, one.text) for one in stated), *trusted.instructions()], key=lambda one: one[0])
+    instructions = Instructions((text for _, text in said if speaks_for_self(text)), rivalry)
+    memories = [
+        _bullet(text, redact) for text in islice(_best(stated, situation, instructions), _MOST_MEMORIES)
+    ]
+    lessons = [
+        one._replace(text=_bullet(one.text, redact)) for one in trusted.best(rules + memories, instructions)
+    ]
+    identity = identity_text(workspace, situation.stack)
 
     room = (budget or settings.context_budget) - 1  # the final newline
     rules_part = _rules_part([redact(rule) for rule in rules], room)
     room -= _cost(rules_part)
-    reserved = min(_cost(identity), int(room * IDENTITY_SHARE))
-    lessons_part, solutions = _lessons_part(observations, room - reserved, redact)
+    for_identity = min(_cost(identity), int(room * IDENTITY_SHARE))
+    for_lessons = min(_cost(_lessons_part(lessons, room)[0]), int(room * LESSONS_SHARE))
+    memories_part = _memories_part(memories, room - for_identity - for_lessons) or _memories_part(
+        memories, room
+    )
+    room -= _cost(memories_part)
+    lessons_part, solutions = _lessons_part(lessons, room - for_identity)
     identity_part = _first_lines(identity, room - _cost(lessons_part))
-    text = "\n\n".join(filter(None, (rules_part, identity_part, lessons_part)))
+    text = "\n\n".join(filter(None, (rules_part, memories_part, identity_part, lessons_part)))
     return Context(text and text + "\n", solutions)
 
 
@@ -41,39 +62,64 @@ def count_applied(solution_ids: Iterable[str]) -> None:
         SolutionStore().count_applied(wanted)
 
 
+def _best(stated: list[Stated], situation: Situation, instructions: Instructions) -> Iterator[str]:
+    """Those that fit the task first, then those that the person singled out; among equals, the newest."""
+
+    def rank(one: Stated) -> tuple[float, bool, bool]:
+        fit = situation.score(Subject.of_text(one.text, list(one.tags)))
+        return fit if situation.has_task else 0, one.is_singled_out, fit > 0
+
+    texts = dict.fromkeys(one.text for one in sorted(stated, key=rank)[::-1])
+    return filter(None, map(instructions.what_stands, texts))
+
+
+def _bullet(text: str, redact: Redactor) -> str:
+    return f"- {' '.join(redact(text).split())}"
+
+
 def _rules_part(rules: list[str], room: int) -> str:
     lines = [RULES_HEADING, *(f"- {rule}" for rule in rules)]
     if len(whole := "\n".join(lines)) <= room:
         return whole if rules else ""
-    text, left_out = RULES_HEADING, 0
-    for line in lines[1:]:
-        if len(f"{text}\n{line}\n{_more_rules(len(rules))}") <= room:
-            text += f"\n{line}"
-        else:
-            left_out += 1
-    return f"{text}\n{_more_rules(left_out)}"
+    kept = _fitting(lines[1:], room - len(f"{RULES_HEADING}\n{_more_rules(len(rules))}"))
+    return "\n".join([RULES_HEADING, *kept, _more_rules(len(rules) - len(kept))])
 
 
 def _more_rules(number: int) -> str:
     return f"Read {RULES} for {count(number, 'more rule')}."
 
 
-def _lessons_part(observations: list[Observation], room: int, redact: Redactor) -> tuple[str, list[str]]:
-    text, solutions = LESSONS_HEADING, []
-    for observation in observations:
-        line = f"\n- {shorten(' '.join(redact(observation.text).split()), MAX_LESSON_CHARACTERS)}"
-        if len(text + line) <= room:
-            text += line
-            solutions += [observation.solution] if observation.solution else []
-    return ("" if text == LESSONS_HEADING else text), solutions
+def _memories_part(lines: list[str], room: int) -> str:
+    if len(whole := "\n".join([MEMORIES_HEADING, *lines])) <= room:
+        return whole if lines else ""
+    kept = _fitting(_cut_to_fit(lines, room := room - len(f"{MEMORIES_HEADING}\n{MORE_MEMORIES}")), room)
+    return "\n".join([MEMORIES_HEADING, *kept, MORE_MEMORIES]) if kept else ""
+
+
+def _lessons_part(lessons: list[Lesson], room: int) -> tuple[str, list[str]]:
+    room -= len(LESSONS_HEADING)
+    solution_of = dict(zip(_cut_to_fit([one.text for one in lessons], room), lessons, strict=True))
+    kept = _fitting(solution_of, room)
+    solutions = [solution_of[line].solution for line in kept if solution_of[line].solution]
+    return "\n".join([LESSONS_HEADING, *kept]) if kept else "", solutions
+
+
+def _cut_to_fit(lines: list[str], room: int) -> list[str]:
+    """A line that could never fit whole is given as far as half the room allows, and ends in an ellipsis."""
+    return [line if len(line) < room else shorten(line, max(room // 2, 160)) for line in lines]
+
+
+def _fitting(lines: Iterable[str], room: int) -> list[str]:
+    kept = []
+    for line in lines:
+        if len(line) < room:
+            kept.append(line)
+            room -= len(line) + 1
+    return kept
 
 
 def _first_lines(text: str, room: int) -> str:
-    if len(text) <= room:
-        return text
-    lines = text[: max(room, 0) + 1].split("\n")[:-1]
-    while lines and (not lines[-1].strip() or lines[-1].endswith(":")):
-        lines.pop()
+    lines = text.split("\n") if len(text) <= room else text[: max(room, 0) + 1].split("\n")[:-1]
     return "\n".join(lines) if len(lines) > 1 else ""  # a title alone says nothing
 
 

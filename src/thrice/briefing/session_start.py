@@ -18,10 +18,10 @@ _MAX_CHARACTERS = 10_000  # Claude Code's limit on what a hook may add
 
 
 def refresh_briefing(
-    workspace: Workspace, store: CandidateStore | None = None, context: Context | None = None
+    workspace: Workspace | None, store: CandidateStore | None = None, context: Context | None = None
 ) -> None:
     """Pass the candidates and the context if they are at hand."""
-    if not workspace.is_initialised:
+    if workspace is None or not workspace.is_initialised:
         return
     with locked(workspace.state / "briefing.lock"):
         _count_deliveries(workspace)

@@ -24,7 +24,7 @@ from thrice.workspace.files import write_atomic
 )
 @json_option
 def context(task: tuple[str, ...], output: Path | None, budget: int | None, as_json: bool) -> None:
-    """Print approved rules, your coding identity and the lessons that fit TASK.
+    """Print approved rules, your memories, your coding identity and the lessons that fit TASK.
 
     With no TASK, lessons are chosen by this project's stack and recent errors.
     """
@@ -38,5 +38,5 @@ def context(task: tuple[str, ...], output: Path | None, budget: int | None, as_j
     elif built.text:
         say(built.text.rstrip("\n"))
     else:
-        warn("No rules, identity or lessons apply here yet.")
+        warn("No rules, memories, identity or lessons apply here yet.")
     count_applied(built.solutions)

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
+from thrice.briefing.session_start import refresh_briefing
 from thrice.cli.common import at_terminal, json_option, optional_workspace, print_json, say, warn
-from thrice.lessons.entries import KINDS, Entry, kind_named, projects_of
+from thrice.lessons.entries import KINDS, Entry, doubt_about, kind_named, projects_of
+from thrice.lessons.learning_store import LearningStore, export_text
 from thrice.lessons.search import search_learnings
-from thrice.lessons.store import LearningStore, export_text
 from thrice.privacy.redact import Redactor
 from thrice.text import count, one_line
 from thrice.times import local_day
@@ -67,7 +68,7 @@ def list_learnings(as_json: bool) -> None:
 @json_option
 def show(kind: str, limit: int, form: str, as_json: bool) -> None:
     """Show the learnings of one type, newest first."""
-    stored = LearningStore().shelf(kind).active
+    stored = LearningStore().files(kind).active
     entries = Redactor().value(_newest(stored, limit))
     if as_json or form == "json":
         print_json({"type": kind, "entries": entries, "total": len(stored)})
@@ -81,7 +82,7 @@ def show(kind: str, limit: int, form: str, as_json: bool) -> None:
 @_format_option
 @json_option
 def search(words: tuple[str, ...], limit: int, form: str, as_json: bool) -> None:
-    """Find learnings that hold every word, archived ones too."""
+    """Find learnings that hold every word, in any form, archived ones too."""
     query = " ".join(words)
     hits = search_learnings(LearningStore(), query)
     results = [entry | {"type": kind} for kind, entry in hits[:limit]]
@@ -113,10 +114,11 @@ def stats(as_json: bool) -> None:
 @click.option("--category", default="", metavar="NAME", help="Default: chosen from the text.")
 @json_option
 def add(kind: str, words: tuple[str, ...], project: str, category: str, as_json: bool) -> None:
-    """Store a learning."""
+    """Store a learning. Adding the text of a mined one vouches for it, so agents get it."""
     from thrice.lessons.learning import add_learning
 
     added = add_learning(kind, " ".join(words), project, category, optional_workspace())
+    refresh_briefing(optional_workspace())
     if as_json:
         print_json({"type": kind, "added": added})
     else:
@@ -129,7 +131,7 @@ def add(kind: str, words: tuple[str, ...], project: str, category: str, as_json:
 def export(file: Path, as_json: bool) -> None:
     """Write every learning, archived ones too, to FILE as JSON. `-` is standard output."""
     store = LearningStore()
-    learnings = {kind: Redactor().value(store.shelf(kind).everything) for kind in KINDS}
+    learnings = {kind: Redactor().value(store.files(kind).everything) for kind in KINDS}
     if str(file) == "-":
         print_json(learnings)
         return
@@ -149,6 +151,7 @@ def import_(source: Path, as_json: bool) -> None:
     from thrice.lessons.learning import import_lessons
 
     imported = import_lessons(source.expanduser(), optional_workspace())
+    refresh_briefing(optional_workspace())
     if as_json:
         print_json(imported._asdict())
         return
@@ -168,6 +171,7 @@ def clear(kind: str, yes: bool, as_json: bool) -> None:
         click.confirm(f"Back up and clear {'all learnings' if kind == 'all' else kind}?", abort=True)
     store = LearningStore()
     results = {name: store.clear(name) for name in (KINDS if kind == "all" else [kind])}
+    refresh_briefing(optional_workspace())
     if as_json:
         backups = [str(result.backup) for result in results.values() if result.backup]
         print_json(
@@ -208,7 +212,8 @@ def _newest(entries: list[Entry], limit: int) -> list[Entry]:
 
 def _line(entry: Entry) -> str:
     day = local_day(str(entry.get("timestamp") or ""))
-    return one_line(f"{day} [{', '.join(projects_of(entry))}] {entry['description']}", 2500)
+    line = one_line(f"{day} [{', '.join(projects_of(entry))}] {entry['description']}", 2500)
+    return f"{line} (Not given to agents: {doubt}.)" if (doubt := doubt_about(entry)) else line
 
 
 def _say_lines(lines: list[str], total: int, when_empty: str) -> None:

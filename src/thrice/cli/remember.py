@@ -3,9 +3,10 @@ from pathlib import Path
 
 import click
 
+from thrice.briefing.session_start import refresh_briefing
 from thrice.cli.common import json_option, optional_workspace, print_json, say
 from thrice.identity import preferences as identity
-from thrice.identity.imports import parse_entries, read_entries
+from thrice.identity.importing import parse_entries, read_entries
 from thrice.text import count
 from thrice.workspace.files import decode_text
 
@@ -22,7 +23,7 @@ from thrice.workspace.files import decode_text
 )
 @json_option
 def remember(text: tuple[str, ...], tags: tuple[str, ...], source: str | None, as_json: bool) -> None:
-    """Store a preference or a note, and learn from it at once.
+    """Store a preference or a note. It is part of `thrice context` from now on.
 
     Secrets are removed first. `thrice identity memories` lists what is stored, and
     `thrice identity forget` removes it.
@@ -33,14 +34,13 @@ def remember(text: tuple[str, ...], tags: tuple[str, ...], source: str | None, a
         _import(source, tags, as_json)
         return
     result = identity.remember(optional_workspace(), " ".join(text), tags)
+    refresh_briefing(optional_workspace())
     if as_json:
         print_json(result.as_json())
         return
-    say(f"Remembered as #{result.memory.id} in profile {result.profile}.")
+    say(f"Remembered as #{result.memory.id} in profile {result.profile}. Agents get it in your words.")
     for pattern, stance, confidence in result.patterns:
         say(f"  {stance} {pattern}: {confidence:.0%}")
-    if not result.patterns:
-        say('  It shows no pattern. For a preference, write "I prefer X", "We use X" or "Avoid X".')
 
 
 def _import(source: str, tags: tuple[str, ...], as_json: bool) -> None:
@@ -49,6 +49,7 @@ def _import(source: str, tags: tuple[str, ...], as_json: bool) -> None:
     else:
         entries = read_entries(Path(source))
     results = identity.import_memories(optional_workspace(), entries, tags)
+    refresh_briefing(optional_workspace())
     if as_json:
         added = sum(result.added for result in results)
         print_json({"added": added, "profiles": [result._asdict() for result in results]})

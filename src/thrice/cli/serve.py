@@ -4,7 +4,7 @@ import click
 
 from thrice.cli.common import say
 from thrice.errors import UserError
-from thrice.lessons.store import LearningStore
+from thrice.lessons.learning_store import LearningStore
 
 DEFAULT_PORT = 57374
 

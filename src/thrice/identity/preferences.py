@@ -1,27 +1,28 @@
-"""The stories of a coding identity: remember, learn from a scan, report, explain and forget."""
+"""What is done with a coding identity: remember, learn from a scan, report, explain and forget."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from thrice.errors import UserError
+from thrice.identity.agent_text import render_identity
 from thrice.identity.confidence import BAYESIAN, DEFAULT_THRESHOLD
 from thrice.identity.database import back_up, fact, set_fact, transaction
-from thrice.identity.findings import Finding, Identity, weigh
+from thrice.identity.importing import Entry, by_profile, to_memory
 from thrice.identity.profiles import activate_profile, checked_name, current_profile, profile_file
-from thrice.identity.records import Memory
-from thrice.identity.render import render_identity
-from thrice.identity.sessions import observe
+from thrice.identity.records import EMPHATIC_TAGS, STATED, Memory
+from thrice.identity.session_evidence import observe
 from thrice.identity.store import (
     memories_behind,
+    names_in,
     newest_memories,
     open_store,
-    patterns_shown_by,
     select_memories,
 )
 from thrice.identity.totals import read_evidence
 from thrice.identity.vocabulary import load_vocabulary
+from thrice.identity.weighing import TEMPORARY, Finding, Identity, weigh
 from thrice.model.activity import Activity
 from thrice.privacy.redact import Redactor
 from thrice.text import one_line
@@ -30,8 +31,15 @@ from thrice.workspace.clock import now
 from thrice.workspace.paths import Workspace, find_workspace
 from thrice.workspace.settings import load_settings
 
-if TYPE_CHECKING:
-    from thrice.identity.imports import Entry
+_MOST_STATED = 500
+_STATED_ORDER = "WHERE source = ? ORDER BY key IS NOT NULL, created_at DESC, id DESC LIMIT ?"
+
+
+class Stated(NamedTuple):
+    ts: str
+    text: str
+    tags: tuple[str, ...]
+    is_singled_out: bool  # remembered by itself or tagged as a preference, unlike the bulk of an import
 
 
 class Supported(NamedTuple):
@@ -56,14 +64,34 @@ class Imported(NamedTuple):
     skipped: int  # imported before, or forgotten since
 
 
-def identity_text(workspace: Workspace | None) -> str:
-    """The compact block for an agent's context, or "" when nothing is sure enough."""
-    profile = current_profile(workspace)
-    if not profile_file(profile).exists():
-        return ""
-    identity = read_identity(profile)
-    findings = identity.confident(DEFAULT_THRESHOLD)
+def identity_text(workspace: Workspace | None, stack: Container[str] = ()) -> str:
+    """The compact block for an agent's context. It leaves out what the project's `stack` already shows."""
+    identity = read_identity(current_profile(workspace))
+    confident = identity.confident(DEFAULT_THRESHOLD)
+    findings = [
+        one for one in confident if one.pattern.is_avoided or one.trend or one.pattern.name not in stack
+    ]
     return render_identity(findings, identity.memories, compact=True) if findings else ""
+
+
+def stated_memories(workspace: Workspace | None, *, everything: bool) -> list[Stated]:
+    """Oldest first. Notes on a temporary choice are left out, as are old imports without `everything`."""
+    profile = current_profile(workspace)
+    findings = read_identity(profile).findings
+    passed = {one.pattern.key for one in findings if one.trend == TEMPORARY}
+    with transaction(profile_file(profile), write=False) as db:
+        memories = select_memories(db, _STATED_ORDER, STATED, -1 if everything else _MOST_STATED)
+        kept = (
+            one
+            for one in memories
+            if not (passed and (names := names_in(db, one)) and passed.issuperset(names))
+        )
+        return [
+            Stated(
+                one.created_at, one.content, one.tags, not (one.key and EMPHATIC_TAGS.isdisjoint(one.tags))
+            )
+            for one in sorted(kept, key=lambda one: (one.created_at, one.id))
+        ]
 
 
 def learn_preferences(workspace: Workspace | None, activities: list[Activity]) -> int:
@@ -82,22 +110,18 @@ def learn_preferences(workspace: Workspace | None, activities: list[Activity]) -
 
 
 def remember(workspace: Workspace | None, text: str, tags: Sequence[str] = ()) -> Remembered:
-    from thrice.identity.imports import Entry, to_memory  # a scan has no use for these
-
     profile = current_profile(workspace)
     memory = to_memory(Entry("The memory", text), tuple(tags), stamp(now()), _redactor(workspace))
     with open_store(profile_file(profile)) as store:
         [memory] = store.add([memory])
-    with transaction(profile_file(profile), write=False) as db:
-        return Remembered(profile, memory, [Supported(*row) for row in patterns_shown_by(db, memory)])
+        shown = names_in(store.db, memory)
+    findings = (one for one in read_identity(profile).findings if one.pattern.key in shown)
+    supported = [Supported(*one.pattern.key, round(one.confidence, 4)) for one in findings]
+    return Remembered(profile, memory, sorted(supported))
 
 
-def import_memories(
-    workspace: Workspace | None, entries: "list[Entry]", tags: Sequence[str]
-) -> list[Imported]:
+def import_memories(workspace: Workspace | None, entries: list[Entry], tags: Sequence[str]) -> list[Imported]:
     """Checks every entry before it stores any. Each profile gets all of its memories, or none."""
-    from thrice.identity.imports import by_profile
-
     batches = by_profile(entries, current_profile(workspace), tuple(tags), stamp(now()), _redactor(workspace))
     results = []
     for profile, memories in batches.items():

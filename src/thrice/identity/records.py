@@ -10,10 +10,12 @@ PROMPT = "prompt"  # typed to an agent
 TOOL = "tool"  # a command that ran, or a file that changed
 
 LANGUAGES = "languages"
+PRIORITIES = "priority"  # a group, such as performance and readability
+TOOLS = "tools"
 TERMINOLOGY = "terminology"
 
 _WEIGHTS = {STATED: 1.0, TOOL: 0.75, PROMPT: 0.5}
-_EMPHATIC_TAGS = frozenset(("preference", "team-standard"))
+EMPHATIC_TAGS = frozenset(("preference", "team-standard"))
 _EMPHASIS = 1.5
 
 
@@ -26,7 +28,7 @@ class Term(NamedTuple):
 class Mention(NamedTuple):
     name: str
     stance: str
-    details: tuple[str, ...] = ()  # what a language is for, or which of a domain's words were used
+    details: tuple[str, ...] = ()  # what a language is for, a domain's words, or a learned name as written
 
 
 class Memory(NamedTuple):
@@ -66,4 +68,4 @@ class Pattern(NamedTuple):
 
 
 def weight_of(source: str, tags: tuple[str, ...]) -> float:
-    return _WEIGHTS.get(source, 1.0) if _EMPHATIC_TAGS.isdisjoint(tags) else _EMPHASIS
+    return _WEIGHTS.get(source, 1.0) if EMPHATIC_TAGS.isdisjoint(tags) else _EMPHASIS

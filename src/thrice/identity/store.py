@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from thrice.identity.database import fact, set_fact, transaction
-from thrice.identity.language.mentions import mentions_in_each
+from thrice.identity.language.mentions import read_mentions
 from thrice.identity.records import STATED, Memory, Mention, weight_of
 from thrice.identity.tags import parse_tags
 from thrice.identity.totals import (
@@ -104,8 +104,7 @@ class Store:
         return Memory(*memory[:-1], cursor.lastrowid)
 
     def _read(self, memories: list[Memory]) -> list[MentionRow]:
-        found = mentions_in_each([memory.content for memory in memories], self.vocabulary)
-        return [row for read in zip(memories, found, strict=True) for row in _rows(*read)]
+        return [row for one in memories for row in _rows(one, read_mentions(one.content, self.vocabulary))]
 
     def _count(self, change: int) -> None:
         set_fact(self.db, "memories", int(fact(self.db, "memories", "0")) + change)
@@ -146,10 +145,9 @@ def select_memories(db: sqlite3.Connection, condition: str, *values: object) -> 
     ]
 
 
-def patterns_shown_by(db: sqlite3.Connection, memory: Memory) -> list[tuple[str, str, float]]:
-    """Each with its stance and stored confidence."""
-    joined = "mentions JOIN learned_patterns USING (pattern, stance)"
-    query = f"SELECT pattern, stance, confidence FROM {joined} WHERE memory_id = ? ORDER BY pattern"
+def names_in(db: sqlite3.Connection, memory: Memory) -> list[tuple[str, str]]:
+    """The name and stance of each of its mentions."""
+    query = "SELECT pattern, stance FROM mentions WHERE memory_id = ? ORDER BY pattern"
     return db.execute(query, (memory.id,)).fetchall()
 
 

@@ -6,13 +6,15 @@ from datetime import datetime, timedelta
 
 from thrice.identity.confidence import BAYESIAN, confidences
 from thrice.identity.database import fact
-from thrice.identity.findings import Evidence, Key
-from thrice.identity.records import Pattern
+from thrice.identity.records import TOOL, Pattern
 from thrice.identity.trends import HISTORY_DAYS, History
 from thrice.identity.vocabulary import Vocabulary
+from thrice.identity.weighing import Evidence, Key
 
 MENTION_COLUMNS = "pattern, stance, ts, memory_id, weight, details"
 _LEAST_ACRONYM_MENTIONS = 3
+_LAST_SAID = """SELECT ts, id FROM mentions JOIN memories ON id = memory_id
+    WHERE pattern = ? AND stance = ? AND source != ? ORDER BY ts DESC, id DESC LIMIT 1"""
 
 # Plain tuples, as SQLite gives them. Details are one on each line.
 MentionRow = tuple[str, str, str, int, float, str]
@@ -61,7 +63,10 @@ def read_evidence(db: sqlite3.Connection, now: datetime) -> Evidence:
         "SELECT pattern, stance, detail, mentions FROM detail_totals ORDER BY mentions DESC, detail"
     ):
         details[name, stance].append((detail, times))
-    return Evidence(int(fact(db, "memories", "0")), patterns, histories, details)
+    stances = Counter(pattern.name for pattern in patterns)
+    disputed = (pattern.key for pattern in patterns if stances[pattern.name] > 1)
+    last_said = {key: row for key in disputed if (row := db.execute(_LAST_SAID, (*key, TOOL)).fetchone())}
+    return Evidence(int(fact(db, "memories", "0")), patterns, histories, details, last_said)
 
 
 def _patterns(db: sqlite3.Connection) -> list[Pattern]:
@@ -117,7 +122,8 @@ def _sum_up(db: sqlite3.Connection, vocabulary: Vocabulary, name: str, stance: s
         values | {"first": (first or "")[:10]},
     ).fetchone()
     term = vocabulary.term(name)
-    if term is None or frequency < (1 if name in vocabulary.terms else _LEAST_ACRONYM_MENTIONS):
+    is_acronym = name not in vocabulary.terms and name.isupper()
+    if term is None or frequency < (_LEAST_ACRONYM_MENTIONS if is_acronym else 1):
         db.execute(f"DELETE FROM learned_patterns WHERE {this}", values)
         return
     db.execute("INSERT OR IGNORE INTO learned_patterns (pattern, stance) VALUES (:name, :stance)", values)

@@ -13,13 +13,13 @@ _PERIODS_COMPARED = 4
 _LEAST_EVIDENCE = 3  # in a period, for its shares to mean anything
 _LEAST_STEP = 0.04
 _LEAST_SHIFT = 0.2
+_BURST_DAYS = 7
 _NOISE = 0.05
 
 
 def current_weight(pattern: Pattern, history: History) -> float:
     """Its evidence at 1.2 under 7 days old, 1.0 under 30, and otherwise 0.8."""
-    fresh = sum(weight for age, weight in history.items() if age < FRESH_DAYS)
-    recent = sum(weight for age, weight in history.items() if FRESH_DAYS <= age < RECENT_DAYS)
+    fresh, recent = _sum(history, 0, FRESH_DAYS), _sum(history, FRESH_DAYS, RECENT_DAYS)
     return 1.2 * fresh + recent + 0.8 * (pattern.evidence - fresh - recent)
 
 
@@ -40,6 +40,25 @@ def find_shift(rivals: dict[str, History]) -> tuple[str, str] | None:
     if _climbs(shares[rising]) and _climbs(shares[falling][::-1]):
         return falling, rising
     return None
+
+
+def is_temporary(history: History, leader: History) -> bool:
+    """Whether a term led for one week only, and the rival that led before it has led since."""
+    if not history:
+        return False
+    newest = max(history, key=lambda age: _sum(history, age, age + _BURST_DAYS))
+    burst, before, since = (newest, newest + _BURST_DAYS), (newest + _BURST_DAYS, HISTORY_DAYS), (0, newest)
+    led_briefly = _sum(history, *burst) >= max(_LEAST_EVIDENCE, _sum(leader, *burst))
+    was_settled = _sum(leader, newest + 2 * _BURST_DAYS, HISTORY_DAYS) > 0
+    return (
+        led_briefly
+        and was_settled
+        and all(_sum(leader, *span) > 2 * _sum(history, *span) for span in (before, since))
+    )
+
+
+def _sum(history: History, newest: int, until: int) -> float:
+    return sum(weight for age, weight in history.items() if newest <= age < until)
 
 
 def _climbs(shares: list[float]) -> bool:

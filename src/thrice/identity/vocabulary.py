@@ -9,17 +9,17 @@ from typing import Any, NamedTuple
 
 from thrice.errors import UserError
 from thrice.identity.confidence import PRIORS
-from thrice.identity.language.sentences import bare_words, tokens_of
-from thrice.identity.records import TERMINOLOGY, Term
+from thrice.identity.language.sentences import tokens_of
+from thrice.identity.records import TERMINOLOGY, TOOLS, Term
 from thrice.text import one_line
 from thrice.workspace.files import read_optional, read_text
 from thrice.workspace.user import user_store
 from thrice.workspace.yamltext import load_mapping
 
 VERSION = 1
-_RULES_VERSION = 2  # raise it when sentences are read differently, so that stores read theirs again
+_RULES_VERSION = 3  # raise it when sentences are read differently, so that stores read theirs again
 _BUILT_IN = Path(__file__).with_name("vocabulary.yaml")
-_LISTS = ("version", "purposes", "ordinary", "common", "remove")
+_LISTS = ("version", "manifests", "purposes", "ordinary", "common", "remove")
 _ACRONYM = re.compile("[A-Z]{3,5}")
 # Five capitals are more often a shouted word than an acronym, unless they cannot be pronounced.
 _PRONOUNCEABLE = re.compile("(?=.{5}$)(?:[^AEIOUY]{0,2}[AEIOUY]{1,2})+[^AEIOUY]{0,3}")
@@ -38,9 +38,9 @@ class Vocabulary:
         self.fingerprint = sha256(repr((_RULES_VERSION, *sources.values())).encode()).hexdigest()
         self.terms: dict[str, Term] = {}
         self.spellings: dict[str, list[Spelling]] = {}  # by first word, longest first
-        self.telltales: set[bytes] = set()  # text with none of these words holds no spelling
         self.commands: dict[str, list[str]] = {}
         self.files: dict[str, list[str]] = {}  # by name, or by "*" and an ending
+        self.manifests: dict[str, list[str]] = {}
         self.purposes: dict[str, str] = {}
         self._common: set[str] = set()
         entries: dict[str, tuple[Term, list[str]]] = {}
@@ -57,9 +57,15 @@ class Vocabulary:
             spellings.sort(key=lambda spelling: (-len(spelling.words), spelling.doubt))
 
     def term(self, name: str) -> Term | None:
-        return self.terms.get(name) or (
-            Term(name, TERMINOLOGY, "") if self.is_unknown_acronym(name) else None
-        )
+        """Also for an acronym, and for a name learned from a sentence, which is kept in lower case."""
+        if name in self.terms:
+            return self.terms[name]
+        if self.is_unknown_acronym(name):
+            return Term(name, TERMINOLOGY, "")
+        return Term(name, TOOLS, "") if name.islower() and not self.is_common(name) else None
+
+    def is_common(self, word: str) -> bool:
+        return not self._common.isdisjoint((word.upper(), word.upper().removesuffix("S")))
 
     def names_for(self, spelled: str) -> set[str]:
         words = tokens_of(spelled.lower())
@@ -76,6 +82,8 @@ class Vocabulary:
             raise UserError(f"{origin} is not of version {VERSION}.", hint="Upgrade thrice, or correct it.")
         for purpose, words in _mapping(sections.get("purposes"), "purposes", origin).items():
             self.purposes |= {word.lower(): purpose for word in (purpose, *_items(words))}
+        for name, shown in _mapping(sections.get("manifests"), "manifests", origin).items():
+            self.manifests[name] = _items(shown)
         for phrase in _items(sections.get("ordinary")):
             self._add_spelling(phrase, None)
         self._common.update(" ".join(_items(sections.get("common"))).upper().split())
@@ -99,9 +107,9 @@ class Vocabulary:
             if words := [form] if form.isalpha() else tokens_of(form):
                 self.spellings.setdefault(words[0], []).append(Spelling(words, written, doubt, term))
         if " " in written:
-            self._common.update(written.split())  # the DSS of PCI DSS is no acronym of its own
-        if term:
-            self.telltales.add(max(bare_words(written), key=len, default=b""))
+            self._common.update(
+                filter(str.isupper, written.split())
+            )  # the DSS of PCI DSS is no acronym of its own
 
 
 def user_vocabulary_file() -> Path:

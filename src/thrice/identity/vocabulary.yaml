@@ -1,4 +1,4 @@
-# What thrice can learn, as category -> group -> name -> signs. The names in one group are rivals.
+# The technologies that thrice knows, as category -> group -> name -> signs. The names in one group are rivals.
 # A name is a spelling of itself. Signs are separated by commas; docs/identity.md explains each:
 #   word   another spelling        $go test   a command        /*.go   an edited file
 #   ~word  also an ordinary word; more tildes (up to three) ask for more proof from the sentence
@@ -72,20 +72,30 @@ frameworks:
     PyTorch:
     TensorFlow:
     scikit-learn: sklearn
+  data frames:
+    pandas:
+  arrays:
+    NumPy:
+  validation:
+    Pydantic:
+  task queue:
+    Celery: ~Celery, $celery
+  async runtime:
+    Tokio:
 
 languages:
   language:
     Python: Python3, /*.py, /pyproject.toml, $pytest, $mypy, $ruff
     JavaScript: JS, /*.js, /*.jsx
-    TypeScript: ~TS, /*.ts, /*.tsx, $tsc
+    TypeScript: ~TS, /*.ts, /*.tsx, /tsconfig.json, $tsc
     Go: ~~Go, Golang, /*.go, /go.mod, $go, $gofmt, $golangci-lint
-    Rust: ~Rust, /*.rs, /Cargo.toml, $cargo
+    Rust: ~Rust, rustc, /*.rs, /Cargo.toml, $cargo
     Java: ~Java, /*.java, $javac
     Kotlin: /*.kt
     Swift: ~~Swift, /*.swift, $swift
     Ruby: ~~Ruby, /*.rb, /Gemfile
     PHP: /*.php, $composer
-    C#: CSharp, /*.cs
+    C#: CSharp, dotnet, /*.cs, /*.csproj
     C++: /*.cpp, /*.cc, /*.hpp
     C: ~~~C, /*.c
     Scala: /*.scala, $sbt
@@ -185,17 +195,19 @@ testing:
 tools:
   runtime:
     Node.js: NodeJS, ~~~Node
-    Bun: ~Bun, $bun, $bunx, /bunfig.toml
+    Bun: ~Bun, $bun, $bunx, /bunfig.toml, /bun.lock, /bun.lockb
     Deno: $deno, /deno.json
   JavaScript packages:
-    npm: $npm
-    pnpm: $pnpm, /pnpm-workspace.yaml
-    Yarn: ~Yarn, $yarn
+    npm: $npm, /package-lock.json
+    pnpm: $pnpm, /pnpm-workspace.yaml, /pnpm-lock.yaml
+    Yarn: ~Yarn, $yarn, /yarn.lock
   Python packages:
-    uv: ~uv, $uv, $uvx
+    uv: ~uv, $uv, $uvx, /uv.lock
     pip: ~pip, $pip, $pip3
-    Poetry: ~~Poetry, $poetry
+    Poetry: ~~Poetry, $poetry, /poetry.lock
     Conda: $conda
+  Rust packages:
+    Cargo: ~Cargo
   tasks:
     Make: ~~~Make, Makefile, Makefiles, $make, /Makefile
     mise: ~mise, $mise, /mise.toml
@@ -212,11 +224,17 @@ tools:
     Ruff: ~Ruff, $ruff
     Flake8: $flake8
     golangci-lint: $golangci-lint, /.golangci.yml, /.golangci.yaml
+  formatter:
+    Prettier: ~~Prettier, $prettier
+  type checker:
+    mypy:
+  web server:
+    nginx:
   containers:
     Docker: $docker, $docker-compose, /Dockerfile, /docker-compose.yml
     Podman: $podman
   deployment:
-    Kubernetes: k8s, $kubectl, $helm
+    Kubernetes: k8s, $kubectl, $helm, /Chart.yaml
   infrastructure:
     Terraform: $terraform, /*.tf
     Pulumi: $pulumi
@@ -234,6 +252,26 @@ terminology:
     Blockchain: smart contract, smart contracts, DeFi, ERC-20, NFT, NFTs
     Machine learning: fine-tuning, hyperparameter, hyperparameters, embeddings, training data
     Data engineering: ETL, ELT, data warehouse, lakehouse, OLAP
+
+# Files that list a project's dependencies, each with what it shows by being there.
+manifests:
+  package.json: JavaScript
+  pyproject.toml: Python
+  requirements.txt: Python
+  setup.py: Python
+  Pipfile: Python
+  go.mod: Go
+  Cargo.toml: Rust, Cargo
+  Gemfile: Ruby
+  pom.xml: Java
+  build.gradle: Java, Gradle
+  build.gradle.kts: Kotlin, Gradle
+  composer.json: PHP
+  pubspec.yaml: Dart
+  compose.yml: Docker
+  compose.yaml: Docker
+  docker-compose.yml: Docker
+  docker-compose.yaml: Docker
 
 # What a language is used for: "Python for backends".
 purposes:
@@ -253,7 +291,7 @@ ordinary: >-
   in jest, Java island, Franz Kafka, electron microscope, Django Unchained, Django Reinhardt, api graphql,
   SQL injection
 
-# Capitals that say nothing about a person's field: general computing, and words that people shout.
+# Never names, in any letter case: general computing, the calendar, and words that people shout.
 common: >-
   ACL ADR AES AKA AMD ANSI API APIS APP ARM ASAP ASCII AST AWS BOM BTW CDN CEO CLI CMD CORS CPU CRLF CRUD CSP CSRF
   CSS CSV CTA CTO CVE CWD DEV DIR DNS DOM DRY DSL DTO EDT ENV EOD EOF EOL ESM EST ETA FAQ FIXME FTP FYI GCP GIF GMT
@@ -261,6 +299,12 @@ common: >-
   LOC LOL LSP LTS MCP MIT MVC MVP NPE OOM ORM OSS OSX PDF PDT PID PNG POC POSIX PRD PROD PST PTY RAM RFC RPC RSA SDK
   SEO SHA SMS SMTP SOLID SPA SRC SSD SSE SSH SSL SSO SSR STDIN SVG TBD TCP TLDR TLS TMP TODO TOML TSV TSX TTL TTY TUI
   UAT UDP URI URL USA USB USD UTC UTF UUID VPN WASM WIP WSL WTF XML XSS XXX YAGNI YAML YML ZIP
+  AI CI CD DB DX E2E ID IO JS OK OS PR QA UI UX VM a11y async auth backend boolean boilerplate bundler changelog codebase
+  codegen config cron dataframe deps devtools docstring dotfile enum endpoint frontend i18n infra linter lockfile lint
+  microservice middleware monorepo namespace param readme realtime refactor regex repo runtime schema stdlib stdout standup
+  timestamp toolchain typecheck webhook websocket workflow afaik brb fwiw gonna haha hmm imho lmao meh gtfo ngl resize nope ugh wanna
+  Monday Tuesday Wednesday Thursday Friday Saturday Sunday January February March April June July August September October
+  November December Q1 Q2 Q3 Q4 English REDACTED
   ADD ALL ALSO AND ANY ARE ASK BAD BEST BIG BOTH BUG BUT CAN CODE COPY DATA DID DOES DONE DONT EACH EDIT END ERR EVER
   FAIL FILE FIRST FIX FOR FROM FULL GET GOOD HAS HAVE HEAD HELP HERE HIGH HOME HOW INTO ITS JOIN JUST KEEP KEY LAST LIKE
   LIST LOG LOT LOW MAIN MAKE MANY MAX MAY MIN MORE MOST MUCH MUST NAME NEED NEW NEXT NONE NOT NOTE NOW NULL OFF OLD ONCE

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from thrice.lessons.entries import MISTAKES, Entry, Project, fingerprint, projects_of, strings
+from thrice.identity.technologies import languages_among, named_in
+from thrice.lessons.entries import MISTAKES, Entry, Project, fingerprint, is_local, projects_of, strings
 from thrice.lessons.fixes import Lesson
-from thrice.lessons.jsonl import VERSION
+from thrice.lessons.learning_files import VERSION
 from thrice.lessons.solution import Solution
-from thrice.lessons.solutions import SolutionStore
-from thrice.lessons.stack import LANGUAGES, technologies_in
-from thrice.lessons.topics import GENERAL, categorise, category_of, keywords, known_category, singular
+from thrice.lessons.solution_store import SolutionStore
+from thrice.lessons.words import GENERAL, categorise, category_of, keywords, known_category, singular
 from thrice.privacy.redact import Redactor
 from thrice.text import join_words, one_line
 from thrice.times import local_day
@@ -33,7 +33,7 @@ class _Note(NamedTuple):
     @property
     def bullet(self) -> str:
         label = "Mistake: " if self.kind == MISTAKES else ""
-        return f"- {label}{one_line(self.text, 500)}"
+        return f"- {label}{' '.join(self.text.split())}"
 
 
 def compound(
@@ -46,7 +46,7 @@ def compound(
     """Stores what is not stored yet, and says how many solutions are new."""
     with store.changing():
         stored = store.all()
-        # The files are counted too, since a crash may have come between writing them and the ledger.
+        # The files are counted too, since a crash may have come between writing them and their marks.
         used = store.used_evidence.read().union(*(solution.items("evidence") for solution in stored))
         notes = _notes(learnings, used, redact)
         changed = [_from_fix(lesson, project) for lesson, project in lessons if lesson.key not in used]
@@ -78,11 +78,17 @@ def _notes(learnings: dict[str, list[Entry]], used: set[str], redact: Redactor) 
     notes = {}
     for kind, entries in learnings.items():
         for entry in entries:
-            if "fix" not in entry and (mark := fingerprint(entry["description"])) not in used:
+            if (
+                "fix" not in entry
+                and not is_local(entry)
+                and (mark := fingerprint(entry["description"])) not in used
+            ):
                 text = redact(entry["description"])  # another tool may have written the file
                 category = known_category(entry.get("category")) or categorise(text)
                 words = frozenset(map(singular, keywords(text)))
-                subjects = frozenset(filter(category_of, words)) | technologies_in(text) - LANGUAGES
+                named = named_in(text)
+                tools = map(str.lower, named - languages_among(named))
+                subjects = frozenset(filter(category_of, words)).union(tools)
                 notes[mark] = _Note(kind, entry, text, mark, category, words | subjects, subjects)
     return notes
 

@@ -12,8 +12,11 @@ from thrice.text import one_line
 Entry = dict[str, Any]
 
 PATTERNS, MISTAKES, SUCCESSES = KINDS = ("patterns", "mistakes", "successes")
+TYPED = "prompt"  # the `source` of an instruction that was typed to an agent
+LEAST_SESSIONS = 2  # in which a mined fix must hold
 UNKNOWN_PROJECT = "unknown"
 _SINGULAR = {"pattern": PATTERNS, "mistake": MISTAKES, "success": SUCCESSES}
+_PROHIBITION = re.compile(r"(?i)\W*(?:(?:no|please)\W+)*(?:(?:never|don.?t|do not|avoid|stop)\b|不要|禁止)")
 
 
 class Project(NamedTuple):
@@ -61,6 +64,31 @@ def is_entry(value: object) -> bool:
     )
 
 
+def is_prohibition(text: str) -> bool:
+    return _PROHIBITION.match(text) is not None
+
+
+def doubt_about(entry: Entry) -> str:
+    """Why no agent is told this learning unasked, or "". Only a mined fix has to earn trust."""
+    if "fix" not in entry or entry.get("confirmed"):
+        return ""
+    if entry.get("contradicted"):
+        return "later calls contradict it"
+    sessions = entry.get("sessions")
+    return (
+        "" if isinstance(sessions, int) and sessions >= LEAST_SESSIONS else "not seen to hold in two sessions"
+    )
+
+
+def is_local(entry: Entry) -> bool:
+    """An instruction typed in one project may be wrong in the next, so it stays there."""
+    return entry.get("source") == TYPED and not entry.get("confirmed")
+
+
+def last_seen(entry: Entry) -> str:
+    return str(entry.get("last_seen") or entry.get("timestamp", ""))
+
+
 def fingerprint(text: str) -> str:
     """MD5 of the text without its case, spacing, code marks or final stop."""
     plain = unicodedata.normalize("NFKC", text).casefold().replace("`", "").replace("’", "'")
@@ -85,7 +113,7 @@ def projects_of(entry: Entry) -> list[str]:
 
 
 def absorb(kept: Entry, duplicate: Entry) -> None:
-    """Remembers who else saw a learning, and any field that only the duplicate has."""
+    """Remembers who else saw a learning and when, and any field that only the duplicate has."""
     projects = list(dict.fromkeys(projects_of(kept) + projects_of(duplicate)))
     if len(projects) > 1:
         kept["projects"] = projects
@@ -93,5 +121,8 @@ def absorb(kept: Entry, duplicate: Entry) -> None:
         known = strings(kept.get(key))
         if added := [item for item in strings(duplicate.get(key)) if item not in known]:
             kept[key] = known + added
+    if last_seen(duplicate) > last_seen(kept) and "fix" not in kept:
+        kept["last_seen"] = last_seen(duplicate)
     for key, value in duplicate.items():
-        kept.setdefault(key, value)
+        if key not in ("source", "fix"):  # what a person gave stays theirs
+            kept.setdefault(key, value)

@@ -1,18 +1,25 @@
 """Turns sessions into learnings, and finds the fixes that deserve a solution."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from thrice.lessons.entries import KINDS, MISTAKES, PATTERNS, SUCCESSES, Entry, Project, new_entry
+from thrice.lessons.entries import (
+    KINDS,
+    MISTAKES,
+    PATTERNS,
+    SUCCESSES,
+    TYPED,
+    Entry,
+    Project,
+    is_prohibition,
+    new_entry,
+)
 from thrice.lessons.fixes import Lesson, lesson_from
-from thrice.lessons.stack import LANGUAGES, technologies_in
-from thrice.lessons.topics import categorise
+from thrice.lessons.words import categorise
 from thrice.model.activity import Activity, Fix
 from thrice.text import one_line
 
 MAX_CORRECTION_CHARACTERS = 300
-_PROHIBITION = re.compile(r"(?i)\W*(?:(?:no|please)\W+)*(?:never|don.?t|do not|avoid|stop)\b")
 
 
 @dataclass
@@ -28,8 +35,8 @@ def extract(activities: Iterable[Activity]) -> Findings:
         project = Project.at(activity.project)
         for ts, said in activity.corrections:
             text = one_line(said, MAX_CORRECTION_CHARACTERS)
-            entry = new_entry(text, project, categorise(text), ts, stack=_languages(activity.edited))
-            findings.learnings[MISTAKES if _PROHIBITION.match(text) else PATTERNS].append(entry)
+            entry = new_entry(text, project, categorise(text), ts, source=TYPED)
+            findings.learnings[MISTAKES if is_prohibition(text) else PATTERNS].append(entry)
         for fix in activity.fixes:
             fixes.setdefault((project, fix._replace(ts="")), fix)
     lessons = [(lesson, project) for (project, _), fix in fixes.items() if (lesson := lesson_from(fix))]
@@ -42,8 +49,3 @@ def extract(activities: Iterable[Activity]) -> Findings:
             entry = new_entry(lesson.description, project, lesson.category, lesson.fix.ts, **marks)
             findings.learnings[MISTAKES if lesson.fix.is_trap else SUCCESSES].append(entry)
     return findings
-
-
-def _languages(paths: list[str]) -> list[str]:
-    endings = {"a." + path.rpartition(".")[2] for path in paths}
-    return sorted(technologies_in(" ".join(endings)) & LANGUAGES)

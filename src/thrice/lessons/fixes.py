@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from thrice.identity.technologies import named_in
 from thrice.lessons.entries import fingerprint
-from thrice.lessons.stack import technologies_in
-from thrice.lessons.topics import categorise, keywords
+from thrice.lessons.words import categorise, keywords
 from thrice.model.activity import Fix
 from thrice.text import join_words, one_line
 
@@ -68,7 +68,7 @@ class Lesson(NamedTuple):
     def technologies(self) -> set[str]:
         """From the command, and from the endings of the files that cured it."""
         endings = " ".join("a." + path.rpartition(".")[2] for path in self.fix.edited)
-        return technologies_in(f"{_PATH.sub('', self.title + ' ' + self.prevention)} {endings}")
+        return named_in(f"{_PATH.sub('', self.title + ' ' + self.prevention)} {endings}")
 
     @property
     def root_cause(self) -> str:

@@ -7,14 +7,14 @@ from typing import Any
 
 from thrice.errors import UserError
 from thrice.lessons.entries import KINDS, UNKNOWN_PROJECT, Entry, fingerprint, is_entry, kind_named
-from thrice.lessons.jsonl import VERSION, check_version, read_page
+from thrice.lessons.learning_files import VERSION, check_version, parse_learnings
 from thrice.lessons.solution import Solution, parse_solution, read_solution_text
-from thrice.lessons.solutions import SolutionStore
-from thrice.lessons.topics import GENERAL, categorise, known_category
+from thrice.lessons.solution_store import SolutionStore
+from thrice.lessons.words import GENERAL, categorise, known_category
 from thrice.privacy.redact import Redactor
 from thrice.times import to_stamp
 from thrice.workspace.files import read_text
-from thrice.workspace.jsonlines import salvage
+from thrice.workspace.jsonlines import parse_values
 
 _UTC_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z")
 _FIELDS = ("description", "project", "category", "timestamp")
@@ -63,7 +63,7 @@ def import_solutions(store: SolutionStore, solutions: list[Solution]) -> int:
 
 def _read_export(path: Path, bundle: Bundle, redact: Redactor) -> None:
     try:
-        values = salvage(read_text(path).encode(errors="replace"))
+        values = parse_values(read_text(path))
     except ValueError as error:
         raise UserError(f"Cannot import {path}: {error}.", hint=_SOURCES) from None
     export = values[0] if len(values) == 1 and isinstance(values[0], dict) else {}
@@ -77,9 +77,10 @@ def _read_export(path: Path, bundle: Bundle, redact: Redactor) -> None:
 
 
 def _read_lines(path: Path, kind: str, bundle: Bundle, redact: Redactor) -> None:
-    page = read_page(path)
-    bundle.skipped += [f"Line {number} of {path} is not a learning." for number in page.damaged]
-    for entry in page.entries:
+    contents = parse_learnings(re.sub(rb"(?m)(?<=\}),[ \t\r]*$", b"", path.read_bytes()), foreign=True)
+    check_version(contents.header, path)
+    bundle.skipped += [f"Line {number} of {path} is not a learning." for number in contents.damaged]
+    for entry in contents.entries:
         bundle.take(kind, entry, f"An entry of {path}", redact)
 
 

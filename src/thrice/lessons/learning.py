@@ -1,31 +1,31 @@
 """Learning from sessions, and adding, finding and importing lessons."""
 
-from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from thrice.errors import UserError
+from thrice.identity.technologies import languages_among, project_stack
 from thrice.lessons.compounding import compound
 from thrice.lessons.continuity import continuity_files, parse_continuity
 from thrice.lessons.entries import (
     KINDS,
     UNKNOWN_PROJECT,
     Project,
+    doubt_about,
     new_entry,
     parse_kind,
     projects_of,
     strings,
 )
 from thrice.lessons.extraction import Findings, extract
-from thrice.lessons.ledger import Ledger
-from thrice.lessons.recent import Recent
+from thrice.lessons.learning_store import LearningStore, Origin
+from thrice.lessons.mark_files import MarkFile
+from thrice.lessons.recent_work import RecentWork
 from thrice.lessons.search import search_learnings
 from thrice.lessons.sharing import Withheld, other_project_shares, project_of
-from thrice.lessons.solutions import SolutionStore
-from thrice.lessons.stack import LANGUAGES, project_stack, technologies_in
-from thrice.lessons.store import LearningStore, Origin
-from thrice.lessons.topics import categorise
+from thrice.lessons.solution_store import SolutionStore
+from thrice.lessons.words import categorise
 from thrice.model.activity import Activity
 from thrice.privacy.redact import Redactor
 from thrice.text import one_line
@@ -37,6 +37,7 @@ from thrice.workspace.settings import load_settings
 from thrice.workspace.user import user_store
 
 MAX_DESCRIPTION_CHARACTERS = 2000
+MAX_CATEGORY_CHARACTERS = 40
 
 
 class Learned(NamedTuple):
@@ -56,10 +57,14 @@ def learn_lessons(workspace: Workspace, activities: list[Activity]) -> Learned:
     store = LearningStore()
     if not store.settings.enabled:
         return Learned()
-    project, shares, recent = project_of(workspace), load_settings(workspace).share_lessons, Recent(workspace)
+    project, shares, recent = (
+        project_of(workspace),
+        load_settings(workspace).share_lessons,
+        RecentWork(workspace),
+    )
     Withheld().record(project, shares)
     if own := [activity for activity in activities if activity.project == project.path]:
-        recent.note(own, _tools(own))
+        recent.note(own)
     learned = Learned()
     if shares:
         others = {activity.project for activity in activities} - {project.path}
@@ -88,16 +93,16 @@ def relearn(workspace: Workspace | None, logged: list[Activity]) -> Learned:
 def _compound_stored(store: LearningStore, findings: Findings, *, regroup: bool = True) -> int:
     """Makes solutions from the stored learnings, and from the fixes behind them."""
     withheld, redact = Withheld(), Redactor()
-    learnings = {kind: store.shelf(kind) for kind in KINDS}
-    kept = {str(entry["fix"]) for shelf in learnings.values() for entry in shelf.everything if "fix" in entry}
+    learnings = {kind: store.files(kind) for kind in KINDS}
+    kept = {str(entry["fix"]) for files in learnings.values() for entry in files.everything if "fix" in entry}
     lessons = [found for key, found in findings.lessons.items() if key in kept]
     shared = {
         kind: [
             entry
-            for entry in shelf.active
+            for entry in files.active
             if not withheld.hides(projects_of(entry), strings(entry.get("repositories")))
         ]
-        for kind, shelf in learnings.items()
+        for kind, files in learnings.items()
         if regroup
     }
     return compound(SolutionStore(), lessons, shared, redact, stamp(now()))
@@ -110,14 +115,14 @@ def add_learning(
     kind, store = parse_kind(kind), LearningStore()
     store.require_enabled()
     redact = redactor_for(workspace)
-    text = one_line(redact(description), MAX_DESCRIPTION_CHARACTERS)
+    text = _given(redact(description), "learning", MAX_DESCRIPTION_CHARACTERS)
     if not text:
         raise UserError("The learning is empty.", hint="Say what you learned, in a sentence.")
     source, stack = Project.at(one_line(redact(project)) or UNKNOWN_PROJECT), []
     if workspace and not project:
         source, stack = project_of(workspace), _languages(workspace)
         Withheld().record(source, load_settings(workspace).share_lessons)
-    category = one_line(redact(category), 40).lower() or categorise(text)
+    category = _given(redact(category), "category", MAX_CATEGORY_CHARACTERS).lower() or categorise(text)
     return (
         store.add({kind: [new_entry(text, source, category, stamp(now()), stack=stack)]}, Origin.PERSON) > 0
     )
@@ -133,7 +138,7 @@ def search_lessons(text: str, limit: int = 10) -> list[dict[str, Any]]:
         if not withheld.hides(solution.projects, solution.items("repositories"), wholly=False)
     ]
     found += [
-        entry | {"type": kind}
+        entry | {"type": kind, "doubt": doubt_about(entry) or None}
         for kind, entry in search_learnings(LearningStore(), text)
         if not withheld.hides(projects_of(entry), strings(entry.get("repositories")))
     ]
@@ -167,7 +172,15 @@ def redactor_for(workspace: Workspace | None) -> Redactor:
     return Redactor(load_settings(workspace).redact if workspace else ())
 
 
-def _add_continuity(findings: Findings, workspace: Workspace, recent: Recent, store: LearningStore) -> None:
+def _given(text: str, what: str, limit: int) -> str:
+    if len(line := " ".join(text.split())) > limit:
+        raise UserError(f"The {what} is over {limit:,} characters.", hint="Shorten it.")
+    return line
+
+
+def _add_continuity(
+    findings: Findings, workspace: Workspace, recent: RecentWork, store: LearningStore
+) -> None:
     texts = [read_text(path) for path in continuity_files(workspace.root)]
     digest = sha256("\0".join([str(store.directory), *texts]).encode()).hexdigest()
     if not texts or (recent.has_read("continuity", digest) and store.directory.exists()):
@@ -175,23 +188,18 @@ def _add_continuity(findings: Findings, workspace: Workspace, recent: Recent, st
     redact, project, stack = redactor_for(workspace), project_of(workspace), _languages(workspace)
     # Whole files are redacted, since a private key spans several lines.
     for kind, said in (item for text in texts for item in parse_continuity(redact(text))):
-        text = one_line(redact(said), MAX_DESCRIPTION_CHARACTERS)
+        text = " ".join(redact(said).split())
         findings.learnings[kind].append(new_entry(text, project, categorise(text), stamp(now()), stack=stack))
     recent.mark_read("continuity", digest)
 
 
-def _tools(activities: Iterable[Activity]) -> set[str]:
-    programs = {command.partition(" ")[0] for activity in activities for command in activity.commands}
-    return technologies_in(" ".join(programs)) - LANGUAGES
-
-
 def _languages(workspace: Workspace) -> list[str]:
-    return sorted(project_stack(workspace.root) & LANGUAGES)
+    return sorted(languages_among(project_stack(workspace.root)))
 
 
 def _loki_folder() -> Path:
     return Path.home() / ".loki"
 
 
-def _imports() -> Ledger:
-    return Ledger(user_store() / "imported.json")
+def _imports() -> MarkFile:
+    return MarkFile(user_store() / "imported.json")

@@ -1,20 +1,27 @@
-"""Chooses the lessons that are worth an agent's attention, best first."""
+"""Chooses the lessons that an agent can trust and that are worth its attention, best first."""
 
 import re
-from itertools import islice
 from typing import NamedTuple
 
-from thrice.lessons.entries import MISTAKES, PATTERNS, SUCCESSES, identities
-from thrice.lessons.recent import Recent
+from thrice.lessons.entries import (
+    MISTAKES,
+    PATTERNS,
+    SUCCESSES,
+    TYPED,
+    Entry,
+    doubt_about,
+    identities,
+    is_local,
+    is_prohibition,
+    last_seen,
+)
+from thrice.lessons.learning_store import LearningStore
 from thrice.lessons.relevance import Situation, Subject
-from thrice.lessons.sharing import Withheld, project_of
+from thrice.lessons.sharing import Withheld
 from thrice.lessons.solution import Solution
-from thrice.lessons.solutions import SolutionStore
-from thrice.lessons.stack import project_stack
-from thrice.lessons.store import LearningStore
-from thrice.lessons.topics import keywords, words_of
-from thrice.workspace.clock import now
-from thrice.workspace.paths import Workspace
+from thrice.lessons.solution_store import SolutionStore
+from thrice.lessons.words import keywords, words_of
+from thrice.mining.reversals import Instructions
 
 TOP_SOLUTIONS = 3
 TOP_LEARNINGS = 5
@@ -23,74 +30,97 @@ _FAR_BEHIND = 0.4  # of the best score for a task
 _RESTATED = 0.7  # share of a lesson's keywords
 
 
-class Observation(NamedTuple):
+class Lesson(NamedTuple):
     text: str
     solution: str = ""  # its id, if it is one
 
 
-def recall(workspace: Workspace | None, task: str, rules: list[str]) -> list[Observation]:
-    store = LearningStore()
-    if not store.settings.enabled:
-        return []
-    learnings, solutions = store.active(), SolutionStore().all()
-    if not solutions and not any(learnings.values()):
-        return []
-    situation, withheld = _situation(workspace, task), Withheld()
-    ruled = [set(words_of(rule)) for rule in rules]
+class TrustedLessons:
+    def __init__(self, situation: Situation) -> None:
+        store = LearningStore()
+        self._situation, self._withheld = situation, Withheld()
+        self._solutions = SolutionStore().all() if store.settings.enabled else []
+        self._learnings = [
+            (kind, entry)
+            for kind, entries in (store.active() if store.settings.enabled else {}).items()
+            for entry in entries
+            if not doubt_about(entry) and (not is_local(entry) or situation.owns_learning(entry))
+        ]
 
-    def score(subject: Subject, *, mixed: bool = False) -> float:
-        hidden = withheld.hides(subject.projects, subject.repositories, wholly=not mixed)
-        return 0 if hidden and not situation.owns(subject) else situation.score(subject)
+    def instructions(self) -> list[tuple[str, str]]:
+        """The time and text of each learning that says what to do, and so can be reversed.
 
-    ranked = [(score(Subject.of_solution(solution), mixed=True), solution) for solution in solutions]
-    ranked.sort(key=lambda item: (item[0], *_merit(item[1])), reverse=True)
-    floor = _FAR_BEHIND * ranked[0][0] if ranked and task else 0
-    fitting = (
-        solution for found, solution in ranked if found > floor and not _is_ruled(solution.summary, ruled)
-    )
-    best = list(islice(fitting, TOP_SOLUTIONS))
-    observations = [_solution_observation(solution) for solution in best]
+        Another project's sort first, so that they never reverse what was said here.
+        """
+        return [
+            (f"{'' if self._situation.owns_learning(entry) else ' '}{last_seen(entry)}", entry["description"])
+            for kind, entry in self._learnings
+            if "fix" not in entry and (kind == PATTERNS or is_prohibition(entry["description"]))
+        ]
 
-    scored = [
-        (found, str(entry.get("timestamp")), kind, entry)
-        for kind, entries in learnings.items()
-        for entry in entries
-        if (found := score(Subject.of_learning(entry)))
-    ]
-    floor = _FAR_BEHIND * max(item[0] for item in scored) if scored and task else 0
-    told = {mark for solution in best for mark in solution.items("evidence")}
-    for found, _, kind, entry in sorted(scored, key=lambda item: item[:2], reverse=True):
-        if found <= floor or len(observations) == len(best) + TOP_LEARNINGS:
-            break
-        if told.isdisjoint(marks := identities(entry)) and not _is_ruled(entry["description"], ruled):
-            told.update(marks)
-            source = f" in {entry['project']}" if entry.get("project") else ""
-            observations.append(Observation(f"{_LABELS[kind]}{source}: {entry['description']}"))
-    return observations
+    def best(self, already_told: list[str], instructions: Instructions) -> list[Lesson]:
+        told = [set(words_of(text)) for text in already_told]
+        lessons: list[Lesson] = []
+        covered: set[str] = set()
+        entries = {mark: entry for _, entry in self._learnings for mark in identities(entry)}
+        for solution in self._ranked_solutions():
+            if len(lessons) == TOP_SOLUTIONS:
+                break
+            # What thrice made of learnings is only as good as they still are.
+            sources = [] if solution.text("imported") else solution.items("evidence")
+            texts = (entries[mark]["description"] if mark in entries else None for mark in sources)
+            is_current = all(text and instructions.what_stands(text) == text for text in texts)
+            if is_current and not _is_told(solution.summary, told):
+                covered.update(sources)
+                lessons.append(
+                    Lesson(_line("Solution", solution.text("source_project"), solution.summary), solution.id)
+                )
+        most = len(lessons) + TOP_LEARNINGS
+        for kind, entry in self._ranked_learnings():
+            if len(lessons) == most:
+                break
+            text = instructions.what_stands(entry["description"])
+            if text and covered.isdisjoint(identities(entry)) and not _is_told(text, told):
+                covered.update(identities(entry))
+                label = (
+                    "Instruction"
+                    if entry.get("source") == TYPED
+                    else "Fix"
+                    if "fix" in entry
+                    else _LABELS[kind]
+                )
+                lessons.append(Lesson(_line(label, entry.get("project"), text)))
+        return lessons
+
+    def _ranked_solutions(self) -> list[Solution]:
+        scored = [(self._score(Subject.of_solution(one), mixed=True), one) for one in self._solutions]
+        scored.sort(
+            key=lambda item: (item[0], item[1].number("confidence"), item[1].text("created")), reverse=True
+        )
+        return [solution for score, solution in scored if score > self._floor(scored[0][0])]
+
+    def _ranked_learnings(self) -> list[tuple[str, Entry]]:
+        scored = [(self._score(Subject.of_learning(one[1])), one) for one in self._learnings]
+        scored.sort(key=lambda item: (item[0], last_seen(item[1][1])), reverse=True)
+        return [learning for score, learning in scored if score > self._floor(scored[0][0])]
+
+    def _score(self, subject: Subject, *, mixed: bool = False) -> float:
+        hidden = self._withheld.hides(subject.projects, subject.repositories, wholly=not mixed)
+        return 0 if hidden and not self._situation.owns(subject) else self._situation.score(subject)
+
+    def _floor(self, best: float) -> float:
+        return _FAR_BEHIND * best if self._situation.has_task else 0
 
 
-def _situation(workspace: Workspace | None, task: str) -> Situation:
-    if workspace is None:
-        return Situation(task, None, set(), [])
-    recent = Recent(workspace)
-    stack = project_stack(workspace.root) | recent.tools()
-    return Situation(task, project_of(workspace), stack, recent.errors(now()))
+def _line(label: str, project: object, text: str) -> str:
+    return f"{label} in {project}: {text}" if project else f"{label}: {text}"
 
 
-def _merit(solution: Solution) -> tuple[float, bool, str]:
-    return solution.number("confidence"), bool(solution.text("root_cause")), solution.text("created")
-
-
-def _is_ruled(text: str, rules: list[set[str]]) -> bool:
+def _is_told(text: str, told: list[set[str]]) -> bool:
     if len(commands := re.findall(r"`([^`]+)`", text)) > 1:
         # A rule words a trap in its own way, but it has to name the difference between the two commands.
         failed, worked = set(words_of(commands[0])), set(words_of(commands[-1]))
-        if failed != worked and any(failed ^ worked <= rule and failed & worked & rule for rule in rules):
+        if failed != worked and any(failed ^ worked <= words and failed & worked & words for words in told):
             return True
-    words = set(keywords(text))
-    return len(words) > 1 and any(len(words & rule) >= _RESTATED * len(words) for rule in rules)
-
-
-def _solution_observation(solution: Solution) -> Observation:
-    source = f" in {solution.text('source_project')}" if solution.text("source_project") else ""
-    return Observation(f"Solution{source}: {solution.summary}", solution.id)
+    telling = set(keywords(text))
+    return len(telling) > 1 and any(len(telling & words) >= _RESTATED * len(telling) for words in told)

@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from thrice.identity.technologies import languages_among, named_in, spelled
 from thrice.lessons.entries import Entry, Project, projects_of, strings
+from thrice.lessons.recent_work import RecentWork
+from thrice.lessons.sharing import project_of
 from thrice.lessons.solution import Solution
-from thrice.lessons.stack import fits, technologies_in, technologies_tagged
-from thrice.lessons.topics import category_of, keywords
-from thrice.text import stem
+from thrice.lessons.words import category_of, keywords, stem_of
+from thrice.workspace.clock import now
+from thrice.workspace.paths import Workspace
 
-_PREFIX = 3  # words with one stem start alike, which spares stemming all the others
 _SHORT_TASK = 3
 _SAME_ERROR = 0.6  # share of the shorter text's keywords
 
@@ -21,49 +23,61 @@ class Subject(NamedTuple):
     tags: list[str]
     symptoms: list[str]
     technologies: set[str]  # that it names
-    source_stack: list[str]  # the languages of the projects that it came from
+    source_stack: set[str]  # the languages of the projects that it came from
     projects: list[str]
     repositories: list[str]
     is_narrow: bool  # fits only someone who meets the same error
 
     @classmethod
+    def of_text(cls, text: str, tags: list[str]) -> "Subject":
+        """For what the person stated, which belongs to no project and so is foreign to none."""
+        return cls(text, tags, [], named_in(text), set(), [], [], False)
+
+    @classmethod
     def of_learning(cls, entry: Entry) -> "Subject":
         text = entry["description"]
-        sources = (strings(entry.get("stack")), projects_of(entry), strings(entry.get("repositories")))
+        sources = (
+            spelled(strings(entry.get("stack"))),
+            projects_of(entry),
+            strings(entry.get("repositories")),
+        )
         narrow = bool(entry.get("narrow"))
-        return cls(text, strings(entry.get("category")), [], technologies_in(text), *sources, narrow)
+        return cls(text, strings(entry.get("category")), [], named_in(text), *sources, narrow)
 
     @classmethod
     def of_solution(cls, solution: Solution) -> "Subject":
         tags = solution.items("tags")
-        technologies = technologies_tagged(tags) | technologies_in(solution.title)
-        sources = (solution.items("stack"), solution.projects, solution.items("repositories"))
+        technologies = spelled(tags) | named_in(solution.title)
+        sources = (spelled(solution.items("stack")), solution.projects, solution.items("repositories"))
         narrow = bool(solution.fields.get("narrow"))
         return cls(solution.title, tags, solution.items("symptoms"), technologies, *sources, narrow)
 
 
 class Situation:
     def __init__(self, task: str, project: Project | None, stack: set[str], errors: list[str]) -> None:
-        self.project = project
+        self.project, self.stack = project, stack
         self._task_words = keywords(task)
-        self._has_task = bool(task.strip())
-        self._task_technologies = technologies_in(task)
-        self._stems = {stem(word) for word in self._task_words}
-        self._prefixes = {word[:_PREFIX] for word in self._task_words}
+        self.has_task = bool(task.strip())
+        self._task_technologies = named_in(task)
+        self._stems = {stem_of(word) for word in self._task_words}
         self._stack = stack | self._task_technologies
         self._errors = [words for error in errors if len(words := set(keywords(error))) > 1]
 
     def owns(self, subject: Subject) -> bool:
         return self.project is not None and self.project.is_among(subject.projects, subject.repositories)
 
+    def owns_learning(self, entry: Entry) -> bool:
+        paths = strings(entry.get("repositories"))
+        return self.project is not None and self.project.is_among(projects_of(entry), paths)
+
     def score(self, subject: Subject) -> float:
-        return self._for_task(subject) if self._has_task else self._for_project(subject)
+        return self._for_task(subject) if self.has_task else self._for_project(subject)
 
     def _for_task(self, subject: Subject) -> float:
         tags, symptoms, text = map(self._shared, (subject.tags, subject.symptoms, [subject.text]))
         named = subject.technologies & self._task_technologies
         shared = tags | symptoms | text
-        familiar = self.owns(subject) or not (subject.technologies and self._stack)
+        familiar = self.owns(subject) or not (subject.technologies and self._stack and subject.projects)
         foreign = not familiar and self._stack.isdisjoint(subject.technologies)
         # One word in common is chance, unless it is a subject or nearly the whole task.
         telling = tags or named or len(self._stems) <= _SHORT_TASK or self._is_a_subject(shared)
@@ -76,7 +90,9 @@ class Situation:
         if subject.is_narrow and not met_lately:
             return 0
         if subject.technologies:
-            related = 2.0 * fits(subject.technologies, self._stack)
+            # A lesson about Django does not fit every Python project: tools count before languages.
+            tools = subject.technologies - languages_among(subject.technologies)
+            related = 2.0 * (not self._stack.isdisjoint(tools or subject.technologies))
         else:
             related = 1.0 * (not self._stack.isdisjoint(subject.source_stack))
         return 5 * bool(met_lately) + 2 * self.owns(subject) + related
@@ -88,8 +104,17 @@ class Situation:
         )
 
     def _shared(self, texts: Iterable[str]) -> set[str]:
-        words = keywords(" ".join(texts))
-        return self._stems.intersection(stem(word) for word in words if word[:_PREFIX] in self._prefixes)
+        return self._stems.intersection(map(stem_of, keywords(" ".join(texts))))
 
     def _is_a_subject(self, stems: set[str]) -> bool:
-        return any(category_of(word) and stem(word) in stems for word in self._task_words)
+        """Chinese and Japanese have no list of subjects, so there any keyword is one."""
+        return any(
+            (category_of(word) or word >= "\u3040") and stem_of(word) in stems for word in self._task_words
+        )
+
+
+def situation_in(workspace: Workspace | None, task: str) -> Situation:
+    if workspace is None:
+        return Situation(task, None, set(), [])
+    recent = RecentWork(workspace)
+    return Situation(task, project_of(workspace), recent.stack(), recent.errors(now()))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from thrice.errors import UserError
 from thrice.lessons.entries import Project
-from thrice.lessons.ledger import Ledger
+from thrice.lessons.mark_files import MarkFile
 from thrice.privacy.redact import Redactor
 from thrice.workspace.locks import locked
 from thrice.workspace.paths import Workspace, find_workspace
@@ -30,14 +30,14 @@ def other_project_shares(path: str) -> bool:
 
 class Withheld:
     def __init__(self) -> None:
-        self._ledger = Ledger(user_store() / "withheld.json")
-        self._projects = [Project.at(path) for path in self._ledger.read()]
+        self._file = MarkFile(user_store() / "withheld.json")
+        self._projects = [Project.at(path) for path in self._file.read()]
 
     def record(self, project: Project, shares: bool) -> None:
         if shares == (project in self._projects):
-            with locked(self._ledger.path.with_suffix(".lock")):
-                paths = self._ledger.read()
-                self._ledger.write(paths - {project.path} if shares else paths | {project.path})
+            with locked(self._file.path.with_suffix(".lock")):
+                paths = self._file.read()
+                self._file.write(paths - {project.path} if shares else paths | {project.path})
 
     def hides(self, names: Iterable[str], paths: list[str], *, wholly: bool = True) -> bool:
         """A learning is free once a sharing project has seen it too. A solution may mix sources."""

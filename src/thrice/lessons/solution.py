@@ -5,13 +5,11 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import yaml
-
 from thrice.errors import UserError
 from thrice.lessons.entries import strings
-from thrice.lessons.topics import GENERAL, known_category
+from thrice.lessons.words import GENERAL, known_category
 from thrice.workspace.files import read_text
-from thrice.workspace.yamltext import split_frontmatter
+from thrice.workspace.yamltext import join_frontmatter, split_frontmatter
 
 MAX_SOLUTION_BYTES = 2**20
 _SECTION = r"(?ims)^##[ \t]*{}[ \t]*$(.*?)(?=^##[ \t]|\Z)"
@@ -68,10 +66,7 @@ class Solution(NamedTuple):
         return " ".join(f"{self.title}{shown}. {prevention and prevention.rstrip('.') + '.'} {cure}".split())
 
     def render(self) -> str:
-        """With libyaml where it is installed: a first scan writes dozens."""
-        dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-        frontmatter = yaml.dump(self.fields, Dumper=dumper, sort_keys=False, allow_unicode=True, width=10**6)
-        return f"---\n{frontmatter}---\n{self.body}"
+        return join_frontmatter(self.fields, self.body)
 
     def as_json(self) -> dict[str, Any]:
         sections = {"solution": self.section("Solution"), "context": self.section("Context")}

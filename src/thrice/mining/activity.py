@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Container
 
-from thrice.mining.detectors.stated_rules import corrections_in
+from thrice.mining.detectors.traps import corrections_in
 from thrice.mining.findings import Work
+from thrice.mining.knowledge import OPTIONAL_RUN
 from thrice.mining.repairs import Repair
+from thrice.mining.steps.episodes import prompt_text
 from thrice.mining.steps.errors import BLIP
+from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role
-from thrice.mining.steps.turns import prompt_text
-from thrice.model.activity import Activity, Fix
+from thrice.model.activity import Activity, Fix, Ran
 from thrice.model.events import EDIT, OK, PROMPT, Event
 from thrice.text import one_line
 
@@ -30,7 +32,7 @@ def _digest(work: Work, project: str, events: list[Event], repairs: list[Repair]
     first = events[0]
     steps = [step for event in events for step in work.reader.by_event.get(event.id, ())]
     prompts = [(event.ts, prompt_text(event)) for event in events if event.event == PROMPT]
-    doing = (step for step in steps if step.command and step.outcome == OK and step.role is not Role.LOOKING)
+    doing = (step for step in steps if step.outcome == OK and step.role is not Role.LOOKING)
     if first.project:
         project = first.project if first.root else work.reader.roots.project_of(first)
     return Activity(
@@ -39,11 +41,21 @@ def _digest(work: Work, project: str, events: list[Event], repairs: list[Repair]
         ts=events[-1].ts,
         prompts=prompts,
         corrections=[(ts, rule) for ts, text in prompts for rule in corrections_in(text)],
-        commands=list(dict.fromkeys(step.text[:200].partition("\n")[0] for step in doing)),
+        commands=list(dict.fromkeys(filter(None, map(_ran, doing)))),
         edited=list(dict.fromkeys(step.path for step in steps if step.event.event == EDIT)),
         fixes=[_fix(repair) for repair in repairs if _is_verified(repair)],
         errors=list(dict.fromkeys(repair.error for repair in repairs if repair.error)),
     )
+
+
+def _ran(step: Step) -> Ran | None:
+    if not (step.command and step.reading and step.key):
+        return None
+    words = tuple(step.command.words)
+    runners, named = words[: step.reading.start], step.key.split()
+    if named[0] in OPTIONAL_RUN and len(named) > 1:  # `pnpm vitest` runs Vitest
+        runners += (named.pop(0),)
+    return Ran(named[0].rpartition("/")[2], step.key, words, runners)
 
 
 def _is_verified(repair: Repair) -> bool:

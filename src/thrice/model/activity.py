@@ -3,6 +3,15 @@
 from typing import NamedTuple
 
 
+class Ran(NamedTuple):
+    """One command, as mining read it."""
+
+    program: str  # without its folder, and behind any runner
+    key: str  # program and subcommands, such as "cargo test"
+    words: tuple[str, ...]  # as they were written
+    runners: tuple[str, ...] = ()  # the words before the program, such as `uv run`
+
+
 class Fix(NamedTuple):
     """A verified fix: a command failed, something changed, and it passed."""
 
@@ -23,7 +32,7 @@ class Activity(NamedTuple):
     ts: str  # of the latest event
     prompts: list[tuple[str, str]]  # time and text of what the person typed
     corrections: list[tuple[str, str]]  # time and text of standing instructions ("never use …")
-    commands: list[str]  # distinct commands that succeeded and did more than look around
+    commands: list[Ran]  # distinct commands that succeeded and did more than look around
     edited: list[str]  # distinct paths, relative to the repository
     fixes: list[Fix]
     errors: list[str]  # distinct error lines of the failures that were mended

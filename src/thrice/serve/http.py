@@ -16,8 +16,8 @@ from starlette.routing import Route
 from thrice.errors import UserError
 from thrice.lessons.entries import is_entry, kind_named
 from thrice.lessons.learning import add_learning
+from thrice.lessons.learning_store import LearningStore
 from thrice.lessons.search import search_learnings
-from thrice.lessons.store import LearningStore
 from thrice.privacy.redact import Redactor
 from thrice.serve.guard import Guard
 from thrice.text import printable
@@ -74,7 +74,7 @@ def _stats(request: Request) -> JSONResponse:
 
 def _entries(request: Request) -> JSONResponse:
     kind, (limit, offset) = _kind(request), _paging(request)
-    entries = LearningStore().shelf(kind).active
+    entries = LearningStore().files(kind).active
     page = entries[offset : offset + limit]
     return _redacted({"type": kind, "entries": page, "total": len(entries), "limit": limit, "offset": offset})
 

@@ -1,97 +1,79 @@
-"""Reads what a piece of prose says about the terms in the vocabulary."""
+"""Reads what a piece of prose says about technologies."""
 
 import re
 from collections.abc import Iterator
-from itertools import repeat
 
-from thrice.identity.language.sentences import bare_words, has_capital_run, sentences_of, tokens_of
-from thrice.identity.language.spotting import Spot, find_terms, word_at
+from thrice.identity.language.names import Doubt, Name, all_names, vocabulary_names
+from thrice.identity.language.sentences import sentences_of, tokens_of
 from thrice.identity.language.stance import stances
 from thrice.identity.records import LANGUAGES, TERMINOLOGY, USES, Mention
 from thrice.identity.vocabulary import Vocabulary
 
 _CAPITALS = re.compile(r"[A-Z](?<![\w./$\[<=|-][A-Z])[A-Z]{2,4}(?![\w/=\]>|-]|\.\w)")
+_FIELDS = ("business", "customers", "domain", "industry", "platform", "product", "sector")
 _PURPOSE_REACH = 6
-_BATCH = 250
-
-Quoted = tuple[str, Mention]
 
 
 def read_mentions(text: str, vocabulary: Vocabulary) -> list[Mention]:
-    return next(mentions_in_each([text], vocabulary))
+    """One mention for each name in a memory. Where it disagrees with itself, its last word counts."""
+    found: dict[str, Mention] = {}
+    for _, mention in quoted_mentions(text, vocabulary, learn_names=True):
+        earlier = found.get(mention.name)
+        if earlier and earlier.stance == mention.stance:
+            mention = mention._replace(details=tuple(dict.fromkeys(earlier.details + mention.details)))
+        found[mention.name] = mention
+    return list(found.values())
 
 
-def mentions_in_each(texts: list[str], vocabulary: Vocabulary) -> Iterator[list[Mention]]:
-    """One mention for each term of a text. Where a text disagrees with itself, its last word counts."""
-    for start in range(0, len(texts), _BATCH):
-        for quoted in quoted_mentions(texts[start : start + _BATCH], vocabulary):
-            found: dict[str, Mention] = {}
-            for _, mention in quoted:
-                earlier = found.get(mention.name)
-                if earlier and earlier.stance == mention.stance:
-                    details = tuple(dict.fromkeys(earlier.details + mention.details))
-                    mention = mention._replace(details=details)
-                found[mention.name] = mention
-            yield list(found.values())
+def quoted_mentions(text: str, vocabulary: Vocabulary, *, learn_names: bool) -> Iterator[tuple[str, Mention]]:
+    """Every mention, with its sentence. Without `learn_names`, only known terms and acronyms count."""
+    earlier = None
+    for sentence in sentences_of(text):
+        tokens = tokens_of(sentence)
+        names = all_names(tokens, vocabulary) if learn_names else vocabulary_names(tokens, vocabulary)
+        words = [token.lower() for token in tokens]
+        found = stances(words, names, earlier)
+        earlier = next(filter(None, reversed(found)), None)
+        mentions = list(_described(words, dict(zip(names, found, strict=True)), vocabulary))
+        judged = {mention.name for mention in mentions}
+        mentions += [
+            Mention(word, USES) for word in _acronyms(sentence, vocabulary) if word.lower() not in judged
+        ]
+        yield from ((sentence, mention) for mention in mentions)
 
 
-def quoted_mentions(texts: list[str], vocabulary: Vocabulary) -> list[list[Quoted]]:
-    """Every mention in each text, with its sentence. Most sentences have none, and are passed over unparsed.
-
-    Each step is done for all the texts before the next, which is much quicker than text by text.
-    """
-    found: list[list[Quoted]] = [[] for _ in texts]
-    likely = [
-        (quoted, sentence)
-        for quoted, text in zip(found, texts, strict=True)
-        for sentence in sentences_of(text)
-        if not vocabulary.telltales.isdisjoint(bare_words(sentence))
-    ]
-    tokens = [tokens_of(sentence) for _, sentence in likely]
-    words = [" ".join(one).lower().split() for one in tokens]
-    spots = list(map(find_terms, tokens, words, repeat(vocabulary)))
-    judged = [stances(*one) if one[1] else [] for one in zip(words, spots, strict=True)]
-    for place, (quoted, sentence) in enumerate(likely):
-        if any(judged[place]):
-            quoted += _described(sentence, words[place], spots[place], judged[place], vocabulary)
-    for quoted, text in zip(found, texts, strict=True):
-        if has_capital_run(text) and any(map(vocabulary.is_unknown_acronym, _CAPITALS.findall(text))):
-            for sentence in sentences_of(text):
-                quoted += _acronyms_in(sentence, vocabulary)
-    return found
-
-
-def _described(
-    sentence: str, words: list[str], spots: list[Spot], judged: list[str | None], vocabulary: Vocabulary
-) -> list[Quoted]:
-    found, free_from = [], 0
-    for place, spot in enumerate(spots):
-        term, stance, detail = spot.term, judged[place], None
-        if term.category == LANGUAGES:
-            detail, free_from = _purpose(words, spot, free_from, vocabulary.purposes)
-        elif term.category == TERMINOLOGY and spot.spelling.written != term.name:
-            detail = spot.spelling.written
+def _described(words: list[str], names: dict[Name, str | None], vocabulary: Vocabulary) -> Iterator[Mention]:
+    free_from = 0
+    for name, stance in names.items():
+        term, detail = vocabulary.terms.get(name.term), None
+        if term is None:
+            detail = name.written
+        elif term.category == LANGUAGES and (stance or name.doubt is Doubt.NONE):
+            detail, free_from = _purpose(words, name, free_from, vocabulary.purposes)
+        elif term.category == TERMINOLOGY:
+            # A domain is where a person works, whatever they say about it.
+            is_sure = name.doubt is Doubt.NONE or "".join(words[name.end : name.end + 1]) in _FIELDS
+            stance = USES if is_sure or sum(other.term == name.term for other in names) > 1 else None
+            detail = name.written if name.written != term.name else None
         if stance:
-            found.append((sentence, Mention(term.name, stance, (detail,) if detail else ())))
-    return found
+            yield Mention(name.term, stance, (detail,) if detail else ())
 
 
-def _acronyms_in(sentence: str, vocabulary: Vocabulary) -> Iterator[Quoted]:
+def _acronyms(sentence: str, vocabulary: Vocabulary) -> Iterator[str]:
     for match in _CAPITALS.finditer(sentence):
-        start, end = match.span()
-        is_shouted = sentence[max(0, start - 12) : end + 12].isupper()
+        is_shouted = sentence[max(0, match.start() - 12) : match.end() + 12].isupper()
         if not is_shouted and vocabulary.is_unknown_acronym(match[0]):
-            yield sentence, Mention(match[0], USES)
+            yield match[0]
 
 
 def _purpose(
-    words: list[str], spot: Spot, free_from: int, purposes: dict[str, str]
+    words: list[str], name: Name, free_from: int, purposes: dict[str, str]
 ) -> tuple[str | None, int]:
     """What a language is for, and the first word that the next language may claim."""
-    reach = 4 if word_at(words, spot.end) in ("for", "on") else 1
-    after = range(spot.end, min(len(words), spot.end + reach))
-    before = reversed(range(max(free_from, spot.start - _PURPOSE_REACH), spot.start))
+    reach = 4 if words[name.end : name.end + 1] in (["for"], ["on"]) else 1
+    after = range(name.end, min(len(words), name.end + reach))
+    before = reversed(range(max(free_from, name.start - _PURPOSE_REACH), name.start))
     for place in (*after, *before):
         if words[place] in purposes:
-            return purposes[words[place]], max(place + 1, spot.end)
-    return None, spot.end
+            return purposes[words[place]], max(place + 1, name.end)
+    return None, name.end

@@ -1,41 +1,49 @@
 """What a repository did lately. It steers its own context, and never leaves its git directory."""
 
+import json
 from datetime import datetime, timedelta
+from typing import Any
 
-from thrice.lessons.cache import read_cache, write_cache
+from thrice.identity.technologies import project_stack, spelled, used_in
 from thrice.lessons.entries import strings
+from thrice.lessons.learning_files import VERSION
 from thrice.model.activity import Activity
 from thrice.text import one_line
 from thrice.times import stamp
+from thrice.workspace.files import write_atomic
 from thrice.workspace.paths import Workspace
 
 RECENT_DAYS = 14
 MAX_ERRORS = 30
 
 
-class Recent:
+class RecentWork:
     """A cache: `thrice compound run` fills it again."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self._root = workspace.root
         self._path = workspace.state / "lessons.json"
-        self._stored = read_cache(self._path)
+        self._stored = self._read()
         self._values = dict(self._stored)
 
     def errors(self, now: datetime) -> list[str]:
         since = stamp(now - timedelta(days=RECENT_DAYS))
         return [error for error, ts in self._error_times().items() if ts >= since]
 
-    def tools(self) -> set[str]:
-        return set(strings(self._values.get("tools")))
+    def stack(self) -> set[str]:
+        """The technologies that its files show, and those that its sessions used."""
+        return project_stack(self._root) | spelled(strings(self._values.get("tools")))
 
-    def note(self, activities: list[Activity], tools: set[str]) -> None:
+    def note(self, activities: list[Activity]) -> None:
         times = self._error_times()
         for activity in activities:
             for error in activity.errors:
                 times[error] = max(activity.ts, times.get(error, ""))
         latest = sorted(times, key=lambda error: (times[error], error))[-MAX_ERRORS:]
         self._values["errors"] = {one_line(error): times[error] for error in latest}
-        self._values["tools"] = sorted(self.tools() | tools)
+        self._values["tools"] = sorted(
+            set(strings(self._values.get("tools"))).union(*map(used_in, activities))
+        )
 
     def has_read(self, source: str, digest: str) -> bool:
         return str(self._values.get(source, "")) == digest
@@ -45,7 +53,14 @@ class Recent:
 
     def save(self) -> None:
         if self._values != self._stored:
-            write_cache(self._path, self._values)
+            write_atomic(self._path, json.dumps({"version": VERSION} | self._values) + "\n")
+
+    def _read(self) -> dict[str, Any]:
+        try:
+            values = json.loads(self._path.read_bytes())
+        except (OSError, ValueError, RecursionError):
+            return {}
+        return values if isinstance(values, dict) and values.get("version") == VERSION else {}
 
     def _error_times(self) -> dict[str, str]:
         times = self._values.get("errors")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.identity.helpers import ago, contents, findings, report, thrice
 from thrice.errors import UserError
 from thrice.identity import preferences as identity
-from thrice.identity.imports import by_profile, parse_entries, read_entries
+from thrice.identity.importing import by_profile, parse_entries, read_entries
 from thrice.identity.profiles import profile_file, profile_names
 from thrice.identity.tags import parse_tags
 from thrice.privacy.redact import Redactor

@@ -53,6 +53,12 @@ def test_a_correction_outranks_what_the_agent_ran():
     assert set(findings()) == {"-npm", "pnpm"}
 
 
+def test_a_reversed_instruction_gives_way_to_the_later_one():
+    learn(session("a", ["Always use npm, never pnpm"], ["npm ci"], days=2))
+    learn(session("b", ["Always use pnpm, never npm"], ["pnpm install"]))
+    assert {name for name, one in findings().items() if not one.overruled} == {"pnpm", "-npm"}
+
+
 def test_scanned_evidence_counts_towards_twenty_memories_and_survives_an_update():
     learn(*(session(f"s{number}", commands=["cargo test"]) for number in range(9)))
     assert identity.identity_text(None) == ""

@@ -1,7 +1,9 @@
 """What a lesson is about: its telling words, and its category."""
 
 import re
-from functools import cache
+import unicodedata
+
+from thrice.text import stem
 
 GENERAL = "general"
 _CATEGORY_WORDS = {
@@ -37,17 +39,61 @@ _SHOP_TALK = """
     failing fails failure file files fix fixed fixes fixing forgot found good implement issue make makes
     making pass passed passes problem project ran run running runs set update use used uses using work
     worked working works write redacted email src"""
-_COMMON = frozenset((_GRAMMAR + _SHOP_TALK).split())
-_WORD = re.compile(r"[^\W_]+(?:\+\+|\+1|#)?")
+_WITHOUT_SPACES = """
+    使用 需要 可以 添加 修复 修改 问题 文件 代码 一个 必须 应该
+    追加 修正 必要 場合 エラー ファイル コード"""
+_COMMON = frozenset(f"{_GRAMMAR} {_SHOP_TALK} {_WITHOUT_SPACES}".split())
+SHORT_FORMS = dict(
+    pair.split(":")
+    for pair in [
+        "app:application",
+        "auth:authentication",
+        "authn:authentication",
+        "authz:authorization",
+        "config:configuration",
+        "db:database",
+        "deps:dependency",
+        "dev:development",
+        "dir:directory",
+        "docs:documentation",
+        "env:environment",
+        "js:javascript",
+        "k8s:kubernetes",
+        "lib:library",
+        "perf:performance",
+        "postgres:postgresql",
+        "prod:production",
+        "repo:repository",
+        "ts:typescript",
+    ]
+)
+# Hiragana and the commonest Chinese particles are grammar, and only separate words.
+_HAN = r"(?:(?![的了是在和或与把被吗呢])[\u3400-\u9fff])"
+_WORD = re.compile(rf"{_HAN}+|[\u30a1-\u30fa\u30fc]+|[^\W_\u3040-\u9fff]+(?:\+\+|\+1|#)?")
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
+    """Chinese characters have no spaces between words, so each two neighbours count as one."""
+    words = []
+    for run in _WORD.findall(folded(text)):
+        is_han = "\u3400" <= run[0] <= "\u9fff" and len(run) > 2
+        words += [run[place : place + 2] for place in range(len(run) - 1)] if is_han else [run]
+    return words
 
 
 def keywords(text: str) -> list[str]:
     """The distinct words that say what a text is about, in order."""
-    return [word for word in dict.fromkeys(words_of(text)) if _is_telling(word)]
+    words = dict.fromkeys(words_of(text))
+    return [word for word in words if len(word) > 1 and word not in _COMMON and not word.isdecimal()]
+
+
+def stem_of(word: str) -> str:
+    """The same for "auth", "authentication" and "authenticated"."""
+    return stem(SHORT_FORMS.get(word) or SHORT_FORMS.get(singular(word), word))
 
 
 def singular(word: str) -> str:
@@ -67,8 +113,3 @@ def categorise(text: str, default: str = GENERAL) -> str:
 def known_category(value: object) -> str | None:
     name = str(value).strip().lower()
     return name if name in CATEGORIES else None
-
-
-@cache
-def _is_telling(word: str) -> bool:
-    return len(word) > 1 and word not in _COMMON and not word.isdecimal()

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from thrice.errors import UserError
 from thrice.lessons.entries import strings
-from thrice.lessons.jsonl import VERSION, check_version
+from thrice.lessons.learning_files import VERSION, check_version
 from thrice.workspace.files import read_optional, write_atomic
 
 
-class Ledger(NamedTuple):
+class MarkFile(NamedTuple):
     path: Path
 
     def read(self) -> set[str]:

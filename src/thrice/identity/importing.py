@@ -16,7 +16,7 @@ from thrice.privacy.redact import Redactor
 from thrice.text import one_line, printable, slug
 from thrice.times import to_stamp
 from thrice.workspace.files import decode_text, read_text
-from thrice.workspace.jsonlines import parse_json, salvage
+from thrice.workspace.jsonlines import parse_json, parse_values
 
 MAX_MEMORY_CHARACTERS = 1_000_000
 
@@ -130,7 +130,7 @@ def _json_entries(text: str, lines: list[tuple[str, str]], name: str) -> Iterato
 
 def _values_on(place: str, line: str) -> list[Any]:
     try:
-        return salvage(line.removesuffix(",").encode(errors="replace"))
+        return parse_values(line.removesuffix(","))
     except ValueError as error:
         cause = str(error).replace(", line 1", "")
         raise UserError(f"{place} cannot be read: {cause}.", hint="Correct or remove that line.") from None

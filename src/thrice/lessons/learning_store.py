@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from thrice.errors import UserError
-from thrice.lessons.entries import KINDS, Entry, absorb, identities, projects_of
-from thrice.lessons.jsonl import VERSION
-from thrice.lessons.learning_files import Shelf
-from thrice.lessons.ledger import Ledger
+from thrice.lessons.entries import KINDS, TYPED, Entry, absorb, identities, projects_of
+from thrice.lessons.learning_files import VERSION, LearningFiles
+from thrice.lessons.mark_files import MarkFile
 from thrice.lessons.settings import MemorySettings, memory_settings
 from thrice.privacy.redact import Redactor
 from thrice.text import one_line
@@ -42,16 +41,16 @@ class LearningStore:
     def __init__(self, settings: MemorySettings | None = None) -> None:
         self.settings = settings or memory_settings()
         self.directory = self.settings.directory
-        self._tombstones = Ledger(self.directory / "cleared.json")
+        self._tombstones = MarkFile(self.directory / "cleared.json")
 
-    def shelf(self, kind: str) -> Shelf:
-        return Shelf(self.directory, kind)
+    def files(self, kind: str) -> LearningFiles:
+        return LearningFiles(self.directory, kind)
 
     def active(self) -> dict[str, list[Entry]]:
-        return {kind: self.shelf(kind).active for kind in KINDS}
+        return {kind: self.files(kind).active for kind in KINDS}
 
     def counts(self) -> Counts:
-        files, redact = {kind: self.shelf(kind) for kind in KINDS}, Redactor()
+        files, redact = {kind: self.files(kind) for kind in KINDS}, Redactor()
         names = Counter(name for one in files.values() for entry in one.active for name in projects_of(entry))
         return Counts(
             {kind: len(one.active) for kind, one in files.items()},
@@ -79,40 +78,42 @@ class LearningStore:
             for kind, entries in batch.items():
                 wanted = [entry for entry in entries if cleared.isdisjoint(_tombstones_for(kind, entry))]
                 if wanted:
-                    shelf = self.shelf(kind)
-                    stored = shelf.everything
+                    files = self.files(kind)
+                    stored = files.everything
+                    if origin is Origin.PERSON:
+                        _confirm(stored, wanted)
                     fresh = (
                         _merge(stored, wanted) if self.settings.dedupe else _append(stored, wanted, origin)
                     )
-                    shelf.active += fresh
-                    shelf.save(self.settings.max_entries_per_type)
+                    files.active += fresh
+                    files.save(self.settings.max_entries_per_type)
                     added += len(fresh)
         return added
 
     def dedupe(self, kind: str) -> int:
         """Merges duplicates into their first copy, and says how many went."""
         with self._locked():
-            shelf = self.shelf(kind)
-            before, backup = len(shelf.everything), _as_export(kind, shelf.everything)
+            files = self.files(kind)
+            before, backup = len(files.everything), _as_export(kind, files.everything)
             if not before:
                 return 0
-            shelf.archived = _merge([], shelf.archived)
-            shelf.active = _merge(shelf.archived, shelf.active)
-            if len(shelf.everything) < before:
-                shelf.back_up(backup, ".json")
-            shelf.save(self.settings.max_entries_per_type)
-            return before - len(shelf.everything)
+            files.archived = _merge([], files.archived)
+            files.active = _merge(files.archived, files.active)
+            if len(files.everything) < before:
+                files.back_up(backup, ".json")
+            files.save(self.settings.max_entries_per_type)
+            return before - len(files.everything)
 
     def clear(self, kind: str) -> Cleared:
         with self._locked():
-            shelf = self.shelf(kind)
-            entries = shelf.everything
+            files = self.files(kind)
+            entries = files.everything
             if not entries:
                 return Cleared(0, None)
-            backup = shelf.back_up(_as_export(kind, entries), ".json")
+            backup = files.back_up(_as_export(kind, entries), ".json")
             self._tombstones.add(mark for entry in entries for mark in _tombstones_for(kind, entry))
-            shelf.archived, shelf.active = [], []
-            shelf.save(self.settings.max_entries_per_type)
+            files.archived, files.active = [], []
+            files.save(self.settings.max_entries_per_type)
             return Cleared(len(entries), backup)
 
     def _locked(self) -> AbstractContextManager[None]:
@@ -129,6 +130,14 @@ def _as_export(kind: str, entries: list[Entry]) -> bytes:
 
 def _tombstones_for(kind: str, entry: Entry) -> list[str]:
     return [f"{kind}:{identity}" for identity in identities(entry)]
+
+
+def _confirm(stored: list[Entry], given: list[Entry]) -> None:
+    """Adding a mined learning's text vouches for it."""
+    marks = {identities(entry)[0] for entry in given}
+    for entry in stored:
+        if ("fix" in entry or entry.get("source") == TYPED) and identities(entry)[0] in marks:
+            entry["confirmed"] = True
 
 
 def _merge(stored: list[Entry], incoming: list[Entry]) -> list[Entry]:

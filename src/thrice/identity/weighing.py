@@ -5,12 +5,12 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from thrice.identity.confidence import FLOOR, PRIORS, confidences, level
-from thrice.identity.records import AVOIDS, LANGUAGES, TERMINOLOGY, USES, Pattern
-from thrice.identity.trends import History, current_weight, find_shift
+from thrice.identity.records import AVOIDS, LANGUAGES, PRIORITIES, TERMINOLOGY, TOOLS, USES, Pattern
+from thrice.identity.trends import History, current_weight, find_shift, is_temporary
 
 LEAST_MEMORIES = 20
 _DOMAIN_WORDS_SHOWN = 4
-_PRIORITIES = "priority"  # a group in the vocabulary
+TEMPORARY = "temporary"
 
 Key = tuple[str, str]  # a pattern's name and stance
 
@@ -22,6 +22,7 @@ class Evidence(NamedTuple):
     patterns: list[Pattern]
     histories: dict[Key, History]
     details: dict[Key, list[tuple[str, int]]]  # with their counts, commonest first
+    last_said: dict[Key, tuple[str, int]]  # time and memory of the latest word, for terms with both stances
 
 
 class Finding(NamedTuple):
@@ -35,7 +36,8 @@ class Finding(NamedTuple):
     @property
     def is_advice(self) -> bool:
         """A priority that comes second is still wanted: no agent should hear "avoids readability"."""
-        return not self.overruled and not (self.pattern.is_avoided and self.pattern.group == _PRIORITIES)
+        comes_second = self.pattern.is_avoided and self.pattern.group == PRIORITIES
+        return not (self.overruled or comes_second or self.trend == TEMPORARY)
 
     def as_json(self) -> dict[str, Any]:
         pattern = self.pattern
@@ -91,23 +93,34 @@ def weigh(evidence: Evidence, now: datetime, scoring: str) -> list[Finding]:
     for group in sorted(groups, key=rank):
         rivals = sorted(groups[group], key=lambda key: (-weights[key], key))
         total = sum(weights[key] for key in rivals)
-        competes = group[0] != TERMINOLOGY and group[1] == USES and len(rivals) > 1
+        competes = group[0] != TERMINOLOGY and group[1] == USES and group[2] != "" and len(rivals) > 1
         shift = find_shift({key[0]: histories[key] for key in rivals}) if competes else None
         for key in rivals:
             label = _label(patterns[key], evidence.details.get(key, []))
             trend = f"shifting from {shift[0]} to {shift[1]}" if shift and key[0] in shift else ""
-            overruled = _prevailing_stance(key[0], patterns, weights) != key[1]
+            if (
+                competes
+                and key != rivals[0]
+                and not trend
+                and is_temporary(histories[key], histories[rivals[0]])
+            ):
+                trend = TEMPORARY
+            overruled = _prevailing_stance(key[0], patterns, weights, evidence.last_said) != key[1]
             findings.append(
                 Finding(patterns[key], label, scores[key], weights[key] / total, trend, overruled)
             )
     return findings
 
 
-def _prevailing_stance(name: str, patterns: dict[Key, Pattern], weights: dict[Key, float]) -> str:
-    """Giving something up outranks all earlier use, unless it is only one remark to an agent."""
+def _prevailing_stance(
+    name: str, patterns: dict[Key, Pattern], weights: dict[Key, float], said: dict[Key, tuple[str, int]]
+) -> str:
+    """The person's later word decides. It outranks mere use too, unless it is only one remark to an agent."""
     used, avoided = patterns.get((name, USES)), patterns.get((name, AVOIDS))
     if used is None or avoided is None:
         return USES if used else AVOIDS
+    if used.key in said and avoided.key in said:
+        return USES if said[used.key] > said[avoided.key] else AVOIDS
     has_last_word = avoided.last_seen > used.last_seen and avoided.evidence >= 1
     return AVOIDS if has_last_word or weights[name, AVOIDS] >= weights[name, USES] else USES
 
@@ -115,6 +128,8 @@ def _prevailing_stance(name: str, patterns: dict[Key, Pattern], weights: dict[Ke
 def _label(pattern: Pattern, details: list[tuple[str, int]]) -> str:
     if pattern.category == TERMINOLOGY and details:
         return f"{pattern.name} ({', '.join(word for word, _ in details[:_DOMAIN_WORDS_SHOWN])})"
+    if pattern.category == TOOLS and details:
+        return details[0][0]  # a learned name, as it is usually written
     if pattern.category == LANGUAGES:
         purposes = [purpose for purpose, times in details if times * 3 >= pattern.frequency]
         if purposes:

@@ -1,0 +1,78 @@
+import pytest
+
+from tests.identity.helpers import store
+from tests.lessons.helpers import activity
+from thrice import hook
+from thrice.briefing.context import MEMORIES_HEADING, MORE_MEMORIES, build_context
+from thrice.identity.preferences import remember
+from thrice.lessons.learning import add_learning, learn_lessons
+
+
+def context(repo, task="", budget=None):
+    return build_context(repo.workspace, task, budget).text
+
+
+def test_what_is_remembered_reaches_the_context_and_the_start_hook_at_once(repo):
+    repo.thrice("init")
+    repo.thrice("remember", "Keep commit subjects short")
+    briefing = repo.workspace.state / hook.BRIEFING
+    assert context(repo) == f"{MEMORIES_HEADING}\n- Keep commit subjects short\n"
+    assert "Keep commit subjects short" in briefing.read_text()
+    repo.thrice("identity", "forget", 1)
+    assert (context(repo), briefing.exists()) == ("", False)
+
+
+def test_memories_that_fit_the_task_come_first_and_leave_room_for_lessons(repo):
+    store("Invoices are rounded half up", days=300)
+    remember(None, "Ask before adding a dependency")
+    for number in range(60):
+        store(f"Standup note number {number}")
+    add_learning("mistakes", "Sent invoices twice", workspace=repo.workspace)
+    assert context(repo, budget=500).splitlines()[1] == "- Ask before adding a dependency"
+    text = context(repo, "export invoices", 500)
+    assert text.splitlines()[1] == "- Invoices are rounded half up"
+    assert (len(text) <= 500, MORE_MEMORIES in text, "Sent invoices twice" in text) == (True, True, True)
+
+
+def test_a_long_memory_is_whole_if_it_fits_and_visibly_cut_if_not(repo):
+    remember(None, text := "Explain " + "every step " * 90 + "once.")
+    assert text in context(repo)
+    assert "…\n" in context(repo, budget=500) and len(context(repo, budget=500)) <= 500
+
+
+def test_only_the_later_of_two_opposite_instructions_is_given(repo, monkeypatch):
+    first, second = "Always npm, never pnpm", "Always pnpm, never npm"
+    for day, text in enumerate((first, second, first), 1):
+        said = activity(repo, session=str(day), corrections=[text], ts=f"2026-06-0{day}T12:00:00.000Z")
+        learn_lessons(repo.workspace, [said])
+        assert [one for one in (first, second) if one in context(repo)] == [text]
+    remember(None, "My colleague prefers pnpm over npm")
+    assert first in context(repo)
+    remember(None, second)
+    assert (first in context(repo), context(repo).count(second)) == (False, 1)
+
+
+def test_a_typed_instruction_stays_in_its_project(repo, tmp_path):
+    learn_lessons(repo.workspace, [activity(repo, corrections=["Never push to main"])])
+    assert "Never push to main" in context(repo)
+    assert context(type(repo).create(tmp_path / "other"), "push to main") == ""
+
+
+def test_a_go_project_is_not_told_that_it_uses_go(repo):
+    store("Go work is in golang", 20)
+    store("We use Terraform", 20)
+    assert "Languages: Go" in context(repo)
+    repo.write("go.mod", "module shop\n")
+    assert "Languages" not in context(repo) and "Tools: Terraform" in context(repo)
+
+
+@pytest.mark.parametrize(
+    ("learning", "task", "unrelated"),
+    [
+        ("迁移数据库之前一定要先备份", "给订单表添加一个迁移", "修复登录页面的问题"),
+        ("デプロイの前にキャッシュを消す", "本番にデプロイしてください", "ログイン画面を修正する"),
+    ],
+)
+def test_text_without_spaces_is_recalled(repo, learning, task, unrelated):
+    add_learning("patterns", learning, "shop")
+    assert (learning in context(repo, task), context(repo, unrelated)) == (True, "")
