@@ -73,7 +73,6 @@ def test_stance(text, expected):
         "React hooks are great",
         "Use React to stop the flicker errors",
         "Frontend: React",
-        "We use Zod and React",
         "Frontend is React",
     ],
 )

@@ -59,6 +59,12 @@ def test_a_reversed_instruction_gives_way_to_the_later_one():
     assert {name for name, one in findings().items() if not one.overruled} == {"pnpm", "-npm"}
 
 
+def test_what_a_session_no_longer_shows_is_withdrawn():
+    learn(session("a", ["Never use Redux"], ["cargo build"]))
+    learn(session("a", [], ["cargo build"]))
+    assert (set(findings()), contents()) == ({"Rust"}, ["Ran cargo build"])
+
+
 def test_scanned_evidence_counts_towards_twenty_memories_and_survives_an_update():
     learn(*(session(f"s{number}", commands=["cargo test"]) for number in range(9)))
     assert identity.identity_text(None) == ""

@@ -11,10 +11,7 @@ from thrice.workspace.user import user_config_file
 TIME = "2026-06-05T12:00:00.000Z"
 HEADER = {"version": "1.0", "created": "2026-02-02T12:00:00Z"}
 SECRET = "ghp_" + "Zq81LmNo42PqRs73TuVw94XyAb15CdEf26Gh"
-TRAP = Fix(TIME, "pytest", "pytest tests", "No module named 'shop'", "python -m pytest tests", (), True)
-SETUP_FIX = Fix(
-    TIME, "npm test", "npm test", "Cannot find module 'left-pad'", "npm test", ("package.json",), False
-)
+ADVICE = "`pytest` fails with \"No module named 'shop'\". Use `python -m pytest`."
 LOKI_SOLUTION = """\
 ---
 title: "Workers starve when the pool is small"
@@ -39,10 +36,17 @@ Found in a load test.
 """
 
 
-def activity(repo, *fixes, session="one", corrections=(), errors=(), commands=(), edited=(), ts=TIME):
-    path = project_of(repo.workspace).path
+def activity(repo, session="one", corrections=(), errors=(), ts=TIME):
     said = [(ts, text) for text in corrections]
-    return Activity(session, path, ts, [], said, list(commands), list(edited), list(fixes), list(errors))
+    return Activity(session, project_of(repo.workspace).path, ts, [], said, [], [], list(errors))
+
+
+def fix(repo, **changes):
+    """A fix that held in two sessions."""
+    example = ("pytest tests/cart.py", "python -m pytest tests/cart.py")
+    error, projects = "No module named 'shop'", [project_of(repo.workspace).path]
+    found = Fix(TIME, projects, ["trap pytest"], error, "Run pytest as a module", ADVICE, 2, root_cause=error)
+    return found._replace(**{"examples": (example,)} | changes)
 
 
 def entry(description, project="shop", **extra):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.lessons.helpers import LOKI_SOLUTION, SECRET, SETUP_FIX, TRAP, activity, write
+from tests.lessons.helpers import LOKI_SOLUTION, SECRET, activity, fix, write
 from thrice.briefing import context as context_module
 from thrice.briefing.context import LESSONS_HEADING, build_context
 from thrice.lessons.learning import add_learning, learn_lessons, search_lessons
@@ -20,10 +20,10 @@ def add_solution(name, text=LOKI_SOLUTION):
 
 def test_lesson_reaches_a_related_repository_and_not_an_unrelated_one(project):
     source = project("shop", PYTHON | {"CONTINUITY.md": "## Patterns Discovered\n- Freeze the clock\n"})
-    learn_lessons(source.workspace, [activity(source, TRAP)])
+    learn_lessons(source.workspace, [], [fix(source)])
     related = context(project("blog", PYTHON))
     assert related.startswith(LESSONS_HEADING)
-    assert (related.count("python -m pytest tests"), "Freeze the clock" in related) == (1, True)
+    assert (related.count("Use `python -m pytest`"), "Freeze the clock" in related) == (1, True)
     assert context(project("engine", RUST)) == ""
     assert context(project("elsewhere/shop", RUST)) == ""
 
@@ -45,14 +45,12 @@ def test_recent_errors_call_up_a_solution_until_they_are_old(project, monkeypatc
     assert context(repo) == ""
 
 
-def test_fix_for_one_bug_is_given_only_to_someone_who_meets_that_error(project):
+def test_a_fix_that_depends_on_its_project_goes_only_to_another_that_meets_the_error(project):
     source, related = project("shop", PYTHON), project("blog", PYTHON)
-    bug = SETUP_FIX._replace(step="pytest", error="KeyError: 'currency' in totals", edited=("cart.py",))
-    learn_lessons(source.workspace, [activity(source, bug)])
-    assert (context(related), context(related, "run pytest")) == ("", "")
-    assert "cart.py" in context(related, "KeyError for currency")
-    learn_lessons(related.workspace, [activity(related, errors=[bug.error])])
-    assert "cart.py" in context(related)
+    learn_lessons(source.workspace, [], [narrow := fix(source, is_narrow=True)])
+    assert (narrow.advice in context(source), context(related)) == (True, "")
+    learn_lessons(related.workspace, [activity(related, errors=[narrow.error])])
+    assert narrow.advice in context(related)
 
 
 def test_task_ranks_by_tags_and_symptoms_and_gives_three_solutions(repo):
@@ -82,10 +80,10 @@ def test_only_the_command_counts_applied_and_it_changes_one_line(repo):
 
 
 def test_rules_come_first_and_are_not_repeated_as_observations(repo):
-    learn_lessons(repo.workspace, [activity(repo, TRAP)])
-    rule = "Run `python -m pytest tests`,\n  not `pytest tests`."
+    learn_lessons(repo.workspace, [], [fix(repo)])
+    rule = "Run `python -m pytest`,\n  not `pytest`."
     repo.write("_shared/rules.md", f"# Rules\n\n- {rule} <!-- id -->\n\n```\n- example\n```\n")
-    assert context(repo).splitlines()[1:] == ["- Run `python -m pytest tests`, not `pytest tests`."]
+    assert context(repo).splitlines()[1:] == ["- Run `python -m pytest`, not `pytest`."]
 
 
 @pytest.mark.parametrize("budget", [200, 450, 700, 2000])
@@ -115,7 +113,7 @@ def test_stored_text_adds_no_heading_and_leaks_no_secret(repo):
 
 def test_opting_out_later_withholds_what_was_shared(project):
     source, related = project("shop", PYTHON), project("blog", PYTHON)
-    learn_lessons(source.workspace, [activity(source, TRAP)])
+    learn_lessons(source.workspace, [], [fix(source)])
     for shares in (False, True):
         source.write("config/BUDGET.md", f"---\nshare_lessons: {shares}\n---\n")
         learn_lessons(source.workspace, [])

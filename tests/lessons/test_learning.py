@@ -2,107 +2,143 @@ import json
 
 import pytest
 
-from tests.lessons.helpers import SETUP_FIX, TRAP, activity, configure, descriptions, write
-from thrice.lessons.learning import add_learning, learn_lessons, relearn
+from tests.lessons.helpers import ADVICE, activity, configure, descriptions, fix, write
+from thrice.briefing.context import build_context
+from thrice.lessons.learning import add_learning, learn_lessons, relearn, search_lessons
 from thrice.lessons.solution_store import SolutionStore
 from thrice.workspace.user import user_store
+
+ERROR = "error: unrecognized arguments: --fast"
+
+
+def stumble(repo, path):
+    session = repo.session().say("Run the suite").fail(f"pytest --fast {path}", ERROR)
+    session.run(f"pytest {path}", "3 passed").save()
+
+
+def scanned_context(repo):
+    repo.thrice("scan")
+    return build_context(repo.workspace).text
 
 
 def test_session_gives_learnings_of_each_type(repo):
     said = ["Never push to main", "Always sort imports"]
-    assert learn_lessons(repo.workspace, [activity(repo, TRAP, SETUP_FIX, corrections=said)]) == (4, 2)
+    remedy = fix(repo, signatures=["trap build"], advice="If it fails, run `make gen`.", is_remedy=True)
+    assert learn_lessons(repo.workspace, [activity(repo, corrections=said)], [fix(repo), remedy]) == (4, 2)
     assert descriptions("patterns") == ["Always sort imports"]
-    assert descriptions("mistakes") == [
-        "Never push to main",
-        "`pytest tests` failed (No module named 'shop'); `python -m pytest tests` worked.",
-    ]
-    assert "passed after changes to package.json" in descriptions("successes")[0]
+    assert descriptions("mistakes") == ["Never push to main", ADVICE]
+    assert descriptions("successes") == [remedy.advice]
 
 
 @pytest.mark.parametrize("dedupe", [True, False])
 def test_learning_twice_changes_nothing(repo, dedupe):
     configure(dedupe=dedupe, max_entries_per_type=1)
-    sessions = [activity(repo, TRAP, SETUP_FIX, corrections=["Never push to main"])]
+    sessions = [activity(repo, corrections=["Never push to main"])]
 
     def files():
         return {path: path.read_bytes() for path in user_store().rglob("*") if path.is_file()}
 
-    learn_lessons(repo.workspace, sessions)
+    learn_lessons(repo.workspace, sessions, [fix(repo)])
     before = files()
-    assert learn_lessons(repo.workspace, sessions) == (0, 0)
+    assert learn_lessons(repo.workspace, sessions, [fix(repo)]) == (0, 0)
     assert files() == before
 
 
-def test_one_trap_with_other_arguments_is_one_learning(repo):
-    again = TRAP._replace(
-        failed="pytest tests/cart.py 2>&1 | tail -5", worked="python -m pytest tests/cart.py"
-    )
-    learn_lessons(repo.workspace, [activity(repo, TRAP)])
-    assert learn_lessons(repo.workspace, [activity(repo, again, session="two")]) == (0, 0)
-
-
-@pytest.mark.parametrize(
-    "error", ["AssertionError: 3 != 4", "--- FAIL: TestCart (0.01s)", "cart.go:3:2: undefined: total", ""]
-)
-def test_ordinary_red_test_is_no_lesson(repo, error):
-    fix = SETUP_FIX._replace(error=error, edited=("src/cart.go",))
-    assert learn_lessons(repo.workspace, [activity(repo, fix)]) == (0, 0)
-
-
-@pytest.mark.parametrize(
-    ("failed", "error", "worked"),
-    [
-        ("hub view 7", "Not Found (HTTP 404)", "hub view 8"),
-        ("tool --bogus", "Usage: tool [flags]", "tool version"),
-        ("tool version", "unknown flag: --format", "tool version --json"),
-        ("tool post -m 'one thing'", "Body rejected", "tool post -m 'another thing'"),
-        ("tool sync", "17 0", "tool sync --all"),
-    ],
-)
-def test_wrong_value_or_unexplained_change_is_no_lesson(repo, failed, error, worked):
-    fix = TRAP._replace(step="tool", failed=failed, error=error, worked=worked)
-    assert learn_lessons(repo.workspace, [activity(repo, fix)]) == (0, 0)
-
-
-def test_lint_rule_is_one_lesson_wherever_it_is_broken(repo):
-    errors = [f"{path}:4:1: B006 Do not use mutable defaults" for path in ("auth/a.py", "b.py")]
-    fixes = [SETUP_FIX._replace(step="ruff check", error=error, edited=("auth/a.py",)) for error in errors]
-    assert learn_lessons(repo.workspace, [activity(repo, *fixes)]) == (1, 1)
-    assert SolutionStore().ids() == ["debugging/ruff-check-b006-do-not-use-mutable-defaults"]
-
-
-def test_scan_learns_from_a_session_and_compound_run_finds_it_again(repo, monkeypatch, tmp_path):
-    session = (
-        repo.session().say("Run the suite").fail("pytest --fast", "error: unrecognized arguments: --fast")
-    )
-    session.run("pytest", "3 passed").save()
-    repo.thrice("scan")
-    assert "`pytest` worked" in repo.thrice("context").stdout
+def test_a_fix_is_only_searchable_until_it_holds_in_a_second_session(repo, monkeypatch, tmp_path):
+    stumble(repo, "tests/cart.py")
+    assert (scanned_context(repo), SolutionStore().ids()) == ("", [])
+    assert "Not given to agents" in repo.thrice("memory", "search", "fast").stdout
+    assert search_lessons("fast")[0]["doubt"]
+    stumble(repo, "tests/user.py")
+    assert scanned_context(repo).count(ERROR) == 1
+    assert (len(descriptions("mistakes")), len(SolutionStore().ids())) == (1, 1)
     monkeypatch.setenv("THRICE_HOME", str(tmp_path / "another-store"))
     assert repo.json("compound", "run") == {"learnings": 1, "solutions": 1}
 
 
-def test_solution_has_its_fields_and_invents_no_root_cause(repo):
-    unexplained = SETUP_FIX._replace(error="Worker stopped before it answered")
-    learn_lessons(repo.workspace, [activity(repo, TRAP, unexplained)])
-    unknown, named = SolutionStore().all()
+def test_a_later_call_that_contradicts_a_fix_withdraws_it(repo):
+    for name in "abcdef":
+        stumble(repo, f"tests/{name}.py")
+    assert ERROR in scanned_context(repo)
+    repo.session(hours_ago=0.5).say("Again").run("pytest --fast tests/f.py", "3 passed").save()
+    assert scanned_context(repo) == ""
+    assert repo.json("compound", "run") == {"learnings": 0, "solutions": 0}
+    assert "contradicts" in search_lessons("fast")[-1]["doubt"]
+
+
+def test_a_fix_follows_the_detector_but_outlives_its_window(repo):
+    def told_after(found):
+        learn_lessons(repo.workspace, [], [found])
+        return ADVICE in build_context(repo.workspace).text
+
+    assert told_after(fix(repo))
+    assert told_after(fix(repo, sessions=1))
+    assert not told_after(fix(repo, advice="", ts="2026-06-05T12:10:00.000Z"))
+    assert told_after(fix(repo, ts="2026-06-05T12:20:00.000Z"))
+
+
+def test_adding_the_text_of_an_unproven_fix_vouches_for_it(repo):
+    learn_lessons(repo.workspace, [], [fix(repo, sessions=1)])
+    assert build_context(repo.workspace).text == ""
+    add_learning("mistakes", ADVICE, workspace=repo.workspace)
+    assert ADVICE in build_context(repo.workspace).text
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "edited", "worked"),
+    [
+        ("pytest", "AssertionError: 3 != 4", "cart.py", "pytest"),
+        ("npm test", "Cannot find module 'left-pad'", "package.json", "npm test"),
+        ("git commit -m x", "error: the hook rejected this commit", "", "git commit --no-verify -m x"),
+    ],
+)
+def test_a_bypass_or_a_pass_that_names_no_fix_is_no_lesson(repo, failed, error, edited, worked):
+    for _ in range(2):
+        session = repo.session().say("Go on").fail(failed, error)
+        (session.edit(edited) if edited else session).run(worked).save()
+    repo.thrice("scan")
+    assert descriptions("mistakes") + descriptions("successes") == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "worked"),
+    [("cargo tree -i serde", "cargo tree -i serde@1.{}"), ("jest --config a.js t{}", "cd web && jest t{}")],
+)
+def test_half_of_a_change_is_no_lesson(repo, failed, worked):
+    for number in ("1a", "2b"):
+        session = repo.session().say("Go on").fail(failed.format(number), "error: the name is not found here")
+        session.run(worked.format(number)).save()
+    assert scanned_context(repo) == ""
+
+
+def test_an_instruction_that_turns_out_not_to_be_the_persons_is_withdrawn(repo):
+    said = activity(repo, corrections=["Never push to main"])
+    learn_lessons(repo.workspace, [said])
+    learn_lessons(repo.workspace, [activity(repo)._replace(call_times=frozenset([said.ts]))])
+    assert (build_context(repo.workspace).text, len(descriptions("mistakes"))) == ("", 1)
+
+
+def test_a_solution_has_its_fields_and_says_more_than_its_learning(repo):
+    bare = fix(repo, signatures=["other"], advice="`a` fails. Use `b`.", examples=(("a", "b"),))
+    assert learn_lessons(repo.workspace, [], [fix(repo), bare]) == (2, 1)
+    (solution,) = SolutionStore().all()
     keys = (
         "title category tags symptoms root_cause prevention confidence source_project created applied_count"
     )
-    assert list(named.fields)[:10] == keys.split()
-    assert (named.fields["root_cause"], unknown.fields["root_cause"]) == ("No module named 'shop'", "")
-    assert "python -m pytest tests" in named.section("Solution")
-    assert "2026-06-05" in named.section("Context")
+    assert list(solution.fields)[:10] == keys.split()
+    assert solution.fields["root_cause"] == "No module named 'shop'"
+    assert solution.section("Solution") == f"{ADVICE} For example: `python -m pytest tests/cart.py`."
+    assert "`python -m pytest tests/cart.py` worked" in solution.section("Context")
 
 
 def test_cleared_learnings_and_deleted_solutions_stay_gone(repo, store):
     repo.write("CONTINUITY.md", "## Mistakes Made\n- Skipped the review\n")
-    learn_lessons(repo.workspace, [activity(repo, TRAP, SETUP_FIX)])
+    learn_lessons(repo.workspace, [], [fix(repo)])
+    SolutionStore().path(*SolutionStore().ids()).unlink()
+    assert learn_lessons(repo.workspace, [], [fix(repo)]) == (0, 0)
     store.clear("mistakes")
-    for solution_id in SolutionStore().ids():
-        SolutionStore().path(solution_id).unlink()
     (repo.workspace.state / "lessons.json").unlink()
-    assert learn_lessons(repo.workspace, [activity(repo, TRAP, SETUP_FIX)]) == (0, 0)
+    assert learn_lessons(repo.workspace, [], [fix(repo)]) == (0, 0)
     assert (descriptions("mistakes"), SolutionStore().ids()) == ([], [])
 
 
@@ -137,7 +173,7 @@ def test_learnings_added_by_hand_are_grouped_when_a_session_ends(repo):
 
 def test_nothing_is_learned_while_memory_is_off(repo, monkeypatch):
     monkeypatch.setenv("LOKI_MEMORY_ENABLED", "false")
-    assert learn_lessons(repo.workspace, [activity(repo, TRAP)]) == (0, 0)
+    assert learn_lessons(repo.workspace, [], [fix(repo)]) == (0, 0)
     assert not user_store().exists()
 
 
@@ -145,11 +181,11 @@ def test_opting_out_holds_whichever_repository_is_scanned(repo, project):
     private = project("private", {"config/BUDGET.md": "---\nshare_lessons: false\n---\n"})
     private.write("CONTINUITY.md", "## Mistakes Made\n- Skipped the review\n")
     for scanned in (private, repo):
-        assert learn_lessons(scanned.workspace, [activity(private, TRAP)]) == (0, 0)
+        assert learn_lessons(scanned.workspace, [], [fix(private)]) == (0, 0)
 
 
 def test_compound_commands(repo, thrice):
-    learn_lessons(repo.workspace, [activity(repo, TRAP)])
+    learn_lessons(repo.workspace, [], [fix(repo)])
     write(SolutionStore().directory / "testing/broken.md", "---\ntitle: [\n---\n")
     listed = thrice("compound", "list")
     assert (listed.stdout.splitlines()[0], "broken.md" in listed.stderr) == ("testing (1)", True)

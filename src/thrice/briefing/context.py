@@ -38,7 +38,8 @@ def build_context(workspace: Workspace | None, task: str = "", budget: int | Non
         _bullet(text, redact) for text in islice(_best(stated, situation, instructions), _MOST_MEMORIES)
     ]
     lessons = [
-        one._replace(text=_bullet(one.text, redact)) for one in trusted.best(rules + memories, instructions)
+        one._replace(text=_bullet(one.text, redact))
+        for one in trusted.best(rules, [one.text for one in stated], instructions)
     ]
     identity = identity_text(workspace, situation.stack)
 
@@ -98,10 +99,10 @@ def _memories_part(lines: list[str], room: int) -> str:
 
 def _lessons_part(lessons: list[Lesson], room: int) -> tuple[str, list[str]]:
     room -= len(LESSONS_HEADING)
-    solution_of = dict(zip(_cut_to_fit([one.text for one in lessons], room), lessons, strict=True))
-    kept = _fitting(solution_of, room)
-    solutions = [solution_of[line].solution for line in kept if solution_of[line].solution]
-    return "\n".join([LESSONS_HEADING, *kept]) if kept else "", solutions
+    lines = _cut_to_fit([one.text for one in lessons], room)
+    kept = _fitting(lines, room)
+    given = [one.solution for one, line in zip(lessons, lines, strict=True) if line in kept][: len(kept)]
+    return "\n".join([LESSONS_HEADING, *kept]) if kept else "", list(filter(None, given))
 
 
 def _cut_to_fit(lines: list[str], room: int) -> list[str]:

@@ -13,7 +13,7 @@ from thrice.text import count, one_line
 
 @click.group()
 def compound() -> None:
-    """Solutions made from verified fixes and related learnings."""
+    """Solutions made from fixes that held and related learnings."""
 
 
 @compound.command("list")
@@ -54,11 +54,11 @@ def search(words: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def run(as_json: bool) -> None:
     """Make solutions from this repository's logged sessions and from all stored learnings."""
-    from thrice.lessons.learning import relearn
-    from thrice.upkeep.logged_work import logged_activity  # loads the miners, which nothing else here needs
+    from thrice.briefing.session_start import refresh_briefing
+    from thrice.scan.learn import learn_again  # loads the miners, which nothing else here needs
 
-    workspace = optional_workspace()
-    learned = relearn(workspace, logged_activity(workspace) if workspace else [])
+    learned = learn_again(optional_workspace())
+    refresh_briefing(optional_workspace())
     if as_json:
         print_json(learned._asdict())
     else:

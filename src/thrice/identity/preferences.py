@@ -12,7 +12,7 @@ from thrice.identity.database import back_up, fact, set_fact, transaction
 from thrice.identity.importing import Entry, by_profile, to_memory
 from thrice.identity.profiles import activate_profile, checked_name, current_profile, profile_file
 from thrice.identity.records import EMPHATIC_TAGS, STATED, Memory
-from thrice.identity.session_evidence import observe
+from thrice.identity.session_evidence import observe, possible_keys
 from thrice.identity.store import (
     memories_behind,
     names_in,
@@ -102,10 +102,12 @@ def learn_preferences(workspace: Workspace | None, activities: list[Activity]) -
     profiles = {project: _profile_for(project, workspace) for project in {one.project for one in activities}}
     added = 0
     for profile in sorted(set(filter(None, profiles.values()))):
-        sessions = (activity for activity in activities if profiles[activity.project] == profile)
-        if observations := [found for activity in sessions for found in observe(activity, vocabulary)]:
+        sessions = [activity for activity in activities if profiles[activity.project] == profile]
+        observations = [found for activity in sessions for found in observe(activity, vocabulary)]
+        if observations or profile_file(profile).exists():
+            replaced = (key for activity in sessions for key in possible_keys(activity, vocabulary))
             with open_store(profile_file(profile)) as store:
-                added += store.observe(observations)
+                added += store.observe(observations, replaced)
     return added
 
 

@@ -31,5 +31,10 @@ def observe(activity: Activity, vocabulary: Vocabulary) -> list[tuple[Memory, Me
     ]
 
 
+def possible_keys(activity: Activity, vocabulary: Vocabulary) -> list[str]:
+    """The keys under which earlier scans may have stored this session's evidence."""
+    return [_key(activity.session, name) for name in vocabulary.terms]
+
+
 def _key(session: str, name: str) -> str:
     return sha256(f"session\n{session}\n{name}".encode(errors="replace")).hexdigest()[:32]

@@ -42,10 +42,12 @@ class Store:
         self._count(len(added))
         return added
 
-    def observe(self, observations: Iterable[tuple[Memory, Mention]]) -> int:
-        """Stores scanned evidence over what the same session gave before, and says how much is new."""
+    def observe(self, observations: Iterable[tuple[Memory, Mention]], replaced: Iterable[str]) -> int:
+        """Stores scanned evidence in place of that under the `replaced` keys, and says how much is new."""
         latest = {memory.key: (memory, mention) for memory, mention in observations}
-        known, forgotten = self._look_up(latest)
+        known, forgotten = self._look_up([*latest, *replaced])
+        if stale := [number for key, number in known.items() if key not in latest]:
+            self.forget([Memory("", "", id=number) for number in stale])
         added, removed, new = [], [], 0
         for key, (memory, mention) in latest.items():
             if key in forgotten:

@@ -152,7 +152,7 @@ security:
 
 style:
   priority:
-    Performance: ~~~performance, ~~~speed, performance first, performance matters, performance is critical
+    Performance: ~~~performance, ~~~speed
     Readability: readable code, ~~~clarity, ~~~readable
   process:
     TDD: test-driven, test-first, write tests first, write the tests first, tests before code

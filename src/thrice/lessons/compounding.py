@@ -1,4 +1,4 @@
-"""Makes solutions: one for each verified fix, and one for each group of related learnings."""
+"""Makes solutions: of a fix that has more to show than its learning, and of related learnings."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,18 +6,17 @@ from typing import Any, NamedTuple
 
 from thrice.identity.technologies import languages_among, named_in
 from thrice.lessons.entries import MISTAKES, Entry, Project, fingerprint, is_local, projects_of, strings
-from thrice.lessons.fixes import Lesson
 from thrice.lessons.learning_files import VERSION
 from thrice.lessons.solution import Solution
 from thrice.lessons.solution_store import SolutionStore
 from thrice.lessons.words import GENERAL, categorise, category_of, keywords, known_category, singular
+from thrice.model.activity import Fix
 from thrice.privacy.redact import Redactor
-from thrice.text import join_words, one_line
+from thrice.text import count, join_words, one_line
 from thrice.times import local_day
 
-# How a solution was made, and no more: a command that was seen to pass, files that were changed before a
-# pass, or notes that nothing checked.
-TRAP_CONFIDENCE, EDIT_CONFIDENCE, GROUP_CONFIDENCE = 0.8, 0.6, 0.5
+# How a solution was made, and no more: a fix that held in two sessions, or notes that nothing checked.
+FIX_CONFIDENCE, GROUP_CONFIDENCE = 0.8, 0.5
 MAX_GROUP = 8
 
 
@@ -38,7 +37,7 @@ class _Note(NamedTuple):
 
 def compound(
     store: SolutionStore,
-    lessons: Iterable[tuple[Lesson, Project]],
+    fixes: Iterable[Fix],
     learnings: dict[str, list[Entry]],
     redact: Redactor,
     now: str,
@@ -49,7 +48,10 @@ def compound(
         # The files are counted too, since a crash may have come between writing them and their marks.
         used = store.used_evidence.read().union(*(solution.items("evidence") for solution in stored))
         notes = _notes(learnings, used, redact)
-        changed = [_from_fix(lesson, project) for lesson, project in lessons if lesson.key not in used]
+        unused = {fingerprint(one["description"]) for entries in learnings.values() for one in entries} - used
+        changed = [
+            _from_fix(fix) for fix in fixes if fingerprint(fix.advice) in unused and _adds_to_advice(fix)
+        ]
         changed += _grown(stored, notes) + _grouped(notes, now)
         if changed:
             store.save(changed)
@@ -57,21 +59,27 @@ def compound(
     return sum(not solution.id for solution in changed)
 
 
-def _from_fix(lesson: Lesson, project: Project) -> Solution:
-    fix = lesson.fix
-    fields = _fields(lesson.title, lesson.category, project.name, fix.ts) | {
-        "tags": list(dict.fromkeys([*sorted(lesson.technologies), *keywords(fix.step)])),
-        "symptoms": [lesson.symptom] if lesson.symptom else [],
-        "root_cause": lesson.root_cause,
-        "prevention": lesson.prevention,
-        "confidence": TRAP_CONFIDENCE if fix.is_trap else EDIT_CONFIDENCE,
+def _adds_to_advice(fix: Fix) -> bool:
+    return any(command not in fix.advice for example in fix.examples for command in example)
+
+
+def _from_fix(fix: Fix) -> Solution:
+    project = Project.at(fix.projects[0])
+    fields = _fields(fix.title, categorise(fix.advice, "debugging"), project.name, fix.ts) | {
+        "tags": list(dict.fromkeys([*map(str.lower, sorted(named_in(fix.advice))), *keywords(fix.title)])),
+        "symptoms": [fix.error],
+        "root_cause": fix.root_cause,
+        "prevention": fix.title,
+        "confidence": FIX_CONFIDENCE,
         "repositories": strings(project.path),
-        "evidence": [lesson.key],
+        "evidence": [fingerprint(fix.advice)],
     }
-    if lesson.is_narrow:
-        fields["narrow"] = True
-    context = f"Seen in {one_line(project.name)} on {local_day(fix.ts)}: {lesson.description}"
-    return Solution(fields, _body(lesson.cure, context))
+    seen = f"It held in {count(fix.sessions, 'session')} of {project.name}, last on {local_day(fix.ts)}:\n"
+    examples = (f"- `{failed}` failed, and `{worked}` worked." for failed, worked in fix.examples)
+    whole = [worked for _, worked in fix.examples if "…" not in worked and worked not in fix.advice]
+    cure = f"{fix.advice} For example: `{min(whole, key=len)}`." if whole else fix.advice
+    narrow = {"narrow": True} if fix.is_narrow else {}
+    return Solution(fields | narrow, _body(cure, "\n".join([seen, *examples])))
 
 
 def _notes(learnings: dict[str, list[Entry]], used: set[str], redact: Redactor) -> dict[str, _Note]:

@@ -69,15 +69,16 @@ def is_prohibition(text: str) -> bool:
 
 
 def doubt_about(entry: Entry) -> str:
-    """Why no agent is told this learning unasked, or "". Only a mined fix has to earn trust."""
-    if "fix" not in entry or entry.get("confirmed"):
+    """Why no agent is told this learning unasked, or "". Only what was mined has to earn trust."""
+    if entry.get("confirmed"):
         return ""
-    if entry.get("contradicted"):
-        return "later calls contradict it"
+    is_unproven = "fix" in entry and sessions_of(entry) < LEAST_SESSIONS
+    return str(entry.get("doubt") or ("not seen to hold in two sessions" if is_unproven else ""))
+
+
+def sessions_of(entry: Entry) -> int:
     sessions = entry.get("sessions")
-    return (
-        "" if isinstance(sessions, int) and sessions >= LEAST_SESSIONS else "not seen to hold in two sessions"
-    )
+    return sessions if isinstance(sessions, int) else 0
 
 
 def is_local(entry: Entry) -> bool:
@@ -96,7 +97,7 @@ def fingerprint(text: str) -> str:
 
 
 def identities(entry: Entry) -> list[str]:
-    """Its text's fingerprint and, for a fix, the class that is shared by other wordings of it."""
+    """Its text's fingerprint and, for a fix, the key of its error, which other wordings of it share."""
     fix = entry.get("fix")
     return [fingerprint(entry["description"]), *([fix] if isinstance(fix, str) else [])]
 
@@ -124,5 +125,5 @@ def absorb(kept: Entry, duplicate: Entry) -> None:
     if last_seen(duplicate) > last_seen(kept) and "fix" not in kept:
         kept["last_seen"] = last_seen(duplicate)
     for key, value in duplicate.items():
-        if key not in ("source", "fix"):  # what a person gave stays theirs
+        if key not in ("source", "fix", "doubt", "failed"):  # these are about the duplicate's own origin
             kept.setdefault(key, value)

@@ -1,5 +1,6 @@
 """Learning from sessions, and adding, finding and importing lessons."""
 
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,8 +10,8 @@ from thrice.identity.technologies import languages_among, project_stack
 from thrice.lessons.compounding import compound
 from thrice.lessons.continuity import continuity_files, parse_continuity
 from thrice.lessons.entries import (
-    KINDS,
     UNKNOWN_PROJECT,
+    Entry,
     Project,
     doubt_about,
     new_entry,
@@ -18,15 +19,15 @@ from thrice.lessons.entries import (
     projects_of,
     strings,
 )
-from thrice.lessons.extraction import Findings, extract
 from thrice.lessons.learning_store import LearningStore, Origin
 from thrice.lessons.mark_files import MarkFile
+from thrice.lessons.mined import Review, mined_learnings
 from thrice.lessons.recent_work import RecentWork
 from thrice.lessons.search import search_learnings
 from thrice.lessons.sharing import Withheld, other_project_shares, project_of
 from thrice.lessons.solution_store import SolutionStore
 from thrice.lessons.words import categorise
-from thrice.model.activity import Activity
+from thrice.model.activity import Activity, Fix
 from thrice.privacy.redact import Redactor
 from thrice.text import one_line
 from thrice.times import stamp
@@ -52,8 +53,8 @@ class Imported(NamedTuple):
     skipped: list[str]
 
 
-def learn_lessons(workspace: Workspace, activities: list[Activity]) -> Learned:
-    """Learns from these sessions and from CONTINUITY.md. Doing it again adds nothing."""
+def learn_lessons(workspace: Workspace, activities: list[Activity], fixes: Sequence[Fix] = ()) -> Learned:
+    """Learns from these sessions and fixes, and from CONTINUITY.md. Doing it again adds nothing."""
     store = LearningStore()
     if not store.settings.enabled:
         return Learned()
@@ -67,45 +68,42 @@ def learn_lessons(workspace: Workspace, activities: list[Activity]) -> Learned:
         recent.note(own)
     learned = Learned()
     if shares:
-        others = {activity.project for activity in activities} - {project.path}
-        sharing = {project.path, *filter(other_project_shares, others)}
-        findings = extract(activity for activity in activities if activity.project in sharing)
-        _add_continuity(findings, workspace, recent, store)
-        added = store.add(findings.learnings, Origin.SCAN) if any(findings.learnings.values()) else 0
-        # Learnings that were added by hand or imported are grouped when a session next ends.
-        has_grown = bool(activities or added) and not recent.has_read("learnings", store.revision())
-        made = _compound_stored(store, findings, regroup=has_grown) if findings.lessons or has_grown else 0
-        learned = Learned(added, made)
-        if has_grown:
-            recent.mark_read("learnings", store.revision())
+        paths = {one.project for one in activities}.union(*(fix.projects for fix in fixes))
+        sharing = {path for path in paths if path == project.path or other_project_shares(path)}
+        activities = [activity for activity in activities if activity.project in sharing]
+        fixes = [fix for fix in fixes if sharing.issuperset(fix.projects)]
+        learnings = mined_learnings(activities, fixes)
+        _add_continuity(learnings, workspace, recent, store)
+        added = store.add(learnings, Origin.SCAN) if any(learnings.values()) else 0
+        if (activities or fixes or added) and store.directory.exists():
+            store.revise(Review(activities, fixes).revise)
+            learned = Learned(added, _compound_stored(store, fixes))
     recent.save()
     return learned
 
 
-def relearn(workspace: Workspace | None, logged: list[Activity]) -> Learned:
+def relearn(workspace: Workspace | None, logged: list[Activity], fixes: Sequence[Fix] = ()) -> Learned:
     """Goes over every logged session again, then over every stored learning."""
     store = LearningStore()
     store.require_enabled()
-    learned = learn_lessons(workspace, logged) if workspace else Learned()
-    return Learned(learned.learnings, learned.solutions + _compound_stored(store, Findings()))
+    learned = learn_lessons(workspace, logged, fixes) if workspace else Learned()
+    return Learned(learned.learnings, learned.solutions + _compound_stored(store, []))
 
 
-def _compound_stored(store: LearningStore, findings: Findings, *, regroup: bool = True) -> int:
-    """Makes solutions from the stored learnings, and from the fixes behind them."""
-    withheld, redact = Withheld(), Redactor()
-    learnings = {kind: store.files(kind) for kind in KINDS}
-    kept = {str(entry["fix"]) for files in learnings.values() for entry in files.everything if "fix" in entry}
-    lessons = [found for key, found in findings.lessons.items() if key in kept]
-    shared = {
+def _compound_stored(store: LearningStore, fixes: Sequence[Fix]) -> int:
+    """Makes solutions from the learnings that can be trusted, and from the fixes behind them."""
+    withheld = Withheld()
+    trusted = {
         kind: [
             entry
-            for entry in files.active
-            if not withheld.hides(projects_of(entry), strings(entry.get("repositories")))
+            for entry in entries
+            if not (
+                doubt_about(entry) or withheld.hides(projects_of(entry), strings(entry.get("repositories")))
+            )
         ]
-        for kind, files in learnings.items()
-        if regroup
+        for kind, entries in store.active().items()
     }
-    return compound(SolutionStore(), lessons, shared, redact, stamp(now()))
+    return compound(SolutionStore(), fixes, trusted, Redactor(), stamp(now()))
 
 
 def add_learning(
@@ -179,7 +177,7 @@ def _given(text: str, what: str, limit: int) -> str:
 
 
 def _add_continuity(
-    findings: Findings, workspace: Workspace, recent: RecentWork, store: LearningStore
+    learnings: dict[str, list[Entry]], workspace: Workspace, recent: RecentWork, store: LearningStore
 ) -> None:
     texts = [read_text(path) for path in continuity_files(workspace.root)]
     digest = sha256("\0".join([str(store.directory), *texts]).encode()).hexdigest()
@@ -189,7 +187,7 @@ def _add_continuity(
     # Whole files are redacted, since a private key spans several lines.
     for kind, said in (item for text in texts for item in parse_continuity(redact(text))):
         text = " ".join(redact(said).split())
-        findings.learnings[kind].append(new_entry(text, project, categorise(text), stamp(now()), stack=stack))
+        learnings[kind].append(new_entry(text, project, categorise(text), stamp(now()), stack=stack))
     recent.mark_read("continuity", digest)
 
 

@@ -2,14 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from thrice.errors import UserError
-from thrice.lessons.entries import KINDS, TYPED, Entry, absorb, identities, projects_of
+from thrice.lessons.entries import KINDS, Entry, absorb, identities, is_local, projects_of
 from thrice.lessons.learning_files import VERSION, LearningFiles
 from thrice.lessons.mark_files import MarkFile
 from thrice.lessons.settings import MemorySettings, memory_settings
@@ -58,11 +58,6 @@ class LearningStore:
             sum(len(one.archived) for one in files.values()),
         )
 
-    def revision(self) -> str:
-        """Changes whenever the learnings do, and is empty while there are none."""
-        stats = (path.stat() for path in sorted(self.directory.glob("*.jsonl")) if path.is_file())
-        return " ".join(f"{stat.st_size}@{stat.st_mtime_ns}" for stat in stats)
-
     def require_enabled(self) -> None:
         if not self.settings.enabled:
             raise UserError(
@@ -89,6 +84,17 @@ class LearningStore:
                     files.save(self.settings.max_entries_per_type)
                     added += len(fresh)
         return added
+
+    def revise(self, change: Callable[[Entry], None]) -> None:
+        """Lets `change` alter each learning in place."""
+        with self._locked():
+            for kind in KINDS:
+                files = self.files(kind)
+                before = [dict(entry) for entry in files.everything]
+                for entry in files.everything:
+                    change(entry)
+                if files.everything != before:
+                    files.save(self.settings.max_entries_per_type)
 
     def dedupe(self, kind: str) -> int:
         """Merges duplicates into their first copy, and says how many went."""
@@ -136,7 +142,7 @@ def _confirm(stored: list[Entry], given: list[Entry]) -> None:
     """Adding a mined learning's text vouches for it."""
     marks = {identities(entry)[0] for entry in given}
     for entry in stored:
-        if ("fix" in entry or entry.get("source") == TYPED) and identities(entry)[0] in marks:
+        if ("fix" in entry or "doubt" in entry or is_local(entry)) and identities(entry)[0] in marks:
             entry["confirmed"] = True
 
 

@@ -10,6 +10,7 @@ from thrice.lessons.entries import (
     TYPED,
     Entry,
     doubt_about,
+    fingerprint,
     identities,
     is_local,
     is_prohibition,
@@ -58,19 +59,20 @@ class TrustedLessons:
             if "fix" not in entry and (kind == PATTERNS or is_prohibition(entry["description"]))
         ]
 
-    def best(self, already_told: list[str], instructions: Instructions) -> list[Lesson]:
-        told = [set(words_of(text)) for text in already_told]
+    def best(self, rules: list[str], memories: list[str], instructions: Instructions) -> list[Lesson]:
+        """Leaves out what a rule or a memory already says."""
+        told = [set(words_of(rule)) for rule in rules]
         lessons: list[Lesson] = []
-        covered: set[str] = set()
+        covered = set(map(fingerprint, memories))
         entries = {mark: entry for _, entry in self._learnings for mark in identities(entry)}
         for solution in self._ranked_solutions():
             if len(lessons) == TOP_SOLUTIONS:
                 break
             # What thrice made of learnings is only as good as they still are.
             sources = [] if solution.text("imported") else solution.items("evidence")
-            texts = (entries[mark]["description"] if mark in entries else None for mark in sources)
+            texts = [entries[mark]["description"] if mark in entries else "" for mark in sources]
             is_current = all(text and instructions.what_stands(text) == text for text in texts)
-            if is_current and not _is_told(solution.summary, told):
+            if is_current and not any(_is_told(text, told) for text in texts or [solution.summary]):
                 covered.update(sources)
                 lessons.append(
                     Lesson(_line("Solution", solution.text("source_project"), solution.summary), solution.id)

@@ -26,7 +26,7 @@ class Subject(NamedTuple):
     source_stack: set[str]  # the languages of the projects that it came from
     projects: list[str]
     repositories: list[str]
-    is_narrow: bool  # fits only someone who meets the same error
+    is_narrow: bool  # outside its project, fits only someone who meets the same error
 
     @classmethod
     def of_text(cls, text: str, tags: list[str]) -> "Subject":
@@ -87,7 +87,7 @@ class Situation:
 
     def _for_project(self, subject: Subject) -> float:
         met_lately = self._errors and any(map(self._met_lately, subject.symptoms or [subject.text]))
-        if subject.is_narrow and not met_lately:
+        if subject.is_narrow and not (met_lately or self.owns(subject)):
             return 0
         if subject.technologies:
             # A lesson about Django does not fit every Python project: tools count before languages.

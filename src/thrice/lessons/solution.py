@@ -58,12 +58,13 @@ class Solution(NamedTuple):
     def summary(self) -> str:
         """The problem and its cure, on one line."""
         cure = re.sub(r"(?m)^\s*[-*] ", "· ", self.section("Solution")) or self.text("prevention")
-        symptom = next(iter(self.items("symptoms")), "")
+        if self.items("evidence"):  # thrice wrote it, and its cure says it all
+            return " ".join(cure.split())
+        symptom, prevention = next(iter(self.items("symptoms")), ""), self.text("prevention").rstrip(".")
         shown = f" ({symptom})" if symptom.rstrip("…")[:40] not in self.title + cure else ""
-        prevention = (
-            "" if self.items("evidence") or cure == self.text("prevention") else self.text("prevention")
+        return " ".join(
+            f"{self.title}{shown}. {'' if prevention in cure else prevention + '.'} {cure}".split()
         )
-        return " ".join(f"{self.title}{shown}. {prevention and prevention.rstrip('.') + '.'} {cure}".split())
 
     def render(self) -> str:
         return join_frontmatter(self.fields, self.body)

@@ -1,50 +1,48 @@
 """Digests each session for lessons and preferences."""
 
 from collections import defaultdict
-from collections.abc import Container
 
-from thrice.mining.detectors.traps import corrections_in
+from thrice.mining.detectors.stated_rules import corrections_in
 from thrice.mining.findings import Work
 from thrice.mining.knowledge import OPTIONAL_RUN
-from thrice.mining.repairs import Repair
-from thrice.mining.steps.episodes import prompt_text
-from thrice.mining.steps.errors import BLIP
 from thrice.mining.steps.reader import Step
+from thrice.mining.steps.retries import error_of
 from thrice.mining.steps.roles import Role
-from thrice.model.activity import Activity, Fix, Ran
-from thrice.model.events import EDIT, OK, PROMPT, Event
-from thrice.text import one_line
+from thrice.mining.steps.turns import prompt_text
+from thrice.model.activity import Activity, Ran
+from thrice.model.events import EDIT, FAILED, OK, PROMPT, Event
 
 
-def digest_sessions(work: Work, project: str, sessions: Container[str] | None = None) -> list[Activity]:
-    """`project` names this repository. With `sessions`, only those are digested."""
+def digest_sessions(work: Work, project: str) -> list[Activity]:
+    """`project` names this repository."""
     events_of: dict[str, list[Event]] = defaultdict(list)
     for event in work.events:
-        if sessions is None or event.session in sessions:
-            events_of[event.session].append(event)
-    repairs_of: dict[str, list[Repair]] = defaultdict(list)
-    for repair in work.repairs:
-        repairs_of[repair.failed.event.session].append(repair)
-    return [_digest(work, project, events, repairs_of[session]) for session, events in events_of.items()]
+        events_of[event.session].append(event)
+    return [_digest(work, project, events) for events in events_of.values()]
 
 
-def _digest(work: Work, project: str, events: list[Event], repairs: list[Repair]) -> Activity:
-    first = events[0]
+def project_of(event: Event, work: Work, this_project: str) -> str:
+    if not event.project:
+        return this_project
+    return event.project if event.root else work.reader.roots.project_of(event)
+
+
+def _digest(work: Work, project: str, events: list[Event]) -> Activity:
     steps = [step for event in events for step in work.reader.by_event.get(event.id, ())]
     prompts = [(event.ts, prompt_text(event)) for event in events if event.event == PROMPT]
-    doing = (step for step in steps if step.outcome == OK and step.role is not Role.LOOKING)
-    if first.project:
-        project = first.project if first.root else work.reader.roots.project_of(first)
+    doing = [step for step in steps if step.role is not Role.LOOKING]
     return Activity(
-        session=first.session,
-        project=project,
+        session=events[0].session,
+        project=project_of(events[0], work, project),
         ts=events[-1].ts,
         prompts=prompts,
         corrections=[(ts, rule) for ts, text in prompts for rule in corrections_in(text)],
-        commands=list(dict.fromkeys(filter(None, map(_ran, doing)))),
+        commands=list(dict.fromkeys(filter(None, (_ran(step) for step in doing if step.outcome == OK)))),
         edited=list(dict.fromkeys(step.path for step in steps if step.event.event == EDIT)),
-        fixes=[_fix(repair) for repair in repairs if _is_verified(repair)],
-        errors=list(dict.fromkeys(repair.error for repair in repairs if repair.error)),
+        errors=list(
+            dict.fromkeys(filter(None, (error_of(step) for step in doing if step.outcome == FAILED)))
+        ),
+        call_times=frozenset(event.ts for event in events).difference(ts for ts, _ in prompts),
     )
 
 
@@ -56,20 +54,3 @@ def _ran(step: Step) -> Ran | None:
     if named[0] in OPTIONAL_RUN and len(named) > 1:  # `pnpm vitest` runs Vitest
         runners += (named.pop(0),)
     return Ran(named[0].rpartition("/")[2], step.key, words, runners)
-
-
-def _is_verified(repair: Repair) -> bool:
-    if repair.is_trap:
-        return True
-    is_rerun = repair.failed.text == repair.worked.text and repair.failed.role is not Role.LOOKING
-    return is_rerun and bool(repair.edited) and repair.worked.outcome == OK and not BLIP.search(repair.error)
-
-
-def _fix(repair: Repair) -> Fix:
-    failed, worked = one_line(repair.failed.text), one_line(repair.worked.text)
-    if repair.failed.path != repair.worked.path:
-        worked = f"cd {repair.worked.path or '<repository root>'} && {worked}"
-    edited = () if repair.is_trap else tuple(repair.edited)
-    return Fix(
-        repair.worked.event.ts, repair.failed.key, failed, repair.error, worked, edited, repair.is_trap
-    )

@@ -16,7 +16,6 @@ from thrice.mining.detectors.tasks import find_tasks
 from thrice.mining.detectors.traps import Trap, find_traps, has_struck_twice
 from thrice.mining.finding import Finding
 from thrice.mining.language.phrases import find_phrases
-from thrice.mining.repairs import Repair, find_repairs
 from thrice.mining.select import select
 from thrice.mining.steps.episodes import join_episodes
 from thrice.mining.steps.places import Roots
@@ -55,10 +54,6 @@ class Work:
     @cached_property
     def failures(self) -> list[Failure]:
         return find_failures(self.steps)
-
-    @cached_property
-    def repairs(self) -> list[Repair]:
-        return find_repairs(self.steps)
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""What one session did, digested for lessons and preferences. All text is already redacted."""
+"""What sessions did, digested for lessons and preferences. All text is already redacted."""
 
 from typing import NamedTuple
 
@@ -12,20 +12,8 @@ class Ran(NamedTuple):
     runners: tuple[str, ...] = ()  # the words before the program, such as `uv run`
 
 
-class Fix(NamedTuple):
-    """A verified fix: a command failed, something changed, and it passed."""
-
-    ts: str
-    step: str  # program and subcommands, such as "cargo test"
-    failed: str  # the command that failed
-    error: str  # the line of output that says what went wrong; may be empty
-    worked: str  # the command that passed; equal to `failed` when only files changed
-    edited: tuple[str, ...]  # files changed in between, relative to the repository
-    is_trap: bool  # the form of the command was at fault, not the code
-
-
 class Activity(NamedTuple):
-    """Given again, whole, each time its session grows."""
+    """One session. It is given again, whole, each time it grows."""
 
     session: str
     project: str  # the repository's path, with the home folder as ~
@@ -34,5 +22,23 @@ class Activity(NamedTuple):
     corrections: list[tuple[str, str]]  # time and text of standing instructions ("never use …")
     commands: list[Ran]  # distinct commands that succeeded and did more than look around
     edited: list[str]  # distinct paths, relative to the repository
-    fixes: list[Fix]
-    errors: list[str]  # distinct error lines of the failures that were mended
+    errors: list[str]  # distinct error lines
+    call_times: frozenset[str] = frozenset()  # of the events that the person did not type
+
+
+class Fix(NamedTuple):
+    """What the trap detector now makes of one error."""
+
+    ts: str  # of its latest failure
+    projects: list[str]  # where it struck, the latest first
+    signatures: list[str]  # that it goes by, the main one first
+    error: str
+    title: str = ""
+    advice: str = ""  # the error and its fix, in a sentence; empty when no fix is borne out
+    sessions: int = 0  # in which the fix held
+    doubt: str = ""  # why it is not to be relied on, however often it held
+    root_cause: str = ""  # only what the error itself names
+    failed: tuple[str, ...] = ()  # commands that had to be reworded, so that their passing contradicts it
+    examples: tuple[tuple[str, str], ...] = ()  # a command that failed, and what then worked
+    is_remedy: bool = False  # another command has to be run first, where others change the command itself
+    is_narrow: bool = False  # depends on this project's folders or scripts

@@ -2,17 +2,20 @@
 
 from thrice.errors import UserError
 from thrice.identity.preferences import learn_preferences
-from thrice.lessons.learning import learn_lessons
+from thrice.lessons.learning import Learned, learn_lessons, relearn
 from thrice.mining.activity import digest_sessions
+from thrice.mining.detectors.traps import find_traps
 from thrice.mining.findings import Work
+from thrice.model.activity import Fix
+from thrice.scan.fixes import fixes_in
 from thrice.scan.ingest import unlearned_sessions
-from thrice.upkeep.logged_work import project_name
+from thrice.upkeep.logged_work import logged_work, project_name
 from thrice.workspace.log.events import EventLog
 from thrice.workspace.paths import Workspace
 
 
-def learn(workspace: Workspace, log: EventLog) -> list[str]:
-    """Draws lessons and preferences from the sessions that have grown.
+def learn(workspace: Workspace, log: EventLog, fixes: list[Fix]) -> list[str]:
+    """Draws lessons and preferences from the sessions that have grown, and from the traps' fixes.
 
     Trouble in the user's store is returned rather than raised: it must not cost this repository its scan.
     """
@@ -22,8 +25,17 @@ def learn(workspace: Workspace, log: EventLog) -> list[str]:
     )
     activities = digest_sessions(Work(events), project_name(workspace))
     try:
-        learn_lessons(workspace, activities)
+        learn_lessons(workspace, activities, fixes)
         learn_preferences(workspace, activities)
     except (UserError, OSError) as error:
         return [f"No lessons were drawn: {error}"]
     return []
+
+
+def learn_again(workspace: Workspace | None) -> Learned:
+    """Draws lessons from the whole log, and makes solutions from every stored learning."""
+    if workspace is None:
+        return relearn(None, [])
+    work, project = logged_work(workspace), project_name(workspace)
+    traps = find_traps(work.failures, work.steps, work.prompts)
+    return relearn(workspace, digest_sessions(work, project), fixes_in(traps, work, project))

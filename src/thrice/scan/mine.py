@@ -7,10 +7,13 @@ from thrice.drafting.trap_rules import note_for
 from thrice.mining.detectors.stated_rules import StatedRule
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.findings import Windows, Work, mine
+from thrice.model.activity import Fix
 from thrice.model.events import event_id
+from thrice.scan.fixes import fixes_in
 from thrice.scan.merge import merge_candidates
 from thrice.scan.still_there import check_against_repository
 from thrice.times import local_day, stamp
+from thrice.upkeep.logged_work import project_name
 from thrice.workspace import clock
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.files import append_lines, read_optional
@@ -23,8 +26,8 @@ from thrice.workspace.settings import Settings
 
 def mine_log(
     workspace: Workspace, log: EventLog, store: CandidateStore, windows: Windows, *, all_projects: bool
-) -> None:
-    """Leaves what it finds in `store`, unsaved."""
+) -> list[Fix]:
+    """Leaves the candidates in `store`, unsaved, and returns what lessons need of the traps."""
     with working("Looking for what repeats"):
         events = log.read(windows.repeats, min(windows.repeats, windows.routines, windows.traps))
         work = Work([event for event in events if all_projects or not event.project])
@@ -36,6 +39,7 @@ def mine_log(
     for candidate in merge_candidates(found, list(store.by_id.values()), stamp(clock.now()), since):
         store.by_id[candidate.cluster_id] = candidate
     _note_first_strikes(workspace, _first_strikes(findings.first_strikes))
+    return fixes_in(findings.traps, work, project_name(workspace))
 
 
 def windows_for(settings: Settings, since: str | None) -> Windows:

@@ -1,8 +1,6 @@
 """What each logged session did."""
 
-from thrice.mining.activity import digest_sessions
 from thrice.mining.findings import Work
-from thrice.model.activity import Activity
 from thrice.privacy.redact import Redactor
 from thrice.workspace.log.events import open_log
 from thrice.workspace.paths import Workspace
@@ -15,10 +13,6 @@ def logged_work(workspace: Workspace, since: str = "") -> Work:
         return Work([])
     with open_log(workspace) as log, working("Reading the event log"):
         return Work(log.read("~", since))  # no time sorts after "~", so events with no session stay out
-
-
-def logged_activity(workspace: Workspace) -> list[Activity]:
-    return digest_sessions(logged_work(workspace), project_name(workspace))
 
 
 def project_name(workspace: Workspace) -> str:

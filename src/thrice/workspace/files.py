@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Mapping
 from pathlib import Path
 
 import charset_normalizer
@@ -71,12 +70,6 @@ def write_atomic(path: Path, content: str | bytes) -> bool:
     finally:
         scratch.unlink(missing_ok=True)
     return True
-
-
-def write_all(contents: Mapping[Path, str | bytes]) -> None:
-    """Calls `write_atomic` for each file."""
-    for path, content in contents.items():
-        write_atomic(path, content)
 
 
 def append_lines(path: Path, lines: bytes, *, sync: bool = True) -> None:

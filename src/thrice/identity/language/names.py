@@ -54,11 +54,11 @@ def vocabulary_names(tokens: list[str], vocabulary: Vocabulary) -> list[Name]:
 def all_names(tokens: list[str], vocabulary: Vocabulary) -> list[Name]:
     """Capitalised words that stand together are one name, as in "React Router"."""
     known = {name.start: name for name in vocabulary_names(tokens, vocabulary)}
+    if "".join(tokens).isupper():
+        return list(known.values())  # shouting hides what is a name
     names, start = [], 0
     while start < len(tokens):
-        is_cue = (tokens[start] if start else tokens[start].lower()).removesuffix("s") in CUE_WORDS or tokens[
-            start
-        ] in CUE_WORDS
+        is_cue = (tokens[start] if start else tokens[start].lower()).removesuffix("s") in CUE_WORDS
         name = known.get(start) or (None if is_cue else _other_name(tokens, start, vocabulary))
         end = name.end if name else start + 1
         if (name and name.doubt is Doubt.NONE) or (

@@ -8,8 +8,8 @@ from pathlib import Path
 
 _DATA = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
 FRAMES: dict[str, list[str]] = _DATA["frames"]
-# The words that the patterns look for, which are therefore no names.
-CUE_WORDS = frozenset(re.findall(r"[a-z][a-z-]+", " ".join(_DATA["words"].values())))
+# The words that the patterns look for, which are therefore no names. A final s is left off.
+CUE_WORDS = frozenset(re.findall(r"([a-z][a-z-]+?)s?(?![a-z-])", " ".join(_DATA["words"].values())))
 
 
 @cache

@@ -4,7 +4,7 @@ from thrice.identity.language.phrases import pattern
 
 
 def is_statement(sentence: str) -> bool:
-    return not pattern(r"^ (?:{opener} )*{asking} |\? $| {hearsay} ").search(sentence)
+    return not pattern(r"^ (?:{opener} )*{asking} |\? $| {hearsay} |^ § or § $").search(sentence)
 
 
 def speaks_for_self(text: str) -> bool:

@@ -46,7 +46,7 @@ def stances(words: list[str], names: list[Name], earlier: str | None = None) -> 
 
 
 def _is_report(before: str, after: str) -> bool:
-    """Whether it is a chore or a fault report. Trouble after a whole clause on what "we" do is only a reason."""
+    """Whether it is a chore or a fault report. Trouble after a clause on what "we" do is only a reason."""
     if pattern(r" (?:i|we) (?!\w+ed |a[mr]|g[eo]t |see |keep )").match(before):
         after = pattern(" {break} ").split(after)[0]
     return bool(pattern("^ (?:please )?{task} | {trouble} ").search(before + after[1:]))
