@@ -41,6 +41,7 @@ SECTIONS = {
         "reopen": ("decide:reopen", "Take back a rejection."),
     },
     "Keep": {
+        "audit": ("audit:audit", "Check that your instructions and skills are still true."),
         "validate": ("validate:validate", "Check skills, drafts and provenance."),
         "verify": ("verify:verify", "Check provenance against git and the event log."),
         "log": ("log:log", "Tell each skill's story from git."),

@@ -7,7 +7,7 @@ from thrice.lessons.learning import loki_hint
 from thrice.model.candidates import COVERED, RULE, SUPPRESSED, SURFACED
 from thrice.scan.run import ScanOptions
 from thrice.text import count, one_line
-from thrice.upkeep.status import Status, status_of
+from thrice.upkeep.status import AUDIT_COMMAND, Status, status_of
 from thrice.workspace.git import writable_notes
 
 _LISTED = 4
@@ -20,7 +20,7 @@ def status(options: ScanOptions, as_json: bool) -> None:
     """Scan, then say what awaits review, which skills need attention, and what to run next."""
     workspace = current_workspace()
     report = run_scan(workspace, options)
-    found = status_of(workspace, report.candidates)
+    found = status_of(workspace, report.candidates, all_projects=options.all_projects)
     rules = [c for c in found.candidates if c.kind == RULE and c.state in (SURFACED, SUPPRESSED)]
     if as_json:
         print_json(
@@ -52,7 +52,10 @@ def status(options: ScanOptions, as_json: bool) -> None:
     traps = [f"{count(len(rules), 'rule')} to review"] * bool(rules)
     traps += [f"{found.first_strikes} noted in {writable_notes(workspace)}"] if found.first_strikes else []
     _section("Traps", ["; ".join(traps)] * bool(traps))
-    _section("Attention", [f"{item.skill}: {item.problem}".removeprefix(": ") for item in found.attention])
+    audit = [item for item in found.attention if item.command == AUDIT_COMMAND]
+    others = [item for item in found.attention if item not in audit]
+    _section("Attention", [f"{item.skill}: {item.problem}".removeprefix(": ") for item in others])
+    _section("Audit", [f"{item.problem} Run `{item.command}`." for item in audit])
     if found.skills:
         _section("Skills", [f"{found.skills} approved"])
     if report.is_off or not (found.candidates or found.drafts or found.skills):

@@ -6,7 +6,7 @@ from thrice.cli.common import current_workspace, json_option, print_json, say
 from thrice.errors import UserError
 from thrice.text import count, join_words
 from thrice.times import age, local_day, seconds
-from thrice.upkeep.followed_skills import followed_skills
+from thrice.upkeep.followed_skills import followed_skills, hand_written_skills
 from thrice.upkeep.logged_work import logged_work
 from thrice.upkeep.usage import Failures, Usage, usage_of
 from thrice.workspace import clock
@@ -22,12 +22,15 @@ _BARS = "·▁▂▃▄▅▆▇█"
 def usage(name: str | None, as_json: bool) -> None:
     """Show how often each skill was loaded, how often its routine was done without it, and its failures.
 
-    It reads the event log as the last scan left it.
+    It covers hand-written skills too, and reads the event log as the last scan left it.
     """
     workspace, now = current_workspace(), clock.now()
-    skills = [followed for followed in followed_skills(workspace) if name in (None, followed.skill.name)]
+    approved = [followed for followed in followed_skills(workspace) if followed.approved_at]
+    skills = [
+        found for found in approved + hand_written_skills(workspace) if name in (None, found.skill.name)
+    ]
     if name and not skills:
-        raise UserError(f"No approved skill is named {name!r}.", hint="Run `thrice usage` to see them all.")
+        raise UserError(f"No skill here is named {name!r}.", hint="Run `thrice usage` to see them all.")
     work, unused_days = logged_work(workspace), load_settings(workspace).unused_days
     found = [usage_of(followed, work) for followed in skills]
     if as_json:
@@ -35,11 +38,7 @@ def usage(name: str | None, as_json: bool) -> None:
         return
     for one in found:
         _print(one, now, one.is_unused(now, unused_days))
-    say(
-        "Each mark is a week; the last is this one."
-        if found
-        else "No approved skills yet. Run `thrice review`."
-    )
+    say("Each mark is a week; the last is this one." if found else "No skills yet. Run `thrice review`.")
 
 
 def _print(found: Usage, now: datetime, is_unused: bool) -> None:
@@ -47,7 +46,7 @@ def _print(found: Usage, now: datetime, is_unused: bool) -> None:
     for label, times in [("loaded", found.loads), ("missed", found.missed)][: 1 + found.has_routine]:
         last = f", last {age(max(times), now)}" if times else ""
         say(f"  {label}  {_timeline(times, now)}  {count(len(times), 'time')}{last}")
-    if found.has_routine:
+    if found.has_routine and found.approved_at:
         say(f"  failed steps: {_rate(found.before)} before approval, {_rate(found.after)} after")
         say(f"                {found.verdict}")
     if found.suggested_triggers:

@@ -1,15 +1,14 @@
-import os
-
 import click
 
+from thrice.cli.annotations import annotation, github_option, wants_annotations
 from thrice.cli.common import current_workspace, json_option, print_json, say
-from thrice.review.validation import Finding, validate_workspace
+from thrice.review.validation import validate_workspace
 from thrice.text import count
 
 
 @click.command()
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
-@click.option("--github", is_flag=True, help="Add GitHub annotations (automatic in GitHub Actions).")
+@github_option
 @json_option
 def validate(strict: bool, github: bool, as_json: bool) -> int:
     """Check skills, drafts and provenance.
@@ -27,16 +26,10 @@ def validate(strict: bool, github: bool, as_json: bool) -> int:
     for title, sign, found in (("Errors", "✗", result.errors), ("Warnings", "!", result.warnings)):
         if found:
             say("\n".join([f"{title}:", *(f"  {sign} {finding.message}" for finding in found), ""]))
-    if github or os.environ.get("GITHUB_ACTIONS") == "true":
+    if wants_annotations(github):
         for level, found in (("error", result.errors), ("warning", result.warnings)):
             for finding in found:
-                say(_annotation(level, finding))
+                say(annotation(level, finding.message, finding.path))
     counts = f"{count(len(result.errors), 'error')}, {count(len(result.warnings), 'warning')}"
     say(f"{'Passed' if is_ok else 'Failed'}: {count(result.skills, 'skill')}, {counts}.")
     return int(not is_ok)
-
-
-def _annotation(level: str, finding: Finding) -> str:
-    escapes = {"%": "%25", "\r": "%0D", "\n": "%0A"}
-    path = finding.path.translate(str.maketrans(escapes | {":": "%3A", ",": "%2C"}))
-    return f"::{level} file={path}::{finding.message.translate(str.maketrans(escapes))}"

@@ -5,11 +5,15 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from thrice.mining.detectors.routines import Occurrence
-from thrice.mining.steps.episodes import Episode
+from thrice.mining.detectors.tasks import find_tasks
+from thrice.mining.language.phrases import find_phrases
+from thrice.mining.steps.episodes import Episode, join_episodes
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.roles import Role, weight_of
+from thrice.mining.steps.roles import Role, role_of, weight_of
+from thrice.mining.steps.turns import Turn
 from thrice.mining.thresholds import MIN_SESSIONS
 from thrice.model.events import FAILED, OK
+from thrice.model.signatures import is_same_routine
 
 _NEARBY = 3
 _USUAL_SHARE = 2 / 3
@@ -27,29 +31,61 @@ def is_step(step: Step, key: str) -> bool:
     return key in (step.key, step.symbol, step.key.partition(":")[0])
 
 
-def runs_of(signature: Sequence[str], episodes: Sequence[Episode], missing: int = 0) -> list[Occurrence]:
-    """Episodes that hold the signature's steps, less at most `missing` of them."""
+def runs_of(signature: Sequence[str], episodes: Sequence[Episode]) -> list[Occurrence]:
+    """The runs of a routine, counted as they were when it was found: each holds most of its steps."""
+    is_chain = all(role_of(key) is Role.SKILL for key in signature)
+    return _holding(len(signature) // 2 + 1, signature, _sessions_of(episodes) if is_chain else episodes)
+
+
+def requests_for(signature: Sequence[str], turns: list[Turn]) -> list[Occurrence]:
+    """The times that a task was asked for. Once its words no longer stand out, the runs of its steps."""
+    tasks = find_tasks(find_phrases(turns), turns)
+    same = [task for task in tasks if task.signature == signature]
+    same += [
+        task for task in tasks if any(is_same_routine(signature, s) for s in (task.signature, *task.aliases))
+    ]
+    return same[0].runs if same else runs_of(signature, join_episodes(turns))
+
+
+def start_of(run: Occurrence) -> str:
+    return run.request.ts if run.request else run.steps[0].event.ts
+
+
+def end_of(run: Occurrence) -> str:
+    return run.steps[-1].event.ts if run.steps else start_of(run)
+
+
+def _sessions_of(episodes: Sequence[Episode]) -> list[Episode]:
+    """A chain of skills runs across the turns of a session."""
+    whole: dict[str, Episode] = {}
+    for episode in episodes:
+        session = whole.setdefault(episode.session, Episode(episode.session))
+        session.turns += episode.turns
+        session.steps += episode.steps
+    return list(whole.values())
+
+
+def _holding(least: int, signature: Sequence[str], episodes: Sequence[Episode]) -> list[Occurrence]:
     runs = []
     for episode in episodes:
         places = [
             place for place, step in enumerate(episode.steps) if any(is_step(step, key) for key in signature)
         ]
         held = {key for key in signature if any(is_step(episode.steps[place], key) for place in places)}
-        if places and len(held) >= len(signature) - missing:
+        if places and len(held) >= least:
             runs.append(Occurrence(episode, episode.steps[places[0] : places[-1] + 1]))
     return runs
 
 
 def was_loaded(run: Occurrence, names: Collection[str]) -> bool:
     """A skill stays in the agent's context, so a load earlier in the session counts."""
-    episode: Episode | None = run.episode
-    while episode:
-        if any(
-            skill.target.rpartition(":")[2] in names and skill.ts <= run.steps[-1].event.ts
-            for skill in episode.skills
-        ):
+    turn: Turn | None = run.episode.turns[-1]
+    while turn and turn.following and turn.following.ts <= end_of(run):
+        turn = turn.following
+    while turn:
+        if any(skill.target.rpartition(":")[2] in names and skill.ts <= end_of(run) for skill in turn.skills):
             return True
-        episode = episode.previous
+        turn = turn.previous
     return False
 
 
@@ -59,11 +95,11 @@ def failed_steps(run: Occurrence, signature: Sequence[str]) -> int:
 
 def changes_in(signature: Sequence[str], episodes: Sequence[Episode], since: str) -> list[Change]:
     """How the routine differs after `since`, in at least three sessions."""
-    runs = runs_of(signature, episodes, missing=1)
+    runs = _holding(len(signature) - 1, signature, episodes)
     before = [run for run in runs if run.steps[0].event.ts <= since]
     recent = [run for run in runs if run.steps[0].event.ts > since]
     changes: list[Change] = []
-    for key in signature:
+    for key in filter(_is_command, signature):
         last_success = max(
             (s.event.ts for run in runs for s in run.steps if is_step(s, key) and s.outcome == OK), default=""
         )
@@ -86,6 +122,11 @@ def changes_in(signature: Sequence[str], episodes: Sequence[Episode], since: str
         if new.key not in explained and not was_usual:
             changes.append(Change(ADDED, _preceding(found[-1], signature), found))
     return changes
+
+
+def _is_command(key: str) -> bool:
+    """An edit, a skill or the person's words cannot fail, and no command takes their place."""
+    return role_of(key) not in (Role.DOCUMENT, Role.SKILL) and ": " not in key
 
 
 def _latest(runs: list[Occurrence]) -> list[Occurrence]:

@@ -1,18 +1,26 @@
-"""Approved skills, with what the history needs to know of each."""
+"""Approved and hand-written skills, with what the history needs to know of each."""
 
+import os
 from typing import NamedTuple
 
+from thrice.errors import UserError
+from thrice.model.candidates import REQUEST
 from thrice.review.approved_items import is_about
 from thrice.review.drafts import newest_provenance
+from thrice.upkeep.file_ages import added_at
+from thrice.workspace.agent_files import repository_skill_files
 from thrice.workspace.decisions import Decision, read_decisions, standing
 from thrice.workspace.paths import Workspace
-from thrice.workspace.skills import Skill, approved_skills
+from thrice.workspace.provenance import provenance_files, read_provenance
+from thrice.workspace.skills import SKILL_FILE, Skill, approved_skills, read_skill
 
 
 class Followed(NamedTuple):
     skill: Skill
-    signature: list[str]  # empty for a skill that has no routine, such as a hand-written one
+    signature: list[str]  # its steps, or the words that ask for it; empty where it has no routine
     decisions: list[Decision]  # those that stand, oldest first
+    since: str = ""  # the start of its evidence; for a hand-written one, when it was added
+    is_request: bool = False  # its runs are the times that it was asked for
 
     @property
     def names(self) -> set[str]:
@@ -32,10 +40,30 @@ def followed_skills(workspace: Workspace) -> list[Followed]:
     decisions = standing(read_decisions(workspace))
     followed = []
     for skill in approved_skills(workspace):
-        listed = newest_provenance(skill).facts.get("signature")
-        keys = [str(key) for key in listed] if isinstance(listed, list) else []
-        signature = (
-            [] if any(": " in key for key in keys) else keys
-        )  # repeats and traps have no steps to follow
-        followed.append(Followed(skill, signature, [d for d in decisions if is_about(d, skill)]))
+        facts = newest_provenance(skill).facts
+        keys = [str(key) for key in facts["signature"]] if isinstance(facts.get("signature"), list) else []
+        is_request = skill.field("kind") == REQUEST
+        has_runs = is_request or not any(": " in key for key in keys)  # repeats, traps and scripts have none
+        own = [decision for decision in decisions if is_about(decision, skill)]
+        followed.append(Followed(skill, keys if has_runs else [], own, _first_seen(skill), is_request))
     return followed
+
+
+def hand_written_skills(workspace: Workspace) -> list[Followed]:
+    """The repository's skills that thrice did not approve, wherever they are. Copies count as one."""
+    approved = {followed.skill.name for followed in followed_skills(workspace) if followed.approved_at}
+    files = [path for path in repository_skill_files(workspace) if path.name == SKILL_FILE]
+    folders = {path.parent.name: path.parent for path in reversed(files) if path.parent.name not in approved}
+    return [
+        Followed(skill, [], [], added_at(workspace, os.path.relpath(skill.file.resolve(), workspace.root)))
+        for _, folder in sorted(folders.items())
+        if os.access(folder / SKILL_FILE, os.R_OK) and (skill := read_skill(folder))
+    ]
+
+
+def _first_seen(skill: Skill) -> str:
+    try:
+        first = [read_provenance(path) for path in provenance_files(skill.folder)[:1]]
+    except UserError:
+        return ""
+    return str(first[0].facts.get("first_seen") or "") if first else ""

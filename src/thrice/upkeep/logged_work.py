@@ -7,12 +7,13 @@ from thrice.workspace.paths import Workspace
 from thrice.workspace.progress import working
 
 
-def logged_work(workspace: Workspace, since: str = "") -> Work:
+def logged_work(workspace: Workspace, since: str = "", *, all_projects: bool = True) -> Work:
     """Reads the sessions in the log, from `since` on."""
     if not workspace.is_initialised:
         return Work([])
     with open_log(workspace) as log, working("Reading the event log"):
-        return Work(log.read("~", since))  # no time sorts after "~", so events with no session stay out
+        events = log.read("~", since)  # no time sorts after "~", so events with no session stay out
+        return Work([event for event in events if all_projects or not event.project])
 
 
 def project_name(workspace: Workspace) -> str:

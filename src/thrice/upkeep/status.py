@@ -6,6 +6,9 @@ from thrice.agents.links import link_problems
 from thrice.model.candidates import SURFACED, Candidate
 from thrice.review.drafts import UPDATE, Draft, pending_drafts
 from thrice.review.unfinished import RECOVER_COMMAND, unfinished_decisions
+from thrice.review.validation import validate_workspace
+from thrice.text import count
+from thrice.upkeep.audit.summary import latest_findings
 from thrice.upkeep.checkup import check_skills
 from thrice.upkeep.followed_skills import Followed, followed_skills
 from thrice.workspace import clock
@@ -13,7 +16,7 @@ from thrice.workspace.files import read_optional
 from thrice.workspace.paths import LOCAL_NOTES, NOTES, Workspace
 from thrice.workspace.settings import load_settings
 
-_MISSES_WORTH_SAYING = 3
+AUDIT_COMMAND = "thrice audit"
 
 
 class Attention(NamedTuple):
@@ -38,18 +41,30 @@ class Status(NamedTuple):
         return self.attention[0].command if self.attention else ""
 
 
-def status_of(workspace: Workspace, candidates: list[Candidate]) -> Status:
+def status_of(workspace: Workspace, candidates: list[Candidate], *, all_projects: bool = False) -> Status:
     """Gathers the drafts, candidates and skills that need the person."""
     drafts = sorted(pending_drafts(workspace), key=lambda draft: not draft.is_overdue)
     notes = "".join(read_optional(workspace.private(name)) for name in (NOTES, LOCAL_NOTES))
     skills = followed_skills(workspace)
     being_updated = {draft.name for draft in drafts if draft.kind == UPDATE}
-    attention = _skills_needing_attention(workspace, skills, being_updated)
+    attention = _invalid_skills(workspace) + _skills_needing_attention(workspace, skills, being_updated)
     if unfinished := unfinished_decisions(workspace):
         attention = [Attention("", decision, RECOVER_COMMAND) for decision in unfinished] + attention
     else:
         attention += [Attention("", problem, "thrice doctor") for problem in link_problems(workspace)[:1]]
+    if findings := latest_findings(workspace, all_projects=all_projects):
+        files = count(len({finding.path for finding in findings}), "file")
+        problem = f"{count(len(findings), 'finding')} in {files} of instructions and skills."
+        attention.append(Attention("", problem, AUDIT_COMMAND))
     return Status(drafts, candidates, notes.count(" trap="), len(skills), attention)
+
+
+def _invalid_skills(workspace: Workspace) -> list[Attention]:
+    errors = validate_workspace(workspace).errors
+    more = f" (and {len(errors) - 1} more)" if len(errors) > 1 else ""
+    return [
+        Attention("", f"Fails validation{more}: {error.message}", "thrice validate") for error in errors[:1]
+    ]
 
 
 def _skills_needing_attention(
@@ -66,7 +81,7 @@ def _skills_needing_attention(
         if usage.is_unused(clock.now(), settings.unused_days):
             problem = f"Not used in {settings.unused_days} days."
             attention.append(Attention(usage.name, problem, f"thrice retire {usage.name}"))
-        elif len(usage.missed) >= max(_MISSES_WORTH_SAYING, len(usage.loads)):
+        elif usage.is_often_missed:
             problem = f"Its routine was done {len(usage.missed)} times without it."
             attention.append(Attention(usage.name, problem, f"thrice usage {usage.name}"))
     return attention

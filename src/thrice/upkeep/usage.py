@@ -1,4 +1,4 @@
-"""Whether approved skills are used, missed or forgotten."""
+"""Whether skills are used, missed or forgotten."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -6,7 +6,9 @@ from typing import NamedTuple
 from thrice.drafting.triggers import PromptIndex, recurring_phrases
 from thrice.mining.detectors.routines import Occurrence
 from thrice.mining.findings import Work
-from thrice.mining.following import failed_steps, runs_of, was_loaded
+from thrice.mining.following import end_of, failed_steps, requests_for, runs_of, start_of, was_loaded
+from thrice.mining.steps.roles import Role, check_of, role_of
+from thrice.mining.steps.shell import parse_commands
 from thrice.mining.words import content_stems
 from thrice.model.events import FAILED, SKILL
 from thrice.times import stamp
@@ -14,6 +16,7 @@ from thrice.upkeep.followed_skills import Followed
 
 ENOUGH_RUNS = 5  # on each side of approval, before failures are compared
 _CLEAR_DIFFERENCE = 0.5  # failed steps per run
+_MISSES_WORTH_SAYING = 3
 
 
 class Failures(NamedTuple):
@@ -39,6 +42,10 @@ class Usage(NamedTuple):
         return bool(self.approved_at) and last_seen < horizon <= self.last_watched
 
     @property
+    def is_often_missed(self) -> bool:
+        return len(self.missed) >= max(_MISSES_WORTH_SAYING, len(self.loads))
+
+    @property
     def verdict(self) -> str:
         if min(self.before.runs, self.after.runs) < ENOUGH_RUNS:
             return "too few runs to compare"
@@ -51,6 +58,8 @@ class Usage(NamedTuple):
 def usage_of(followed: Followed, work: Work) -> Usage:
     """Counts a skill's loads, the runs of its routine without it, and failures before and after approval."""
     approved_at, signature = followed.approved_at, followed.signature
+    if not approved_at:
+        signature = signature or _steps_written_in(followed.skill.body, work)
     loads = [
         event.ts
         for event in work.events
@@ -58,16 +67,17 @@ def usage_of(followed: Followed, work: Work) -> Usage:
         and event.target.rpartition(":")[2] in followed.names
         and event.payload.get("outcome") != FAILED
     ]
-    runs = runs_of(signature, work.episodes)
-    after = [run for run in runs if run.steps[0].event.ts >= approved_at]
-    before = [run for run in runs if run.steps[0].event.ts < approved_at]
+    runs = requests_for(signature, work.turns) if followed.is_request else runs_of(signature, work.episodes)
+    runs = [run for run in runs if end_of(run) >= followed.since]
+    after = [run for run in runs if start_of(run) >= approved_at]
+    before = [run for run in runs if start_of(run) < approved_at]
     missed = [run for run in after if not was_loaded(run, followed.names)]
     return Usage(
         followed.skill.name,
         approved_at,
         bool(signature),
         loads,
-        [run.steps[-1].event.ts for run in missed],
+        [end_of(run) for run in missed],
         Failures(len(before), sum(failed_steps(run, signature) for run in before)),
         Failures(len(after), sum(failed_steps(run, signature) for run in after)),
         _unlisted_triggers(followed, missed, work),
@@ -75,9 +85,21 @@ def usage_of(followed: Followed, work: Work) -> Usage:
     )
 
 
+def _steps_written_in(body: str, work: Work) -> list[str]:
+    """The commands that set a hand-written skill apart. One alone may be run for any reason."""
+    from thrice.upkeep.markdown_parts import BLOCK, SPAN, parts_of  # slow to import
+
+    code = [
+        part.text for part in parts_of(body) if part.kind == BLOCK or (part.kind == SPAN and " " in part.text)
+    ]
+    keys = {work.reader.vocabulary.read(command).key for text in code for command in parse_commands(text)}
+    own = [key for key in keys & work.reader.symbols.keys() if role_of(key) is Role.SPECIFIC]
+    return sorted(own) if len(own) > 1 and not all(map(check_of, own)) else []
+
+
 def _unlisted_triggers(followed: Followed, missed: list[Occurrence], work: Work) -> list[str]:
     """What the person said when the skill was missed, where its description does not have those words."""
-    prompts = [prompt for run in missed if (prompt := run.episode.prompt_before(run.steps[0]))]
+    prompts = [prompt for run in missed if (prompt := run.request or run.episode.prompt_before(run.steps[0]))]
     if len(prompts) < 2:
         return []
     everything = PromptIndex(work.prompts)

@@ -1,0 +1,43 @@
+import click
+
+from thrice.cli.annotations import annotation, github_option, wants_annotations
+from thrice.cli.common import current_workspace, json_option, print_json, say
+from thrice.cli.scan import scan_options
+from thrice.cli.ui.scan_report import run_scan
+from thrice.scan.run import ScanOptions
+from thrice.text import count
+from thrice.upkeep.audit.run import Audit
+from thrice.upkeep.audit.run import audit as audit_workspace
+
+
+@click.command()
+@click.option("--strict", is_flag=True, help="Exit 1 if there are findings.")
+@github_option
+@json_option
+@scan_options
+def audit(options: ScanOptions, strict: bool, github: bool, as_json: bool) -> None:
+    """Scan, then check that the instructions, commands and skills here are still true.
+
+    They are checked against the repository, against history and as text. No command in them is run.
+    """
+    workspace = current_workspace()
+    run_scan(workspace, options)
+    result = audit_workspace(workspace, all_projects=options.all_projects)
+    if as_json:
+        keys = ("path", "line", "kind", "message")
+        print_json({"findings": [{key: getattr(found, key) for key in keys} for found in result.findings]})
+    else:
+        _print(result, annotate=wants_annotations(github), level="error" if strict else "warning")
+    if strict and result.findings:
+        raise click.exceptions.Exit(1)
+
+
+def _print(result: Audit, *, annotate: bool, level: str) -> None:
+    for found in result.findings:
+        say(f"{found.path}:{found.line}  {found.kind}\n  {found.message}\n")
+    for found in result.findings if annotate else []:
+        say(annotation(level, found.message, found.path, found.line))
+    if result.documents:
+        say(f"Read {count(len(result.documents), 'file')}: {count(len(result.findings), 'finding')}.")
+    else:
+        say("There is nothing to audit: no AGENTS.md, CLAUDE.md, rules, commands or skills.")

@@ -1,0 +1,1 @@
+"""Checks whether the skills and instructions in a repository are still true."""

@@ -1,0 +1,103 @@
+"""The files that the audit reads."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from thrice.errors import UserError
+from thrice.upkeep.markdown_parts import Part, parts_of
+from thrice.workspace.agent_files import (
+    FOLDER_INSTRUCTIONS,
+    instruction_files,
+    name_of,
+    repository_skill_files,
+)
+from thrice.workspace.files import read_text
+from thrice.workspace.paths import Workspace
+from thrice.workspace.skills import SKILL_FILE
+from thrice.workspace.yamltext import split_frontmatter
+
+# Instructions in these folders are about some other repository.
+_FOR_ELSEWHERE = re.compile(
+    r"(?i)(?:^|/)_*(?:templates?|examples?|samples?|fixtures?|testdata|vendor|third[_-]party|node_modules)_*/"
+)
+
+
+@dataclass
+class Document:
+    path: str  # of the file itself, from the repository's root
+    spellings: list[str]  # the paths by which agents find it, links included
+    name: str  # of a skill or slash command; "" for instructions
+    text: str
+    problem: str = ""  # why it could not be read
+
+    @property
+    def is_skill(self) -> bool:
+        return posixpath.basename(self.path) == SKILL_FILE
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.path)
+
+    @cached_property
+    def frontmatter(self) -> dict[str, Any]:
+        try:
+            return split_frontmatter(self.text, self.path)[0] or {}
+        except UserError:
+            return {}  # for `validate` and the linters to report
+
+    @property
+    def description(self) -> str:
+        return " ".join(
+            str(self.frontmatter.get(key) or "") for key in ("description", "when_to_use")
+        ).strip()
+
+    @property
+    def loads_by_itself(self) -> bool:
+        """Whether it is a skill that an agent may load unasked."""
+        return self.is_skill and not self.frontmatter.get("disable-model-invocation")
+
+    def parts(self, *kinds: str) -> list[Part]:
+        return [part for part in self._parts if part.kind in kinds]
+
+    def line_at(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
+
+    @property
+    def description_line(self) -> int:
+        return self.line_at(self.text.find("\ndescription:") + 1)
+
+    @cached_property
+    def _parts(self) -> list[Part]:
+        return parts_of(self.text)
+
+
+def read_documents(workspace: Workspace, files: Iterable[str] = ()) -> list[Document]:
+    """Each file once, however many links lead to it. `files` are searched for subfolders' instructions."""
+    nested = [
+        workspace.shared(file)
+        for file in files
+        if posixpath.basename(file) in FOLDER_INSTRUCTIONS and not _FOR_ELSEWHERE.search(file)
+    ]
+    skills, root = repository_skill_files(workspace), workspace.root.resolve()
+    found: dict[Path, list[Path]] = defaultdict(list)
+    for path in dict.fromkeys([*instruction_files(workspace), *filter(Path.is_file, nested), *skills]):
+        if path.resolve().is_relative_to(root):
+            found[path.resolve()].append(path)
+    documents = []
+    for file, paths in found.items():
+        name = name_of(paths[0]) if paths[0] in skills else ""
+        document = Document(file.relative_to(root).as_posix(), [*map(workspace.display, paths)], name, "")
+        try:
+            document.text = read_text(file)
+        except OSError as error:
+            document.problem = f"{error.strerror}."
+        except UserError as error:
+            document.problem = error.hint
+        documents.append(document)
+    return documents

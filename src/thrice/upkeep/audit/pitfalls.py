@@ -1,0 +1,44 @@
+"""A trap in one of a skill's own steps belongs in that skill, and not in a rule of its own."""
+
+from collections.abc import Iterator
+
+from thrice.mining.steps.roles import Role, check_of, role_of
+from thrice.mining.words import words_of
+from thrice.model.candidates import RULE, WARNING, Candidate
+from thrice.upkeep.audit.documents import Document
+from thrice.upkeep.audit.finding import PITFALL, Finding, Fix
+from thrice.upkeep.markdown_parts import BLOCK, SPAN
+
+
+def owner_of(trap: Candidate, documents: list[Document]) -> tuple[Document, int] | None:
+    """The only skill or slash command that holds the failing step, and the line that does.
+
+    A check or an everyday command is run for any work, so it belongs to none.
+    """
+    if trap.kind != RULE or trap.lead or role_of(trap.subject) is not Role.SPECIFIC or check_of(trap.subject):
+        return None
+    lines = [(d, _line_of(trap.subject, d)) for d in reversed(documents) if d.name]
+    owners = {document.name: (document, line) for document, line in lines if line}
+    return owners.popitem()[1] if len(owners) == 1 else None
+
+
+def check_pitfalls(documents: list[Document], traps: list[Candidate]) -> Iterator[Finding]:
+    for trap in traps:
+        if (owner := owner_of(trap, documents)) and not _warns_of(trap, owner[0]):
+            fix = Fix(trap.plan.rule, evidence=tuple(trap.members), subject=trap.signature[0])
+            message = f"It leaves out a pitfall of this step: {trap.plan.rule} {trap.why}"
+            yield Finding(owner[0].path, owner[1], PITFALL, message, fix)
+
+
+def _line_of(key: str, document: Document) -> int:
+    wanted = f" {' '.join(words_of(key))} "
+    for part in document.parts(BLOCK, SPAN):
+        if wanted in f" {' '.join(word for word in words_of(part.text) if word != 'run' or word in key)} ":
+            return part.line
+    return 0
+
+
+def _warns_of(trap: Candidate, document: Document) -> bool:
+    """Whether it names the words that the fix adds or leaves out."""
+    marks = [mark.lower() for mark in trap.distinctive if mark != WARNING]
+    return all(mark in document.text.lower() for mark in marks) or trap.plan.rule in document.text

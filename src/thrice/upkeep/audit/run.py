@@ -1,0 +1,87 @@
+"""The audit: reads the documents, and checks them as text, against the repository and against history."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from thrice.drafting.candidates import describe
+from thrice.mining.detectors.traps import Trap
+from thrice.mining.findings import Windows, Work, mine
+from thrice.privacy.redact import Redactor
+from thrice.times import stamp
+from thrice.upkeep.audit.documents import Document, read_documents
+from thrice.upkeep.audit.failing_commands import check_commands
+from thrice.upkeep.audit.finding import HOME_PATH, UNREADABLE, Finding
+from thrice.upkeep.audit.pitfalls import check_pitfalls
+from thrice.upkeep.audit.references import check_references
+from thrice.upkeep.audit.reminders import check_reminders
+from thrice.upkeep.audit.skill_use import check_use
+from thrice.upkeep.audit.wording import check_description, check_length, check_overlap, check_private_text
+from thrice.upkeep.followed_skills import hand_written_skills
+from thrice.upkeep.logged_work import logged_work
+from thrice.upkeep.markdown_parts import BLOCK, SPAN
+from thrice.upkeep.missing_files import Inventory
+from thrice.upkeep.remembered import remembered
+from thrice.upkeep.task_runners import calls_in
+from thrice.workspace.paths import Workspace
+from thrice.workspace.settings import Settings, load_settings
+
+IGNORE_MARK = "thrice: ignore"
+
+
+class Audit(NamedTuple):
+    documents: list[Document]
+    findings: list[Finding]  # by path and line
+    watched: list[str]  # the files that were read
+
+
+def audit(workspace: Workspace, *, all_projects: bool = False) -> Audit:
+    """Runs no command from any document. With `all_projects`, other repositories' sessions count too."""
+    settings, inventory = load_settings(workspace), Inventory(workspace)
+    documents = read_documents(workspace, inventory.files)
+    found = list(check_overlap(documents))
+    for document in documents:
+        if document.problem:
+            found.append(Finding(document.path, 1, UNREADABLE, f"It cannot be read. {document.problem}"))
+        is_shared = inventory.has(document.path)  # what git ignores may name its owner's folders
+        found += [f for f in check_private_text(document) if is_shared or f.kind != HOME_PATH]
+        found += [*check_description(document), *check_length(document)]
+        found += check_references(document, inventory)
+    calls = {call for d in documents for part in d.parts(SPAN, BLOCK) for call in calls_in(part.text)}
+    tasks = sorted(call.text for call in calls if inventory.defines(call))
+    found += remembered(
+        workspace,
+        "audit of history",
+        [documents, tasks, settings, all_projects],
+        lambda: list(_against_history(workspace, settings, documents, tasks, all_projects)),
+        list[Finding],
+    )
+    lines, redact = {d.path: d.text.split("\n") for d in documents}, Redactor(settings.redact)
+    findings = [
+        finding._replace(message=redact(finding.message))
+        for finding in sorted(found, key=lambda finding: finding[:4])
+        if not any(IGNORE_MARK in line for line in lines[finding.path][finding.line - 1 : finding.line])
+    ]
+    return Audit(documents, findings, sorted({*lines, *inventory.task_files}))
+
+
+def _against_history(
+    workspace: Workspace, settings: Settings, documents: list[Document], tasks: list[str], all_projects: bool
+) -> Iterator[Finding]:
+    work = logged_work(workspace, all_projects=all_projects) if documents else Work([])
+    if not work.events:
+        return
+    # Counted back from the latest work, so that the result does not move with the clock.
+    since = stamp(datetime.fromisoformat(work.events[-1].ts) - timedelta(days=settings.routine_days))
+    mined = mine(work, Windows(repeats="~", routines=since, traps=since))  # no time sorts after "~"
+    failing = [finding for document in documents for finding in check_commands(document, mined, tasks)]
+    yield from failing
+    traps = [describe(found, mined) for found in mined.ranked if isinstance(found, Trap)]
+    taken = {finding[:2] for finding in failing}
+    yield from (finding for finding in check_pitfalls(documents, traps) if finding[:2] not in taken)
+    yield from check_reminders(workspace, documents, mined)
+    by_file = {workspace.shared(document.path).resolve(): document for document in documents}
+    for followed in hand_written_skills(workspace):
+        document = by_file.get(followed.skill.file.resolve())
+        if document and document.loads_by_itself:
+            yield from check_use(document, documents, followed, work, settings.unused_days)

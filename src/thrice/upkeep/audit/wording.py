@@ -1,0 +1,88 @@
+"""Checks documents as text: for what should not be shared, and for what keeps an agent from using them."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import combinations
+from pathlib import Path
+
+from thrice.drafting.markdown import code
+from thrice.mining.words import content_stems, jaccard, words_of
+from thrice.privacy.leaks import leaks_in
+from thrice.privacy.redact import HOME, Redactor
+from thrice.upkeep.audit.documents import Document
+from thrice.upkeep.audit.finding import HOME_PATH, NO_TRIGGER, SAME_JOB, SECRET, TOO_LONG, Finding
+
+_MAX_SKILL_LINES = 500  # as the Agent Skills specification advises
+_CODEX_BYTES = 32 * 1024
+_CLAUDE_CHARACTERS = 40_000
+_NOBODY = re.compile(
+    r"(?i)(?:your|my)?[_-]?(?:user)?[_-]?(?:name)?|you|me|foo|x+|\.+|shared|public|runner\w*"
+)
+_SAYS_WHEN = re.compile(
+    r"(?i)\b(?:when(?:ever)?|before|after|during|while|once|if|unless|every time|any time|asks?|asked"
+    r"|trigger\w*|use[ds]?|useful|invoked?|appl(?:y|ies)|activates?|auto\w*|proactively"
+    r"|for (?:any|all|every))\b"
+)
+_ENGLISH = {"the", "and", "with", "for", "of", "to", "this", "that", "from", "by", "on", "your"}
+_SAME_JOB = 0.7
+_ENOUGH_WORDS = 4
+
+
+def check_private_text(document: Document) -> Iterator[Finding]:
+    """Secrets and home folders. Neither is quoted, since the findings may go to a CI log."""
+    text = document.text
+    for leak in leaks_in(text):
+        message = f"This looks like a secret ({leak.kind}). Revoke it, and name a variable in its place."
+        yield Finding(document.path, document.line_at(leak.start), SECRET, message)
+    homes = [find for find in Redactor().finds_in(text) if find.replacement == HOME]
+    for line in dict.fromkeys(
+        document.line_at(f.start) for f in homes if _is_a_persons(text[f.start : f.end])
+    ):
+        message = (
+            "This path is in one person's home folder. Write it from the repository's root, or from `~`."
+        )
+        yield Finding(document.path, line, HOME_PATH, message)
+
+
+def check_description(document: Document) -> Iterator[Finding]:
+    """Only an English description is judged."""
+    description = document.description
+    is_english = not _ENGLISH.isdisjoint(words_of(description))
+    if document.loads_by_itself and description and is_english and not _SAYS_WHEN.search(description):
+        message = 'Its description never says when to use it, and agents choose by that. Add "Use when …".'
+        yield Finding(document.path, document.description_line, NO_TRIGGER, message)
+
+
+def check_length(document: Document) -> Iterator[Finding]:
+    names, text = set(map(posixpath.basename, document.spellings)), document.text
+    if document.is_skill and (lines := len(text.splitlines())) > _MAX_SKILL_LINES:
+        message = (
+            f"It has {lines:,} lines. Keep a skill under {_MAX_SKILL_LINES}, with the details beside it."
+        )
+        yield Finding(document.path, _MAX_SKILL_LINES + 1, TOO_LONG, message)
+    elif "AGENTS.md" in names and len(data := text.encode()) > _CODEX_BYTES:
+        message = "By default Codex reads only the first 32 KiB of AGENTS.md, which end on this line."
+        yield Finding(document.path, data.count(b"\n", 0, _CODEX_BYTES) + 1, TOO_LONG, message)
+    elif "CLAUDE.md" in names and len(text) > _CLAUDE_CHARACTERS:
+        message = f"It has {len(text):,} characters, and Claude Code warns from {_CLAUDE_CHARACTERS:,}."
+        yield Finding(document.path, document.line_at(_CLAUDE_CHARACTERS), TOO_LONG, message)
+
+
+def check_overlap(documents: list[Document]) -> Iterator[Finding]:
+    """Copies of one skill for several agents share a name, and are no overlap."""
+    skills = {d.name: (d, set(content_stems(d.description))) for d in reversed(documents) if d.is_skill}
+    for (one, ours), (other, theirs) in combinations(skills.values(), 2):
+        # Siblings, such as one for staging and one for production, each name what sets them apart.
+        are_siblings = {*content_stems(one.name)} & (ours - theirs) and {*content_stems(other.name)} & (
+            theirs - ours
+        )
+        if len(ours) >= _ENOUGH_WORDS and jaccard(ours, theirs) >= _SAME_JOB and not are_siblings:
+            message = f"It describes the same job as {code(other.path)}. Merge them, or say how they differ."
+            yield Finding(one.path, one.description_line, SAME_JOB, message)
+
+
+def _is_a_persons(home: str) -> bool:
+    """Under /home, any but the reader's own may be a container's or a server's."""
+    is_desktop = "users" in home.lower() and not _NOBODY.fullmatch(re.split(r"[/\\-]", home)[-1])
+    return is_desktop or (home == str(Path.home()) and home != "/root")

@@ -1,0 +1,73 @@
+"""The code, links and sentences of a Markdown text, each with its line."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+SPAN, BLOCK, LINK, SENTENCE = "span", "block", "link", "sentence"
+
+# Without HTML, what stands inside a tag such as <important> is read like any other text.
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
+_NOT_FOR_AGENTS = re.compile(r"\A---[ \t]*\n.*?\n---[ \t]*$|<!--.*?-->", re.DOTALL | re.MULTILINE)
+_SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?=[A-Z*`])|(?<=。)")
+_SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "powershell", "pwsh")
+
+
+class Part(NamedTuple):
+    kind: str
+    line: int  # from 1
+    text: str  # a code span, one line of a shell block, a link's target or a sentence
+    context: str  # the sentence that holds it, or that leads into its block
+    heading: str
+
+
+def parts_of(text: str) -> list[Part]:
+    """Frontmatter, comments and blocks in other languages than a shell's are left out."""
+    text = _NOT_FOR_AGENTS.sub(lambda hidden: "\n" * hidden[0].count("\n"), text)
+    parts: list[Part] = []
+    heading = lead_in = ""
+    tokens = _PARSER.parse(text)
+    for place, token in enumerate(tokens):
+        if token.type == "fence" and token.info.strip().partition(" ")[0].lower() in _SHELLS:
+            parts += _block_lines(token, lead_in, heading)
+        elif token.type == "inline" and tokens[place - 1].type == "heading_open":
+            heading, lead_in = token.content, ""
+        elif token.type == "inline":
+            found = list(_inline_parts(token, heading))
+            lead_in = next((part.text for part in reversed(found) if part.kind == SENTENCE), "")
+            parts += found
+    return parts
+
+
+def _block_lines(fence: Token, lead_in: str, heading: str) -> Iterator[Part]:
+    for number, line in enumerate(fence.content.splitlines(), _first_line(fence) + 1):
+        if line.strip() and not line.lstrip().startswith("#"):
+            yield Part(BLOCK, number, line.strip().removeprefix("$ "), f"{lead_in}\n{line}", heading)
+
+
+def _inline_parts(inline: Token, heading: str) -> Iterator[Part]:
+    source = inline.content
+    starts = [0, *(end.end() for end in _SENTENCE_END.finditer(source))]
+    sentences = {start: source[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)}
+
+    def part(kind: str, text: str, offset: int) -> Part:
+        sentence = sentences[max(start for start in starts if start <= offset)]
+        return Part(kind, _first_line(inline) + source.count("\n", 0, offset), text, sentence, heading)
+
+    yield from (part(SENTENCE, " ".join(text.split()), start) for start, text in sentences.items())
+    offset = 0
+    for child in inline.children or []:
+        target = str(child.attrs.get("href") or child.attrs.get("src") or "")
+        if child.type == "code_inline":
+            offset = max(source.find(f"`{child.content}", offset), offset)
+            yield part(SPAN, child.content, offset)
+            offset += 1
+        elif target:
+            yield part(LINK, _PARSER.normalizeLinkText(target), max(source.find(target, offset), offset))
+
+
+def _first_line(token: Token) -> int:
+    return token.map[0] + 1 if token.map else 1

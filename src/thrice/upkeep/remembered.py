@@ -1,0 +1,37 @@
+"""Keeps a result in the log's index, for as long as its inputs stay the same."""
+
+from collections.abc import Callable
+from hashlib import sha256
+from typing import TypeVar
+
+import msgspec
+
+from thrice import __version__
+from thrice.workspace.log.events import open_log
+from thrice.workspace.paths import Workspace
+
+Result = TypeVar("Result")
+
+
+def remembered(
+    workspace: Workspace,
+    name: str,
+    inputs: object,
+    work_out: Callable[[], Result],
+    kind: type[Result],
+    holds: Callable[[Result], bool] = lambda _: True,
+) -> Result:
+    """Calls `work_out` only if the log or `inputs` have changed, or the last result no longer `holds`."""
+    if not workspace.is_initialised:
+        return work_out()
+    with open_log(workspace) as log:
+        fingerprint = sha256(repr([__version__, log.index.note("observed"), inputs]).encode()).hexdigest()
+        if log.index.note(f"{name} inputs") == fingerprint:
+            result = msgspec.json.decode(log.index.note(name), type=kind)
+            if holds(result):
+                return result
+    result = work_out()
+    with open_log(workspace) as log:
+        log.index.set_note(f"{name} inputs", fingerprint)
+        log.index.set_note(name, msgspec.json.encode(result).decode())
+    return result
