@@ -2,18 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from thrice.mining.detectors.routines import Occurrence
-from thrice.mining.detectors.tasks import find_tasks
-from thrice.mining.language.phrases import find_phrases
-from thrice.mining.steps.episodes import Episode, join_episodes
+from thrice.mining.detectors.routines import Occurrence, Routine
+from thrice.mining.findings import Windows, Work, mine
+from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role, role_of, weight_of
 from thrice.mining.steps.turns import Turn
 from thrice.mining.thresholds import MIN_SESSIONS
 from thrice.model.events import FAILED, OK
-from thrice.model.signatures import is_same_routine
 
 _NEARBY = 3
 _USUAL_SHARE = 2 / 3
@@ -31,20 +30,15 @@ def is_step(step: Step, key: str) -> bool:
     return key in (step.key, step.symbol, step.key.partition(":")[0])
 
 
-def runs_of(signature: Sequence[str], episodes: Sequence[Episode]) -> list[Occurrence]:
-    """The runs of a routine, counted as they were when it was found: each holds most of its steps."""
-    is_chain = all(role_of(key) is Role.SKILL for key in signature)
-    return _holding(len(signature) // 2 + 1, signature, _sessions_of(episodes) if is_chain else episodes)
+def runs_of(signature: Sequence[str], work: Work) -> list[Occurrence]:
+    """The runs of a routine or task as its detector counts them, so that they agree with its candidate.
 
-
-def requests_for(signature: Sequence[str], turns: list[Turn]) -> list[Occurrence]:
-    """The times that a task was asked for. Once its words no longer stand out, the runs of its steps."""
-    tasks = find_tasks(find_phrases(turns), turns)
-    same = [task for task in tasks if task.signature == signature]
-    same += [
-        task for task in tasks if any(is_same_routine(signature, s) for s in (task.signature, *task.aliases))
-    ]
-    return same[0].runs if same else runs_of(signature, join_episodes(turns))
+    Where no detector finds it, they are the episodes that hold most of its steps.
+    """
+    found = _routines_in(work) if signature else []
+    same = [routine for routine in found if routine.signature == sorted(signature)]
+    same += [routine for routine in found if sorted(signature) in routine.aliases]
+    return same[0].runs if same else _holding(len(signature) // 2 + 1, signature, work.episodes)
 
 
 def start_of(run: Occurrence) -> str:
@@ -55,14 +49,10 @@ def end_of(run: Occurrence) -> str:
     return run.steps[-1].event.ts if run.steps else start_of(run)
 
 
-def _sessions_of(episodes: Sequence[Episode]) -> list[Episode]:
-    """A chain of skills runs across the turns of a session."""
-    whole: dict[str, Episode] = {}
-    for episode in episodes:
-        session = whole.setdefault(episode.session, Episode(episode.session))
-        session.turns += episode.turns
-        session.steps += episode.steps
-    return list(whole.values())
+@lru_cache(1)  # every skill is followed through the same work
+def _routines_in(work: Work) -> list[Routine]:
+    ranked = mine(work, Windows(repeats="~", traps="~")).ranked  # no time sorts after "~"
+    return [found for found in ranked if isinstance(found, Routine)]
 
 
 def _holding(least: int, signature: Sequence[str], episodes: Sequence[Episode]) -> list[Occurrence]:

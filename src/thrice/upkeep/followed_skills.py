@@ -20,7 +20,6 @@ class Followed(NamedTuple):
     signature: list[str]  # its steps, or the words that ask for it; empty where it has no routine
     decisions: list[Decision]  # those that stand, oldest first
     since: str = ""  # the start of its evidence; for a hand-written one, when it was added
-    is_request: bool = False  # its runs are the times that it was asked for
 
     @property
     def names(self) -> set[str]:
@@ -45,7 +44,7 @@ def followed_skills(workspace: Workspace) -> list[Followed]:
         is_request = skill.field("kind") == REQUEST
         has_runs = is_request or not any(": " in key for key in keys)  # repeats, traps and scripts have none
         own = [decision for decision in decisions if is_about(decision, skill)]
-        followed.append(Followed(skill, keys if has_runs else [], own, _first_seen(skill), is_request))
+        followed.append(Followed(skill, keys if has_runs else [], own, _first_seen(skill)))
     return followed
 
 

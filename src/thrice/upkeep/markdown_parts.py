@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 SPAN, BLOCK, LINK, SENTENCE = "span", "block", "link", "sentence"
 
-# Without HTML, what stands inside a tag such as <important> is read like any other text.
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
 _NOT_FOR_AGENTS = re.compile(r"\A---[ \t]*\n.*?\n---[ \t]*$|<!--.*?-->", re.DOTALL | re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?=[A-Z*`])|(?<=。)")
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "powershell", "pwsh")
@@ -29,7 +29,7 @@ def parts_of(text: str) -> list[Part]:
     text = _NOT_FOR_AGENTS.sub(lambda hidden: "\n" * hidden[0].count("\n"), text)
     parts: list[Part] = []
     heading = lead_in = ""
-    tokens = _PARSER.parse(text)
+    tokens = _parser().parse(text)
     for place, token in enumerate(tokens):
         if token.type == "fence" and token.info.strip().partition(" ")[0].lower() in _SHELLS:
             parts += _block_lines(token, lead_in, heading)
@@ -42,13 +42,21 @@ def parts_of(text: str) -> list[Part]:
     return parts
 
 
-def _block_lines(fence: Token, lead_in: str, heading: str) -> Iterator[Part]:
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # slow to import, and most scans read no Markdown
+
+    # Without HTML, what stands inside a tag such as <important> is read like any other text.
+    return MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+def _block_lines(fence: "Token", lead_in: str, heading: str) -> Iterator[Part]:
     for number, line in enumerate(fence.content.splitlines(), _first_line(fence) + 1):
         if line.strip() and not line.lstrip().startswith("#"):
             yield Part(BLOCK, number, line.strip().removeprefix("$ "), f"{lead_in}\n{line}", heading)
 
 
-def _inline_parts(inline: Token, heading: str) -> Iterator[Part]:
+def _inline_parts(inline: "Token", heading: str) -> Iterator[Part]:
     source = inline.content
     starts = [0, *(end.end() for end in _SENTENCE_END.finditer(source))]
     sentences = {start: source[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)}
@@ -66,8 +74,8 @@ def _inline_parts(inline: Token, heading: str) -> Iterator[Part]:
             yield part(SPAN, child.content, offset)
             offset += 1
         elif target:
-            yield part(LINK, _PARSER.normalizeLinkText(target), max(source.find(target, offset), offset))
+            yield part(LINK, _parser().normalizeLinkText(target), max(source.find(target, offset), offset))
 
 
-def _first_line(token: Token) -> int:
+def _first_line(token: "Token") -> int:
     return token.map[0] + 1 if token.map else 1

@@ -6,13 +6,14 @@ from typing import NamedTuple
 from thrice.drafting.triggers import PromptIndex, recurring_phrases
 from thrice.mining.detectors.routines import Occurrence
 from thrice.mining.findings import Work
-from thrice.mining.following import end_of, failed_steps, requests_for, runs_of, start_of, was_loaded
+from thrice.mining.following import end_of, failed_steps, runs_of, start_of, was_loaded
 from thrice.mining.steps.roles import Role, check_of, role_of
 from thrice.mining.steps.shell import parse_commands
 from thrice.mining.words import content_stems
 from thrice.model.events import FAILED, SKILL
 from thrice.times import stamp
 from thrice.upkeep.followed_skills import Followed
+from thrice.upkeep.markdown_parts import BLOCK, SPAN, parts_of
 
 ENOUGH_RUNS = 5  # on each side of approval, before failures are compared
 _CLEAR_DIFFERENCE = 0.5  # failed steps per run
@@ -67,8 +68,7 @@ def usage_of(followed: Followed, work: Work) -> Usage:
         and event.target.rpartition(":")[2] in followed.names
         and event.payload.get("outcome") != FAILED
     ]
-    runs = requests_for(signature, work.turns) if followed.is_request else runs_of(signature, work.episodes)
-    runs = [run for run in runs if end_of(run) >= followed.since]
+    runs = [run for run in runs_of(signature, work) if end_of(run) >= followed.since]
     after = [run for run in runs if start_of(run) >= approved_at]
     before = [run for run in runs if start_of(run) < approved_at]
     missed = [run for run in after if not was_loaded(run, followed.names)]
@@ -87,8 +87,6 @@ def usage_of(followed: Followed, work: Work) -> Usage:
 
 def _steps_written_in(body: str, work: Work) -> list[str]:
     """The commands that set a hand-written skill apart. One alone may be run for any reason."""
-    from thrice.upkeep.markdown_parts import BLOCK, SPAN, parts_of  # slow to import
-
     code = [
         part.text for part in parts_of(body) if part.kind == BLOCK or (part.kind == SPAN and " " in part.text)
     ]

@@ -5,29 +5,37 @@ from collections.abc import Iterator
 from thrice.mining.steps.roles import Role, check_of, role_of
 from thrice.mining.words import words_of
 from thrice.model.candidates import RULE, WARNING, Candidate
-from thrice.upkeep.audit.documents import Document
+from thrice.upkeep.audit.documents import Document, read_documents
 from thrice.upkeep.audit.finding import PITFALL, Finding, Fix
 from thrice.upkeep.markdown_parts import BLOCK, SPAN
+from thrice.workspace.paths import Workspace
 
 
-def owner_of(trap: Candidate, documents: list[Document]) -> tuple[Document, int] | None:
-    """The only skill or slash command that holds the failing step, and the line that does.
-
-    A check or an everyday command is run for any work, so it belongs to none.
-    """
-    if trap.kind != RULE or trap.lead or role_of(trap.subject) is not Role.SPECIFIC or check_of(trap.subject):
-        return None
-    lines = [(d, _line_of(trap.subject, d)) for d in reversed(documents) if d.name]
-    owners = {document.name: (document, line) for document, line in lines if line}
-    return owners.popitem()[1] if len(owners) == 1 else None
+def skill_for_pitfall(workspace: Workspace, candidate: Candidate) -> str | None:
+    """The skill that a candidate is offered as an update to."""
+    owner = _owner_of(candidate, read_documents(workspace)) if _may_belong(candidate) else None
+    return owner[0].name if owner else None
 
 
 def check_pitfalls(documents: list[Document], traps: list[Candidate]) -> Iterator[Finding]:
-    for trap in traps:
-        if (owner := owner_of(trap, documents)) and not _warns_of(trap, owner[0]):
+    for trap in filter(_may_belong, traps):
+        if (owner := _owner_of(trap, documents)) and not _warns_of(trap, owner[0]):
             fix = Fix(trap.plan.rule, evidence=tuple(trap.members), subject=trap.signature[0])
             message = f"It leaves out a pitfall of this step: {trap.plan.rule} {trap.why}"
             yield Finding(owner[0].path, owner[1], PITFALL, message, fix)
+
+
+def _may_belong(trap: Candidate) -> bool:
+    """A check or an everyday command is run for any work, so its traps belong to no skill."""
+    is_special = role_of(trap.subject) is Role.SPECIFIC and not check_of(trap.subject)
+    return trap.kind == RULE and not trap.lead and is_special
+
+
+def _owner_of(trap: Candidate, documents: list[Document]) -> tuple[Document, int] | None:
+    """The only skill or slash command that holds the failing step, and the line that does."""
+    lines = [(d, _line_of(trap.subject, d)) for d in reversed(documents) if d.name and d.path.endswith(".md")]
+    owners = {document.name: (document, line) for document, line in lines if line}
+    return owners.popitem()[1] if len(owners) == 1 else None
 
 
 def _line_of(key: str, document: Document) -> int:

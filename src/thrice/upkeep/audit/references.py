@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from urllib.parse import unquote
 
 from thrice.drafting.markdown import code
@@ -82,7 +83,9 @@ def _files(document: Document, inventory: Inventory) -> Iterator[Finding]:
 def _is_stated_as_present(document: Document, path: str, parts: list[Part], inventory: Inventory) -> bool:
     """For a path that git never had, as in a shallow clone: whether it can only mean a file that is here."""
     top, _, rest = path.partition("/")
-    if not re.search(r"\.[a-z]+$|./$", rest) or _PLACEHOLDER.search(path):
+    # A skill may have been written for any project, and name folders that some of them have.
+    is_concrete = re.search(r"\.[a-z]+$", rest) or (rest.endswith("/") and not document.name)
+    if not is_concrete or _PLACEHOLDER.search(path):
         return False
     return (
         any(map(inventory.has, _places(document, top)))
@@ -128,10 +131,12 @@ def _prose(part: Part) -> str:
 
 def _finding(document: Document, kind: str, name: str, parts: list[Part], absence: Absence) -> Finding:
     subject = f"The link's target {code(name)}" if kind == BROKEN_LINK else code(name)
+    lines = tuple(part.line for part in parts)
     if absence.renamed_to:
-        fix = Fix(absence.renamed_to, name, tuple(part.line for part in parts))
         message = f"{subject} was renamed to {code(absence.renamed_to)}."
-        return Finding(document.path, parts[0].line, kind, message, fix)
+        return Finding(document.path, lines[0], kind, message, Fix(absence.renamed_to, name, lines))
     state = "is gone" if absence.was_there else "is not defined" if kind == MISSING_TASK else "does not exist"
     guess = f" It may now be {code(absence.likely)}." if absence.likely else ""
-    return Finding(document.path, parts[0].line, kind, f"{subject} {state}.{guess}")
+    has_moved = "/" in name.rstrip("/") and Path(absence.likely).name == Path(name).name
+    fix = Fix(absence.likely, name, lines) if has_moved and " " not in absence.likely else None
+    return Finding(document.path, lines[0], kind, f"{subject} {state}.{guess}", fix)

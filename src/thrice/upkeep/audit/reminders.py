@@ -73,7 +73,7 @@ def _answers(turn: Turn, name: str) -> bool:
 def _statement_of(phrase: Phrase, document: Document) -> Part | None:
     """A sentence that holds the person's own words, or that orders the same in most of them."""
     clause = phrase.typical.clause
-    usual = {term for term in phrase.typical.terms if phrase.recurs(term)}
+    usual = phrase.recurring_terms & phrase.typical.terms
     for part in document.parts(SENTENCE):
         if len(usual) > 1 and clause.lower().strip("。.!? ") in part.text.lower():
             return part

@@ -51,8 +51,8 @@ def audit(workspace: Workspace, *, all_projects: bool = False) -> Audit:
     tasks = sorted(call.text for call in calls if inventory.defines(call))
     found += remembered(
         workspace,
-        "audit of history",
-        [documents, tasks, settings, all_projects],
+        "history audit of all projects" if all_projects else "history audit",
+        [documents, tasks, settings],
         lambda: list(_against_history(workspace, settings, documents, tasks, all_projects)),
         list[Finding],
     )

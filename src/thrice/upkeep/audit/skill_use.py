@@ -29,7 +29,7 @@ def check_use(
         return
     chances = [e for e in work.events if e.ts >= followed.since and _is_offered_to(e.agent, document)]
     sessions = len({event.session for event in chances})
-    call = re.compile(rf"(?<![\w/])[/$]{re.escape(document.name)}(?![\w/-])")
+    call = re.compile(rf"(?:`|(?<![\w/.])[/$]){re.escape(document.name)}(?![\w/-])")
     serves_another = any(call.search(other.text) for other in others if other.name not in ("", document.name))
     if not usage.loads and sessions >= _ENOUGH_SESSIONS and not serves_another:
         days = int(seconds(chances[-1].ts) - seconds(chances[0].ts)) // 86400

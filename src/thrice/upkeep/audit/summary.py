@@ -24,10 +24,10 @@ def latest_findings(workspace: Workspace, *, all_projects: bool = False) -> list
         return _Result(result.findings, _stamps(workspace, result.watched))
 
     paths = [*instruction_files(workspace), *repository_skill_files(workspace), workspace.git_dir / "index"]
-    inputs = [_stamps(workspace, [*map(str, paths)]), load_settings(workspace), all_projects]
+    inputs = [_stamps(workspace, [*map(str, paths)]), load_settings(workspace)]
     return remembered(
         workspace,
-        "audit",
+        "audit of all projects" if all_projects else "audit",
         inputs,
         work_out,
         _Result,
