@@ -3,9 +3,10 @@
 import pytest
 
 from tests.history import test_codex as codex
-from tests.history.support import of_kind, payloads, stored, write_lines
+from tests.history.support import of_kind, payloads, read, stored, write_lines
 from tests.support import Session
 from thrice.history.prompts import split_pasted
+from thrice.history.source import Source
 from thrice.model.events import actor_of
 
 RULE = "Never edit the generated client"
@@ -47,6 +48,22 @@ def later_prompts(session, folder):
 def test_words_typed_mid_turn_are_kept_once(session, tmp_path, record):
     record(session)
     assert later_prompts(session, tmp_path) == [{"text": RULE, "where": "mid-turn"}]
+
+
+def test_words_that_wait_in_the_queue_during_a_scan_are_kept(session, tmp_path):
+    source = Source(queue(session, "enqueue", content=RULE).save(tmp_path))
+    assert RULE not in of_kind(read(source), "prompt")
+    assert RULE not in str(source.state)
+    queue(session, "remove").save(tmp_path)
+    assert RULE in of_kind(read(source), "prompt")
+    assert read(source) == []
+
+
+def test_words_that_were_sent_are_not_repeated_when_others_leave_the_queue(session, tmp_path):
+    queue(session, "enqueue", content="<task-notification>never handed over</task-notification>")
+    queue(queue(session, "enqueue", content="go ahead"), "dequeue").say("go ahead")
+    queue(attach(queue(session, "enqueue", content=RULE), RULE), "remove", content=RULE)
+    assert [prompt["text"] for prompt in later_prompts(session, tmp_path)] == ["go ahead", RULE]
 
 
 def test_queued_words_that_were_taken_back_or_sent_later_are_not_mid_turn(session, tmp_path):

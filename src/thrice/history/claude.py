@@ -114,10 +114,13 @@ def recognises(path: Path, head: bytes) -> bool:
 
 
 def read(source: Source) -> Iterable[Event]:
+    if source.state.get("has_queue"):  # the words that were waiting are not redacted, so no cursor holds them
+        source.restart()
     session = _Session(source)
     for record in source.records(_DECODER):
         session.add(record)
     source.state["cwd"] = session.transcript.cwd
+    source.state["has_queue"] = bool(session.queue)
     session.transcript.pause()
     return session.transcript.events
 
@@ -133,6 +136,7 @@ class _Session:
         self.tasks: dict[str, str] = self.state.setdefault("tasks", {})  # background task -> its call
         self.branch = ""
         self.queue: list[str] = []  # typed while the agent worked, and not yet handed to it
+        self.delivered: set[str] = set()  # still in the queue, though a record of its own has come
         self.handed_over: dict[str, str] = {}  # text -> the id under which it left the queue
 
     def add(self, record: _Record) -> None:
@@ -201,9 +205,12 @@ class _Session:
             self.queue.append(text)
         elif record.operation == "popAll":  # taken back, to be edited
             self.queue.clear()
+            self.delivered.clear()
         elif self.queue:
             text = self.queue.pop(self.queue.index(text) if text in self.queue else 0)
-            if record.operation == "remove" and text and self._locate(record, ""):
+            if text in self.delivered:
+                self.delivered.remove(text)
+            elif record.operation == "remove" and text and self._locate(record, ""):
                 key = event_id(self.transcript.ts, text)
                 self.handed_over.pop(text, "")  # the same words may be typed twice
                 self._read_text(key, text, MID_TURN, is_typed=not _is_json(text))
@@ -214,7 +221,7 @@ class _Session:
         if earlier := self.handed_over.pop(text, ""):  # newer versions give it a record of its own too
             transcript.withdraw(earlier)
         if where and text in self.queue:
-            self.queue[self.queue.index(text)] = ""
+            self.delivered.add(text)
         if not where:
             self.handed_over.clear()
         if text.startswith("<task-notification>"):
