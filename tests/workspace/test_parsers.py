@@ -47,7 +47,7 @@ def test_any_logged_record_is_mined_or_refused(fields, is_timed):
     record = {"ts": "2026-06-05T12:00:00Z", "event": "shell"} | fields if is_timed else fields
     parser, events = LineParser(), []
     with suppress(ValueError):
-        events = [event for _ in range(3) for event in parser.parse(json.dumps(record).encode())]
+        events = [parser.event_of(record, is_ours=is_ours) for is_ours in (False, False, True)]
     assert all(
         is_skill_name(found.suggested_skill_name)
         for found in describe_findings(mine(Work(events), Windows()))

@@ -16,10 +16,10 @@ from thrice.history.readers import READERS
 from thrice.history.source import Source
 from thrice.model.events import EDIT, Event
 from thrice.privacy.redact import Redactor
-from thrice.workspace.files import declared_encoding, read_part
+from thrice.workspace.files import decode_text, read_part
 from thrice.workspace.projects import Place, Project
 
-_HEAD_BYTES = (2**12, 2**16)  # the first is nearly always enough
+_SHORT_HEAD, _LONG_HEAD = 2**12, 2**16  # bytes
 _SKIPPED_FOLDERS = (".git", "node_modules", "tool-results")
 
 
@@ -168,13 +168,17 @@ _redactor = cache(Redactor)
 
 
 def _recognise(path: Path) -> str:
-    for size in _HEAD_BYTES:
-        head = read_part(path, 0, size)
-        if encoding := declared_encoding(head):
-            head = head.decode(encoding, errors="replace").encode()
+    for head in _heads(path):
         if found := next((name for name, reader in READERS.items() if reader.recognises(path, head)), ""):
             return found
     return ""
+
+
+def _heads(path: Path) -> Iterator[bytes]:
+    """A file's start: a little, which is nearly always enough; then more; then that as UTF-8."""
+    yield read_part(path, 0, _SHORT_HEAD)
+    yield (head := read_part(path, 0, _LONG_HEAD))
+    yield decode_text(head).encode()
 
 
 def _anchor(path: Path, offset: int) -> str:

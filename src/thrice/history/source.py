@@ -9,8 +9,7 @@ from typing import IO, Any, Protocol, TypeVar
 from msgspec.json import Decoder
 
 from thrice.model.events import Event
-from thrice.workspace.jsonlines import read_lines
-from thrice.workspace.log.files import open_as_utf8
+from thrice.workspace.jsonlines import open_as_utf8, read_lines
 
 Record = TypeVar("Record")
 

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from thrice.history.source import Source
-from thrice.model.events import Event
+from thrice.model.events import LOG_VERSION, Event
 from thrice.workspace.log.lines import LineParser
 
 _DECODER: msgspec.json.Decoder[Any] = msgspec.json.Decoder()
@@ -31,6 +31,6 @@ def read(source: Source) -> Iterable[Event]:
     parser = LineParser()
     for record in source.records(_DECODER):
         try:
-            yield from parser.parse(msgspec.json.encode(record))
+            yield parser.event_of(record, is_ours=isinstance(record, dict) and record.get("v") == LOG_VERSION)
         except ValueError as error:
             source.damaged.append(f"{source.line}: {error}")

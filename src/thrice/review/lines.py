@@ -1,10 +1,9 @@
 """Adds and removes whole lines in a person's own file, keeping its encoding and line ends."""
 
 import codecs
+import json
 import re
 from typing import NamedTuple
-
-from thrice.workspace.files import declared_encoding
 
 
 class Lines(NamedTuple):
@@ -14,7 +13,7 @@ class Lines(NamedTuple):
 
     @classmethod
     def of(cls, data: bytes) -> "Lines":
-        encoding = declared_encoding(data) or "utf-8"
+        encoding: str = json.detect_encoding(data)
         if encoding == "utf-16":  # named by its order, the codec leaves the BOM in place
             encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
         text = data.decode(encoding, _errors(encoding))

@@ -11,12 +11,6 @@ from thrice.errors import UserError
 MAX_TEXT_BYTES = 64 * 2**20
 
 
-def declared_encoding(head: bytes) -> str | None:
-    """The encoding that a byte order mark, or the zero bytes of UTF-16, give away."""
-    encoding = json.detect_encoding(head)
-    return None if encoding == "utf-8" else encoding
-
-
 def decode_text(data: bytes) -> str:
     """Decodes what a person saved as UTF-8, UTF-16, UTF-32 or Windows-1252, and gives it LF line ends.
 

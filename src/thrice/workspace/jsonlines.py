@@ -1,16 +1,20 @@
 """Reads JSON and JSON Lines, which may be cut off, glued together, damaged or enormous."""
 
+import io
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import msgspec
 
 from thrice.text import printable
-from thrice.workspace.files import decode_text
+from thrice.workspace.files import decode_text, read_part
 
 MAX_LINE_BYTES = 16 * 2**20
 MAX_NESTING = 100
+_HEAD_BYTES = 4096
+_ANY = msgspec.json.Decoder()
 
 
 class Line(NamedTuple):
@@ -25,6 +29,19 @@ class Line(NamedTuple):
     def is_unfinished(self) -> bool:
         """Whether this is half a last line, which its writer may yet complete."""
         return bool(self.problem and self.data) and not self.data.endswith(b"\n")
+
+
+def open_as_utf8(path: Path) -> IO[bytes]:
+    """Opens a file that a person or another program may have written, for `read_lines`."""
+    if needs_recoding(path):
+        return io.BytesIO(decode_text(path.read_bytes()).encode())
+    return open(path, "rb", buffering=2**16)
+
+
+def needs_recoding(path: Path) -> bool:
+    """Whether a file's lines end in something other than the byte for LF: it is UTF-16 or 32, or uses CR."""
+    head = read_part(path, 0, _HEAD_BYTES)
+    return not json.detect_encoding(head).startswith("utf-8") or (b"}\r{" in head and b"\n" not in head)
 
 
 def read_lines(
@@ -65,17 +82,10 @@ def _values_on(data: bytes | None, decoder: "msgspec.json.Decoder[Any]", foreign
 
 def parse_json(data: bytes) -> Any:
     """One JSON value. Raises ValueError, with the cause, for anything else."""
-    try:
-        if data.count(b"[") + data.count(b"{") <= MAX_NESTING:
-            return msgspec.json.decode(data)
-        value = msgspec.json.decode(data)
-        _check_nesting(value)
-    except (ValueError, RecursionError):
-        values = salvage(data)
-        if len(values) != 1:
-            raise ValueError("it does not hold exactly one JSON value") from None
-        return values[0]
-    return value
+    values = _values_on(data, _ANY, foreign=True)
+    if len(values) != 1:
+        raise ValueError("it does not hold exactly one JSON value")
+    return values[0]
 
 
 def salvage(data: bytes) -> list[Any]:

@@ -1,10 +1,11 @@
 """The append-only event log: memory/patterns/PATTERNS.jsonl."""
 
+import io
 import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from operator import attrgetter
 from pathlib import Path
@@ -29,12 +30,12 @@ from thrice.privacy.redact import Redactor
 from thrice.times import stamp
 from thrice.workspace import clock
 from thrice.workspace.files import append_lines
-from thrice.workspace.jsonlines import MAX_LINE_BYTES, split_lines
+from thrice.workspace.jsonlines import Line, open_as_utf8, read_lines
 from thrice.workspace.locks import locked
 from thrice.workspace.log import files as logfiles
 from thrice.workspace.log.index import Block, LogIndex, fingerprint
 from thrice.workspace.log.later import fold, is_revised, late_outcome, revision
-from thrice.workspace.log.lines import LineParser
+from thrice.workspace.log.lines import OWN_ENDING, LineParser
 from thrice.workspace.paths import Workspace
 from thrice.workspace.progress import working
 
@@ -142,57 +143,45 @@ class EventLog:
 
     def _contents(self, path: Path, blocks: list[Block]) -> Iterator[bytes]:
         if blocks:
-            with logfiles.open_as_utf8(path) as file:
+            with open_as_utf8(path) as file:
                 for block in blocks:
                     file.seek(block.start)
                     yield file.read(block.size)
 
     def _parse_block(self, data: bytes, parser: LineParser) -> list[Event]:
-        if data.count(b',"v":1}\n') == data.count(b"\n") and data.endswith(b"\n"):
-            try:
+        if data.count(OWN_ENDING + b"\n") == data.count(b"\n") and data.endswith(b"\n"):
+            with suppress(ValueError, RecursionError):
                 return _decode_lines(data)
-            except (ValueError, RecursionError):
-                pass
         events = []
-        for line in data.split(b"\n"):
-            try:
-                parsed = parser.parse(line) if line.strip() and len(line) < MAX_LINE_BYTES else []
-            except ValueError:
-                continue  # named when it was indexed
-            events += [event if event.v else redact_event(event, self._redact) for event in parsed]
+        for line in read_lines(io.BytesIO(data), foreign=True):
+            with suppress(ValueError):  # named when it was indexed
+                events += [e if e.v else redact_event(e, self._redact) for e in parser.parse(line)]
         return events
 
     def _index_the_rest(self, path: Path) -> None:
         if not path.exists():
             return
-        first = start = self._indexed_size(path)
-        number = self.index.line_count(path.name)
-        parser = LineParser()
-        with logfiles.open_as_utf8(path) as file:
+        first, parser = self._indexed_size(path), LineParser()
+        with open_as_utf8(path) as file:
             total = file.seek(0, os.SEEK_END) - first
             if total <= 0:
                 return
-            file.seek(start)
-            lines = split_lines(file)
+            file.seek(first)
+            lines = read_lines(file, offset=first, number=self.index.line_count(path.name), foreign=True)
             with working("Indexing the event log", total) as advance:
                 while batch := list(islice(lines, _BLOCK_LINES)):
-                    events = []
-                    for number, (line, _) in enumerate(batch, number + 1):  # noqa: B020
-                        events += self._parse_line(line, parser, path, number)
-                    size = sum(size for _, size in batch)
+                    events = [event for line in batch for event in self._parse_line(line, parser, path)]
+                    start, end = batch[0].start, batch[-1].end
                     file.seek(start)
-                    data = file.read(size)
+                    data = file.read(end - start)
                     self.index.add_block(path.name, start, data, data.count(b"\n"), events)
-                    start += size
-                    advance(start - first)
+                    advance(end - first)
 
-    def _parse_line(self, line: bytes | None, parser: LineParser, path: Path, number: int) -> list[Event]:
+    def _parse_line(self, line: Line, parser: LineParser, path: Path) -> list[Event]:
         try:
-            if line is None:
-                raise ValueError(f"it is over {MAX_LINE_BYTES >> 20} MB")
-            return parser.parse(line) if line.strip() else []
+            return parser.parse(line)
         except ValueError as error:
-            place = f"{self._workspace.display(path)}:{number}"
+            place = f"{self._workspace.display(path)}:{line.number}"
             self.index.set_note(
                 "damaged", json.dumps([*self.damaged, f"{place}: {error}"][:_MAX_DAMAGE_NAMED])
             )

@@ -1,13 +1,12 @@
 """Which files hold the event log, and the spare that brings it back after `git clean`."""
 
-import io
 import os
 import shutil
 from pathlib import Path
-from typing import IO
 
-from thrice.workspace.files import append_lines, declared_encoding, decode_text, read_part
+from thrice.workspace.files import append_lines, read_part
 from thrice.workspace.git import is_tracked
+from thrice.workspace.jsonlines import needs_recoding
 from thrice.workspace.paths import LOCAL_LOG, LOG, Workspace
 
 _HEAD_BYTES = 4096
@@ -20,13 +19,7 @@ def readable_logs(workspace: Workspace) -> list[Path]:
 def writable_log(workspace: Workspace) -> Path:
     """The log, or its ignored sibling where appending would change a tracked or foreign-encoded file."""
     log, sibling = readable_logs(workspace)
-    return sibling if is_tracked(workspace, LOG) or _needs_recoding(log) else log
-
-
-def open_as_utf8(path: Path) -> IO[bytes]:
-    if _needs_recoding(path):
-        return io.BytesIO(decode_text(path.read_bytes()).encode())
-    return open(path, "rb", buffering=2**16)
+    return sibling if is_tracked(workspace, LOG) or (log.exists() and needs_recoding(log)) else log
 
 
 def keep_spare(workspace: Workspace, log: Path) -> None:
@@ -74,8 +67,3 @@ def _link_or_copy(source: Path, target: Path) -> None:
 
 def _head(path: Path) -> bytes:
     return read_part(path, 0, _HEAD_BYTES)
-
-
-def _needs_recoding(path: Path) -> bool:
-    head = _head(path) if path.exists() else b""
-    return declared_encoding(head) not in (None, "utf-8-sig") or (b"}\r{" in head and b"\n" not in head)

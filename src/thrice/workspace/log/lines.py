@@ -1,15 +1,16 @@
 """Lines of an event log: ours, Zeref's, and those that other tools append."""
 
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from thrice.model.events import Event, event_id
 from thrice.times import to_stamp
-from thrice.workspace.jsonlines import parse_json, salvage
+from thrice.workspace.jsonlines import Line
 
-_decode = msgspec.json.Decoder(Event).decode
+OWN_ENDING = b',"v":1}'  # of a line that thrice wrote, and so has redacted
 _canonical = msgspec.json.Encoder(order="sorted").encode
 
 
@@ -19,21 +20,21 @@ class LineParser:
     def __init__(self) -> None:
         self._copies: Counter[str] = Counter()
 
-    def parse(self, line: bytes) -> list[Event]:
+    def parse(self, line: Line) -> list[Event]:
         """The events on a line. Raises ValueError, with the cause, for a damaged one."""
-        if line.rstrip().endswith(b',"v":1}'):
-            try:
-                event = _decode(line)
-            except (ValueError, RecursionError):
-                pass
-            else:
+        if line.problem:
+            raise ValueError(line.problem)
+        is_ours = len(line.values) == 1 and line.data.rstrip().endswith(OWN_ENDING)
+        return [self.event_of(record, is_ours=is_ours) for record in line.values]
+
+    def event_of(self, record: Any, *, is_ours: bool) -> Event:
+        """A record that claims to be ours, but lacks our form, is read as another tool's."""
+        if is_ours:
+            with suppress(msgspec.ValidationError):
+                event = msgspec.convert(record, Event)
                 if len(event.id) == 16 and to_stamp(event.ts) == event.ts:
-                    return [event]
-        try:
-            records = [parse_json(line)]
-        except ValueError:
-            records = salvage(line)
-        return [self._counted(foreign_event(record)) for record in records]
+                    return event
+        return self._counted(foreign_event(record))
 
     def _counted(self, event: Event) -> Event:
         if not event.id:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from thrice.model.events import content_hash
 from thrice.privacy.redact import Redactor
-from thrice.workspace.files import append_lines, decode_text, read_optional, write_atomic
+from thrice.workspace.files import append_lines, read_optional, write_atomic
 from thrice.workspace.git import is_tracked
+from thrice.workspace.jsonlines import open_as_utf8
 from thrice.workspace.locks import locked
 from thrice.workspace.log.events import open_log
 from thrice.workspace.log.files import readable_logs
@@ -27,7 +28,8 @@ def redact_logs(workspace: Workspace, redact: Redactor) -> dict[Path, int]:
         copies = sorted((workspace.state / "backups").glob("*.jsonl"))
         changed = {}
         for path in filter(Path.exists, (*spares, *copies, *logs)):
-            lines = path.read_bytes().splitlines() if path.read_bytes()[:1] == b"{" else _recoded(path)
+            with open_as_utf8(path) as file:
+                lines = file.read().splitlines()
             cleaned = [_redacted_line(line, redact) for line in lines]
             if number := sum(old != new for old, new in zip(lines, cleaned, strict=True)):
                 # The index goes first: it would go on describing the old bytes.
@@ -52,10 +54,6 @@ def _note_changing_hashes(workspace: Workspace, redact: Redactor) -> None:
     ]
     if hashes:
         append_lines(workspace.state / _REDACTED_HASHES, "".join(f"{found}\n" for found in hashes).encode())
-
-
-def _recoded(path: Path) -> list[bytes]:
-    return decode_text(path.read_bytes()).encode().splitlines()
 
 
 def _redacted_line(line: bytes, redact: Redactor) -> bytes:
