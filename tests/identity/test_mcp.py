@@ -62,7 +62,7 @@ def test_the_sdk_client_gets_context_and_tools_over_stdio(repo):
             assert "learned from 21 memories" in (await client.read_resource(CONTEXT_URI)).contents[0].text
             return tools
 
-    reading = {"get_context", "search_lessons", "list_drafts", "show_draft"}
+    reading = {"get_context", "search_lessons", "list_drafts", "show_draft", "get_evidence"}
     assert asyncio.run(session()) == reading | {"remember", "add_learning"}  # and none that approves
 
 
@@ -75,6 +75,8 @@ def test_drafts_are_listed_and_shown_without_secrets(repo):
     shown = call(repo.workspace, "show_draft", name="ship").structured_content
     assert (listed["name"], listed["digest"]) == ("ship", shown["digest"])
     assert "Push with [REDACTED]" in shown["text"]
+    evidence = call(repo.workspace, "get_evidence", name="ship").structured_content
+    assert "Push with [REDACTED]" in evidence["draft"]["SKILL.md"]
     outside = call(repo.workspace, "show_draft", name="../../README.md")
     assert outside.is_error and "thrice list" in outside.content[0].text
 

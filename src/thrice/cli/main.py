@@ -33,6 +33,8 @@ SECTIONS = {
         "draft": ("draft:draft", "Write drafts for candidates."),
         "list": ("list:list_drafts", "List pending drafts."),
         "show": ("show:show", "Print a draft."),
+        "evidence": ("evidence:evidence", "Print the evidence for a draft or candidate."),
+        "polish": ("polish:polish", "Have your own model rewrite a draft, or sift the leads."),
         "edit": ("decide:edit", "Open a draft in git's editor."),
         "approve": ("decide:approve", "Make a draft a skill, and commit it."),
         "reject": ("decide:reject", "Turn a draft down, and remember why."),
