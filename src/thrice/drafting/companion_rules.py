@@ -63,5 +63,7 @@ def _occasion(cause: Change) -> str:
     if cause.kind == FOLDER:
         return f"After changing code under {code(cause.path)}"
     folder, _, suffix = cause.path.partition("*")
+    if suffix.startswith("/"):
+        return f"After adding a folder with a {code(suffix[1:])} under {code(folder)}"
     kind = f"a {code(suffix)} file" if suffix else "a file"
     return f"After adding {kind}" + (f" under {code(folder)}" if folder != "/" else "")

@@ -14,6 +14,7 @@ from thrice.mining.steps.roles import EDIT_CODE, USE_SKILL, Role, role_of
 from thrice.model.candidates import EXPECTATION, Candidate
 from thrice.text import join_words
 
+_OPENS_A_PR = ("gh pr create", "glab mr create")
 _HANDING_IN = {
     "commit": "Before you commit",
     "push": "Before you push",
@@ -62,6 +63,9 @@ def _occasion(expectation: Expectation, action: Action | None) -> str:
     for term, occasion in _HANDING_IN.items():
         if sum(term in mention.sentence_terms - mention.terms for mention in mentions) >= len(mentions) / 2:
             return occasion
+    before = [{step.key for step in m.turn.previous.steps} for m in mentions if m.turn.previous]
+    if sum(not keys.isdisjoint(_OPENS_A_PR) for keys in before) > len(mentions) / 2:
+        return "After you open a pull request"
     return "Before you hand back a change" if expectation.is_after_work else "When you take on a request"
 
 

@@ -41,14 +41,14 @@ def routine_title(routine: Routine, steps: list[PlanStep], occasions: list[str])
         return f"Run {join_words(skills)} in turn" if len(skills) > 1 else f"Run {skills[0]}"
     if any(symbol.startswith(SCRATCH_BUILD) for symbol in routine.own):
         return "Try a change with a scratch build"
-    if routine.is_checking:
-        checks = check_verbs([symbol for symbol in routine.symbols if check_of(symbol)])
-        is_committed = "before you commit" in occasions
+    if routine.is_checks or (routine.own and all(map(check_of, routine.own))):
+        checks = check_verbs(routine.required)
         if " " not in checks:
-            checks = f"{checks} with {routine.own[0].split()[0]}"
-        return checks.capitalize() + (
-            " before commit" if is_committed else "" if " with " in checks else " changes"
+            checks += f" with {routine.own[0].split()[0]}"
+        when = (
+            " before commit" if "before you commit" in occasions else "" if " with " in checks else " changes"
         )
+        return checks[0].upper() + checks[1:] + when
     own = [step for step in steps if step.key in map(key_of, routine.own) and not check_of(step.key)]
     doing = [step for step in own if role_of(step.key) in (Role.SPECIFIC, Role.COMMON)]
     if not own:
@@ -116,13 +116,9 @@ def name_from(title: str) -> str:
 
 
 def mission_of(routine: Routine, steps: list[PlanStep]) -> str:
-    if routine.required and all(map(check_of, routine.required)):
-        commands = list(
-            dict.fromkeys(f"`{step.key}`" for step in steps if not step.optional and step.command)
-        )
-        return (
-            f"{check_verbs(routine.required).capitalize()} this project's code, with {join_words(commands)}."
-        )
+    if routine.is_checks:
+        commands = dict.fromkeys(f"`{step.key}`" for step in steps if not step.optional and step.command)
+        return f"Hand back only work that passes {join_words([*commands] or ['its checks'])}."
     clauses = [in_sentence(re.split(r"\. |, | \(", step.title)[0]) for step in steps if not step.optional]
     clauses = list(dict.fromkeys(clauses)) or ["do what the user asks for below"]
     separator = "; " if any("," in clause for clause in clauses) else ", "

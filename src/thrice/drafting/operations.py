@@ -64,7 +64,7 @@ class Operations:
     @property
     def success(self) -> str:
         commands = [step for step in self.steps if step.command]
-        if len(commands) > 1 and all(check_of(step.key) for step in commands):
+        if len(commands) > 1 and self._routine.is_checks:
             return "If a step fails, fix the cause and run it again. You are done when all of them pass."
         lines = [
             (use.step.event.session, line)
@@ -103,6 +103,8 @@ class Operations:
         step.title, stage = title_of([use.step for use in uses]), symbol.partition(STAGE_MARK)[2]
         if stage[:1].isalpha() and stage not in step.title:
             step.title += f" ({stage})"
+        if step.optional and (folder := re.match(r"\(cd ([\w./-]+) &&", step.command)):
+            step.note = f"Run it when you changed files under {code(folder[1] + '/')}."
         calls = "\n".join(str(use.step.event.payload.get("command")) for use in uses)
         variables = [name for name in _ENVIRONMENT.findall(step.command) if f"{name}=" not in calls]
         is_needed = symbol in self._routine.own
@@ -152,8 +154,8 @@ class Operations:
     def _place_of_the_work(self) -> str | None:
         """The step before which code is usually edited; "" for after them all, and None where it is not."""
         routine, edited = self._routine, [run for run in self._runs if _edits(run)]
-        is_checking = not isinstance(routine, Task) and routine.is_checking
-        if is_checking or all(role_of(symbol) is Role.SKILL for symbol in routine.symbols or [""]):
+
+        if routine.is_checks or all(role_of(symbol) is Role.SKILL for symbol in routine.symbols or [""]):
             return None
         if _run_sessions(edited) < max(2, routine.sessions / 2):
             # A commit after steps that only read holds work that was done out of sight, as by a subagent.
@@ -245,7 +247,9 @@ class Operations:
 
 
 def check_verbs(symbols: list[str]) -> str:
-    return join_words(list(dict.fromkeys(phrases.CHECKS[check_of(symbol)]["verb"] for symbol in symbols)))
+    return join_words(
+        list(dict.fromkeys(phrases.CHECKS[check_of(symbol) or "check"]["verb"] for symbol in symbols))
+    )
 
 
 def usual_folder(edits: list[list[Step]]) -> str:

@@ -45,6 +45,8 @@ class Parameters:
                 known.values = values | known.values
                 return f"<{known.name}>"
         taken = {known.name for known in self._variables}
+        if name == "files" and name in taken:
+            name = "other-files"
         if name in taken:
             name = next(choice for number in count(2) if (choice := f"{name}-{number}") not in taken)
         self._variables.append(_Variable(name, values, self.step, is_text, is_json))

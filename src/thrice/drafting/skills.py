@@ -22,7 +22,7 @@ from thrice.mining.knowledge import HANDING_IN
 from thrice.mining.language.sentences import names_a_job
 from thrice.mining.language.terms import with_links_named
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.roles import Role, is_distinctive, key_of, risk_of, role_of
+from thrice.mining.steps.roles import Role, check_of, is_distinctive, key_of, risk_of, role_of
 from thrice.mining.steps.turns import prompt_text
 from thrice.mining.thresholds import ALIKE, USUAL_SHARE
 from thrice.mining.words import words_of
@@ -91,7 +91,12 @@ def _plan(routine: Routine, operations: Operations) -> Plan:
 def _title(routine: Routine, operations: Operations, occasions: list[str]) -> str:
     """The person's words where they are steady, or where the steps have no better ones."""
     phrase, by_steps = routine.phrase, routine_title(routine, operations.steps, occasions)
-    if phrase is None or routine.is_checking or sum(role_of(s) is Role.SKILL for s in routine.own) > 2:
+    is_checking = routine.is_checks or (routine.own and all(map(check_of, routine.own)))
+    if (
+        phrase is None
+        or (is_checking and not routine.opens_with_template)
+        or sum(role_of(s) is Role.SKILL for s in routine.own) > 2
+    ):
         return by_steps
     is_order = phrase.opens_prompt or any(
         names_a_job(with_links_named(mention.clause)) for mention in phrase.mentions[:5]
@@ -128,7 +133,7 @@ def _occasions(routine: Routine) -> list[str]:
     """When the evidence shows it being done unasked."""
     runs = routine.runs
     is_chain = all(role_of(symbol) is Role.SKILL for symbol in routine.own)
-    is_asked = routine.phrase is not None and not routine.is_checking and not is_chain
+    is_asked = routine.phrase is not None and not routine.is_checks and not is_chain
     if isinstance(routine, Task) or is_asked or any(map(risk_of, routine.symbols)):
         return []
     if is_chain:
@@ -137,12 +142,12 @@ def _occasions(routine: Routine) -> list[str]:
         return ["when a change is finished"] if has_worked >= USUAL_SHARE * len(runs) else []
     occasions = []
     edits = [found for run in runs if (found := edits_before(run))]
-    if len(edits) >= len(runs) * (0.5 if routine.is_checking else 0.8):
+    if len(edits) >= len(runs) * (0.5 if routine.is_checks else 0.8):
         folder = usual_folder(edits)
         occasions.append(f"after you edit code under `{folder}`" if folder else "after you edit the code")
     ends = [(run.episode.steps, run.steps[-1].event.ts) for run in runs]
     commits = sum(any(s.key == "git commit" and s.event.ts >= end for s in steps) for steps, end in ends)
-    if commits >= len(runs) * (1 / 3 if routine.is_checking else 0.6) and "git commit" not in routine.symbols:
+    if commits >= len(runs) * (1 / 3 if routine.is_checks else 0.6) and "git commit" not in routine.symbols:
         occasions.append("before you commit")
     return occasions
 

@@ -91,7 +91,7 @@ def _arguments(command: Command, key: str, place: int, fixed: tuple[int, ...]) -
             slots.append(Slot(word, word, ""))
         elif _FIELD.match(word):
             slots.append(_field("", word))
-        elif slots[-1].name.startswith("#") and (key == "git add" or _continues_paths(slots[-1], word, key)):
+        elif (slots[-1].name.startswith("#") and key == "git add") or _continues_paths(slots[-1], word, key):
             slots[-1] = slots[-1]._replace(value=f"{slots[-1].value} {word}")
         else:
             slots.append(Slot(f"#{position}", "", word))
@@ -103,7 +103,9 @@ def _arguments(command: Command, key: str, place: int, fixed: tuple[int, ...]) -
 def _continues_paths(slot: Slot, word: str, key: str) -> bool:
     last = slot.value.rpartition(" ")[2]
     is_list = key not in ("cp", "mv", "ln", "scp", "rsync", "git mv") and is_path(word) and is_path(last)
-    return is_list and _suffix(word) == _suffix(last)
+    if slot.name.endswith(("files", "paths")):
+        return is_list
+    return is_list and slot.name.startswith("#") and _suffix(word) == _suffix(last)
 
 
 def _suffix(path: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 
 from thrice.drafting.evidence import Rule, entities_of, excerpt, member_of, members_of, rule_candidate
 from thrice.drafting.markdown import code, quoted
@@ -15,7 +16,7 @@ from thrice.mining.steps.reader import Step
 from thrice.mining.steps.retries import ADD, DROP, ESCALATE, FIRST, FOLDER, QUOTE, Failure
 from thrice.mining.steps.roles import Role
 from thrice.model.candidates import RULE, WARNING, Candidate
-from thrice.model.events import OK
+from thrice.model.events import FAILED, OK
 from thrice.text import count, join_words, one_line
 
 _MAX_ATTEMPTS = 3
@@ -41,6 +42,8 @@ def describe_trap(trap: Trap, all_steps: Sequence[Step]) -> Candidate:
         candidate.flaws.append("Its commands or errors differ too much to be quoted.")
     if candidate.flaws or not trap.fix:
         tried = [failure for failure in reversed(trap.failures) if failure.retry and failure.differences]
+        usual = Counter(difference for failure in tried for difference in failure.differences)
+        tried.sort(key=lambda failure: -fmean(usual[difference] for difference in failure.differences))
         candidate.plan.observations = list(dict.fromkeys(map(_attempt, tried)))[:_MAX_ATTEMPTS]
     return candidate
 
@@ -48,7 +51,7 @@ def describe_trap(trap: Trap, all_steps: Sequence[Step]) -> Candidate:
 def is_plain(trap: Trap) -> bool:
     """Whether the rule shows a whole error, and a fix that a reader can see in the commands."""
     error = _error(trap.mended)
-    right = shared_command([failure.retry for failure in trap.mended if failure.retry])
+    right = shared_command(_usual_retries(trap))
     hidden = [
         d
         for d in trap.fix
@@ -81,7 +84,10 @@ def trap_rule(trap: Trap, all_steps: Sequence[Step] = ()) -> Rule:
     opening = wrong.partition(f" {GAP}")[0] if len(wrong) <= _MAX_FORM else tool or GAP
     subject = code(opening) if opening != GAP else "A command"
     if not trap.fix:
-        text = f"{subject} keeps failing here with {error}. Find another way before you run it."
+        outcome = (
+            "keeps failing here with" if failures[0].step.outcome == FAILED else "keeps testing nothing:"
+        )
+        text = f"{subject} {outcome} {error}. Find another way before you run it."
         return Rule(f"Avoid {tool or 'the'} error {_gist(line)}", text, when, [_gist(line)])
     main = trap.fix[0]
     retries = [failure.retry for failure in failures if failure.retry]
@@ -92,7 +98,10 @@ def trap_rule(trap: Trap, all_steps: Sequence[Step] = ()) -> Rule:
         text = f"Run {code(right)} from {place}. From another folder it fails with {error}."
         return Rule(f"Run {tool or right} from {folder}", text, when, [tool, main.what or "root"])
     if main.kind == ESCALATE:
-        keys = [code(key) for key in _commonest_keys(trap.failures)]
+        programs = shared_text([(f.step.event.session, f.step.text.split()[0]) for f in trap.failures])
+        tool = programs if programs != GAP else tool
+        keys = [code(tool)] if tool else [code(key) for key in _commonest_keys(trap.failures)]
+        when = f"whenever you run {join_words(keys, 'or')}"
         text = f"Inside the sandbox, {join_words(keys)} fail{'s' * (len(keys) == 1)} with {error}."
         text += " Ask for permission to run outside the sandbox from the start."
         return Rule(f"Run {tool or 'blocked commands'} outside the sandbox", text, when, [tool, "sandbox"])
@@ -116,7 +125,14 @@ def _respelling(trap: Trap, tool: str, when: str, all_steps: Sequence[Step]) -> 
     """The rule for a command that worked in other words."""
     dropped, added = ([d.what for d in trap.fix if d.kind == kind] for kind in (DROP, ADD))
     wrong = _up_to(_wrong(trap.mended), [*dropped, *tool.split()])
-    retried = shared_command([failure.retry for failure in trap.mended if failure.retry])
+    retries = _usual_retries(trap)
+    if (
+        wrong.split()[0] in dropped
+        and not added
+        and retries[0].text.split()[0] not in trap.mended[0].step.text.split()
+    ):
+        added = retries[0].text.split()[:1]  # several programs stood in for it, and this one most often
+    retried = shared_command(retries)
     right = _up_to(retried, [*added, *tool.split()])
     if not dropped and GAP in right:  # the fix was spelled in several ways, so the shortest stands for them
         shortest = min((f.retry for f in trap.mended if f.retry), key=lambda step: len(step.text))
@@ -125,7 +141,12 @@ def _respelling(trap: Trap, tool: str, when: str, all_steps: Sequence[Step]) -> 
     dropped = blamed if blamed and not added else dropped
     old, new = (" ".join(sorted(words, key=form.find)) for words, form in ((dropped, wrong), (added, right)))
     is_program = wrong.split()[0] in dropped
-    text = f"{code(wrong)} fails here with {quoted(_error(trap.mended))}. "
+    outcome = (
+        "fails here with"
+        if trap.mended[0].step.outcome == FAILED
+        else "passes here without testing anything:"
+    )
+    text = f"{code(wrong)} {outcome} {quoted(_error(trap.mended))}. "
     if added or is_program:
         text += f"Use {code(right)}." if all(word in right for word in added) else f"Add {code(new)}."
     else:
@@ -137,6 +158,13 @@ def _respelling(trap: Trap, tool: str, when: str, all_steps: Sequence[Step]) -> 
     else:
         title = f"Run {tool} with {new.rstrip('=')}" if added else f"Run {tool} without {old}"
     return Rule(title, text, when, [*dropped, *added, *tool.split()[:1], *[WARNING] * bool(dropped)])
+
+
+def _usual_retries(trap: Trap) -> list[Step]:
+    """Those that start with the commonest word."""
+    retries = [failure.retry for failure in trap.mended if failure.retry]
+    usual = Counter(retry.text.split()[0] for retry in retries).most_common(1)[0][0]
+    return [retry for retry in retries if retry.text.split()[0] == usual]
 
 
 def _up_to(form: str, wanted: list[str]) -> str:

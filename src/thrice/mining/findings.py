@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from thrice.mining.detectors.checks import find_checks
 from thrice.mining.detectors.companions import find_companions
 from thrice.mining.detectors.expectations import find_expectations
 from thrice.mining.detectors.lint_rules import find_lint_rules
@@ -23,6 +24,7 @@ from thrice.mining.steps.reader import Step, StepReader
 from thrice.mining.steps.retries import Failure, find_failures
 from thrice.mining.steps.stages import tell_stages_apart
 from thrice.mining.steps.turns import cut_turns
+from thrice.mining.timeline import Timeline
 from thrice.model.events import OWN_AGENT, PROMPT, TRAP, Event
 
 
@@ -71,6 +73,7 @@ def mine(work: Work, windows: Windows) -> Findings:
     failures = [failure for failure in work.failures if failure.step.event.ts >= windows.traps]
     episodes = [episode for episode in work.episodes if episode.steps[-1].event.ts >= windows.routines]
     phrases = find_phrases(turns)
+    routines = find_routines(episodes)
     traps = find_traps(failures, steps, work.prompts)
     stated = find_stated_rules(event for event in work.statements if event.ts >= windows.traps)
     struck: list[Trap | StatedRule] = [*traps, *stated]
@@ -80,10 +83,11 @@ def mine(work: Work, windows: Windows) -> Findings:
         *(finding for finding in struck if has_struck_twice(finding.occasions, windows.trap_days)),
         *find_lint_rules(failures),
         *find_companions(turns),
-        *find_routines(episodes),
+        *routines,
+        *find_checks(episodes, routines),
         *find_scripts(steps, [event for event in work.events if event.ts >= windows.routines]),
     ]
-    ranked = select(found, [turn.ts for turn in work.turns if turn.previous is None])
+    ranked = select(found, Timeline(work.turns))
     once = [f for f in struck if f not in found and (isinstance(f, StatedRule) or f.fix)]
     return Findings(work, ranked, _repeats(work, ranked, windows), traps, once)
 

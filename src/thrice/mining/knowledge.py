@@ -62,6 +62,7 @@ IMPERATIVES = _listed("words", "imperatives") | ORDERS
 STOCK_TERMS = frozenset(map(stem, _listed("words", "stock") | CONTINUING))
 GENERATING = _listed("words", "generating")
 RECORDS = _listed("words", "records")
+QUIETING_FLAGS = _listed("words", "quieting_flags")
 FIXING_FLAGS = _listed("words", "fixing_flags")
 BYPASS = re.compile(_DATA["words"]["bypass"])
 HANDING_IN = _listed("commands", "handing_in")

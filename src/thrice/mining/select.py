@@ -1,9 +1,8 @@
 """Merges findings that explain the same work, and ranks all kinds together by what they would save."""
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from math import log2, sqrt
+from math import log2
 
 from thrice.mining.detectors.companions import RUN, Companion
 from thrice.mining.detectors.routines import Routine
@@ -12,7 +11,6 @@ from thrice.mining.detectors.traps import Trap
 from thrice.mining.finding import Finding, days_in
 from thrice.mining.steps.roles import is_act
 from thrice.mining.thresholds import (
-    DROPPED_AFTER,
     FULL_SPREAD_DAYS,
     KIND_DECAY,
     LEAD_DISCOUNT,
@@ -20,15 +18,16 @@ from thrice.mining.thresholds import (
     SAME_EVIDENCE,
     USUAL_SHARE,
 )
+from thrice.mining.timeline import Timeline
 
 _ONE_DAY_SHARE = 0.5  # of its value, what a finding keeps with no spread at all
 _FLOOR = 1.0  # above any repeat, whose value is under 1
 
 
-def select(findings: Sequence[Finding], session_starts: list[str]) -> list[Finding]:
-    """Best first, each with its `value`. `session_starts` are the times at which sessions began, in order."""
+def select(findings: Sequence[Finding], timeline: Timeline) -> list[Finding]:
+    """Best first, each with its `value`."""
     for finding in findings:
-        finding.value = _saving(finding, session_starts)
+        finding.value = _saving(finding, timeline)
     kept: list[Finding] = []
     for finding in sorted(
         (f for f in findings if f.value), key=lambda f: (_precedence(f), -f.value, f.signature)
@@ -55,20 +54,12 @@ def discounted(value: float, share: float) -> float:
     return round(_FLOOR + (value - _FLOOR) * share, 3)
 
 
-def _saving(finding: Finding, session_starts: list[str]) -> float:
+def _saving(finding: Finding, timeline: Timeline) -> float:
     spread = _ONE_DAY_SHARE + (1 - _ONE_DAY_SHARE) * min(
         (days_in(finding.occasions) - 1) / (FULL_SPREAD_DAYS - 1), 1
     )
     worth = finding.quality * (LEAD_DISCOUNT if finding.is_lead else 1)
-    return log2(1 + finding.sessions) * worth * spread * _freshness(finding, session_starts)
-
-
-def _freshness(finding: Finding, session_starts: list[str]) -> float:
-    """Falls once a habit has been absent for longer than its own rhythm explains."""
-    times = [event.ts for event in finding.occasions]
-    first, last = bisect_right(session_starts, min(times)), bisect_right(session_starts, max(times))
-    usual_gap = max((last - first) / max(finding.sessions - 1, 1), 2)
-    return sqrt(min(DROPPED_AFTER * usual_gap / max(len(session_starts) - last, 1), 1))
+    return log2(1 + finding.sessions) * worth * spread * timeline.freshness(finding.occasions)
 
 
 def _precedence(finding: Finding) -> int:
@@ -99,7 +90,7 @@ def _tells_it_better(finding: Finding, other: Finding) -> bool:
         not isinstance(finding, Routine)
         or not isinstance(other, Routine)
         or finding.is_lead
-        or other.is_checking
+        or other.is_checks
     ):
         return False
     ours, theirs = (one.sessions / (USUAL_SHARE if isinstance(one, Task) else 1) for one in (finding, other))

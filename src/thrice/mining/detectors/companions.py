@@ -1,5 +1,6 @@
 """Companions: a change calls for another, for running a generator, or for undoing a side effect."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,10 +16,12 @@ from thrice.mining.steps.roles import Role, generates
 from thrice.mining.steps.shell import unquote
 from thrice.mining.steps.turns import Turn
 from thrice.mining.thresholds import MIN_LIFT, MIN_SESSIONS, OPTIONAL_SHARE, USUAL_SHARE
+from thrice.mining.timeline import Timeline
 from thrice.model.events import FAILED
 
 FILE, FOLDER, NEW, NAMESAKE = "file", "folder", "new", "namesake"  # what was changed
 EDIT, RUN, RESTORE = "edit", "run", "restore"  # what it calls for
+_LOCALE = re.compile(r"(?:values|[a-z]{2})(?:[-_]\w{2,4})*(?:\.lproj)?")
 _SURE_SHARE = 0.75
 _RECENT_EDITS = 12
 _SURPRISING = 3.0  # about one in twenty
@@ -48,13 +51,15 @@ class Companion(Finding):
 
 
 def find_companions(turns: list[Turn]) -> list[Companion]:
-    history = _Changes([step for turn in turns for step in turn.steps if step.outcome != FAILED])
+    history = _Changes(
+        [step for turn in turns for step in turn.steps if step.outcome != FAILED], Timeline(turns)
+    )
     return [*history.generators(), *history.co_edits(), *history.restored()]
 
 
 class _Changes:
-    def __init__(self, steps: list[Step]) -> None:
-        self._steps = steps
+    def __init__(self, steps: list[Step], timeline: Timeline) -> None:
+        self._steps, self._timeline = steps, timeline
         self._made: dict[Change, dict[str, Step]] = defaultdict(dict)  # the first such edit in each session
         self._files: dict[str, set[str]] = {}
         self._edits: dict[str, list[Step]] = defaultdict(list)
@@ -144,11 +149,17 @@ class _Changes:
             return None
         responses = [done[session] for session in both]
         occasions = [step.event for step in responses]
-        is_plain = is_kin or is_record or response == RUN
+        is_lasting = self._timeline.is_lasting(occasions)
+        is_registry = cause.kind == NEW and isinstance(target, Change) and is_document(target.path)
+        is_plain = (
+            is_kin
+            or (is_lasting and (is_record or is_registry))
+            or (response == RUN and (is_lasting or cause.kind == FILE))
+        )
         # Two source files that change together are mostly one feature's work.
         is_code = isinstance(target, Change) and not is_document(target.path) and cause.kind != NEW
         is_sure = is_plain or (
-            not is_code and confidence >= _SURE_SHARE and days_in(occasions) > MIN_SESSIONS
+            is_lasting and not is_code and confidence >= _SURE_SHARE and days_in(occasions) > MIN_SESSIONS
         )
         return Companion(
             cause=cause,
@@ -158,7 +169,7 @@ class _Changes:
             responses=responses,
             out_of=len(made),
             occasions=occasions,
-            quality=confidence * (1 if is_plain else 0.3 if is_code else 0.6),
+            quality=confidence * (1 if is_plain else 0.3 if is_code or not is_lasting else 0.6),
             is_lead=not is_sure or confidence < USUAL_SHARE,
             explains={*responses} if response == EDIT else {s for s in self._steps if s.key == target},
         )
@@ -182,9 +193,16 @@ class _Changes:
 
     def _records(self, target: Change, cause: Change) -> bool:
         """A changelog, or a document that each part of the changed folder has of its own."""
-        paths = {step.path for step in self._made[target].values()}
-        return _is_record(target) or (
-            target.kind == NAMESAKE and sum(p.startswith(cause.path) for p in paths) > 1
+        kept_up = [step for step in self._made[target].values() if not step.event.payload.get("new")]
+        paths = {
+            step.path for step in kept_up if step.path.startswith(cause.path) and self._beside_code(step)
+        }
+        return _is_record(target) or (target.kind == NAMESAKE and len(paths) > 1)
+
+    def _beside_code(self, edit: Step) -> bool:
+        part = f"{PurePosixPath(edit.path).parent}/".removesuffix("docs/")
+        return any(
+            path.startswith(part) and not is_document(path) for path in self._files[edit.event.session]
         )
 
     def _staged_after(self, runs: list[Step]) -> list[str]:
@@ -222,10 +240,16 @@ def _changes_by(step: Step) -> Iterator[Change]:
             yield Change(FOLDER, f"{folder}/")
         if step.event.payload.get("new"):
             yield Change(NEW, f"{folder}/*{path.suffix}")
+            if folder == path.parent.parent:
+                yield Change(NEW, f"{folder}/*/{path.name}")
 
 
 def _may_call_for(cause: Change, target: Change) -> bool:
-    if cause.kind == NAMESAKE or cause.path == target.path or (cause.kind == NEW and is_document(cause.path)):
+    if (
+        cause.kind == NAMESAKE
+        or cause.path == target.path
+        or (cause.kind == NEW and is_document(cause.path) and not is_document(target.path))
+    ):
         return False
     if target.kind == NAMESAKE or cause.kind == FOLDER:
         return cause.kind == FOLDER and is_document(target.path)
@@ -233,13 +257,14 @@ def _may_call_for(cause: Change, target: Change) -> bool:
 
 
 def _are_kin(cause: Change, target: Change) -> bool:
-    """Translations and twins: the same name in sibling folders, or the same stem in one folder."""
+    """Translations and twins: one name in the folders of two languages, or one stem in one folder."""
     if cause.kind != FILE or target.kind != FILE or not is_document(cause.path):
         return False
     one, other = PurePosixPath(cause.path), PurePosixPath(target.path)
     if one.parent == other.parent:
         return one.name.lstrip(".").partition(".")[0] == other.name.lstrip(".").partition(".")[0]
-    return one.name == other.name and one.parent.parent == other.parent.parent
+    is_translated = all(_LOCALE.fullmatch(path.parent.name) for path in (one, other))
+    return is_translated and one.name == other.name and one.parent.parent == other.parent.parent
 
 
 def _is_record(target: Change) -> bool:

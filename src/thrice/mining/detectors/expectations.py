@@ -1,19 +1,22 @@
 """Expectations: what the person keeps adding to a request, or asking for once the agent has finished."""
 
 from dataclasses import dataclass
+from statistics import median
 
 from thrice.mining.finding import Finding, days_in, sessions_in
-from thrice.mining.knowledge import IMPERATIVES
+from thrice.mining.knowledge import DELETES, IMPERATIVES, IRREVERSIBLE, PUBLISHES
 from thrice.mining.language.actions import FLAG, NOTES, STEP, TESTS, deeds_of
 from thrice.mining.language.phrases import Phrase
-from thrice.mining.language.sentences import Form
+from thrice.mining.language.sentences import Form, bare_request
 from thrice.mining.steps.roles import Role, check_of, risk_of, role_of
 from thrice.mining.thresholds import ALIKE, FULL_SPREAD_DAYS, MIN_SESSIONS, USUAL_SHARE
+from thrice.mining.words import content_stems, words_of
 from thrice.text import stem
 
 _SURE_ACTION = 0.4
 _SURE_SUBSTANCE = 0.8
 _SELDOM = 0.2
+_CONSENTED = DELETES | PUBLISHES | IRREVERSIBLE | {"clean", "cleanup", "merge", "rebase", "pull", "close"}
 
 
 @dataclass(eq=False, kw_only=True)
@@ -35,6 +38,8 @@ def is_expectation(phrase: Phrase) -> bool:
     deed = phrase.action.deed if phrase.action else None
     if deed and deed.kind in (FLAG, TESTS):
         return True
+    if _needs_consent(phrase):
+        return False
     is_rider = phrase.share(sum(mention.is_first for mention in phrase.mentions)) < 1 - USUAL_SHARE
     is_reminder = phrase.share(sum(mention.form is Form.REMINDER for mention in phrase.mentions)) >= 0.3
     if phrase.template:
@@ -47,7 +52,21 @@ def is_expectation(phrase: Phrase) -> bool:
     if phrase.action and deed and deed.kind == NOTES and not is_rider:
         notes = [step for turn in phrase.action.turns for step in turn.answer() if deed in deeds_of(step)]
         return sum(bool(step.event.payload.get("new")) for step in notes) < len(phrase.action.turns) / 2
-    return is_rider or is_reminder or _is_after_work(phrase)
+    is_manner = (
+        len(phrase.anchor) > 1 and phrase.sessions >= 2 * MIN_SESSIONS and not _is_whole_prompt(phrase)
+    )
+    return is_rider or is_reminder or is_manner or _is_after_work(phrase)
+
+
+def _needs_consent(phrase: Phrase) -> bool:
+    """What deletes, merges or publishes is done when it is asked for, and never as a standing rule."""
+    words = words_of(bare_request(phrase.typical.clause))
+    return phrase.typical.form is Form.ORDER and not _CONSENTED.isdisjoint(words[:1])
+
+
+def _is_whole_prompt(phrase: Phrase) -> bool:
+    lengths = [len(content_stems(mention.turn.text)) for mention in phrase.mentions]
+    return median(lengths) <= 2 * len(phrase.typical.terms)
 
 
 def _is_work(symbol: str) -> bool:
@@ -77,14 +96,13 @@ def _expectation(phrase: Phrase) -> Expectation:
 def _is_clear(phrase: Phrase) -> bool:
     """Whether it can be told to an agent as it stands: doing it unasked must be both wanted and harmless."""
     action = phrase.action
-    if days_in(phrase.prompts) < 2 or phrase.typical.form is Form.REMARK:
+    if days_in(phrase.prompts) < 2 or not phrase.is_lasting or phrase.quotable[0].form is Form.REMARK:
         return False
     if action and action.deed.kind == STEP and (risk_of(action.deed.what) or check_of(action.deed.what)):
         return False
-    if action and action.is_named and action.strength >= _SURE_ACTION:
-        if action.deed.kind == STEP and role_of(action.deed.what) is Role.DOCUMENT:
-            # A file deep in the tree is likely to be one feature's, unless it has been asked for over weeks.
-            return action.deed.what.count("/") < 2 or phrase.is_lasting
+    if not _CONSENTED.isdisjoint(words_of(phrase.typical.clause.partition(" before ")[0])) and not action:
+        return False
+    if action and action.is_named and action.strength >= _SURE_ACTION and phrase.asking >= USUAL_SHARE:
         return action.deed.kind != STEP or role_of(action.deed.what) is not Role.FLOW
     is_persistent = (
         sessions_in(phrase.prompts) >= 2 * MIN_SESSIONS and days_in(phrase.prompts) >= FULL_SPREAD_DAYS

@@ -66,12 +66,15 @@ def _script(versions: list[Version]) -> Script:
         versions, key=lambda v: (is_reusable(v), round(typicality(v), 6), v.event.ts), reverse=True
     )
     names = sorted(name for name, count in uses.items() if count >= USUAL_SHARE * sessions)
+    # A few lines that only open a file are as quickly written as found.
+    is_substantial = ranked[0].source is not None or len(ranked[0].text) >= 2 * MIN_SCRIPT_CHARACTERS
+    is_worth_keeping = is_reusable(ranked[0]) and len(names) >= _MIN_NAMES and is_substantial
     return Script(
         versions=ranked,
         names=names or sorted(ranked[0].names),
         occasions=[version.event for version in versions],
-        quality=0.8,
-        is_lead=not is_reusable(ranked[0]) or len(names) < _MIN_NAMES,
+        quality=0.8 if is_worth_keeping else 0.25,
+        is_lead=not is_worth_keeping,
         explains={*versions, *(version.source for version in versions if version.source)},
     )
 

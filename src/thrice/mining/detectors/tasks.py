@@ -4,12 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from thrice.mining.detectors.expectations import is_expectation
-from thrice.mining.detectors.routines import Occurrence, Routine, usual_order, without_stock_checks
+from thrice.mining.detectors.routines import Occurrence, Routine, usual_order
 from thrice.mining.finding import days_in
 from thrice.mining.knowledge import STOCK_TERMS
 from thrice.mining.language.actions import NOTES, STEP, Deed
 from thrice.mining.language.phrases import Phrase
 from thrice.mining.steps.episodes import Episode
+from thrice.mining.steps.habits import without_stock_checks
 from thrice.mining.steps.roles import Role, check_of, is_act, is_distinctive, role_of
 from thrice.mining.steps.turns import Turn
 from thrice.mining.thresholds import ALIKE, MAX_STEPS, MIN_SESSIONS, USUAL_SHARE
@@ -83,7 +84,7 @@ class TaskFinder:
 
     def _steps_of(self, phrase: Phrase, runs: list[Occurrence]) -> tuple[list[str], list[str]]:
         """Those that set it apart, and all of them, in their usual order."""
-        usual = without_stock_checks(_usual_steps(runs))
+        usual = _usual_steps(runs)
         tied = phrase.action.deed if phrase.action else None
         own = [symbol for symbol in usual if tied == Deed(STEP, symbol) or self._is_done_for(symbol, runs)]
         skills = [symbol for symbol in own if role_of(symbol) is Role.SKILL]
@@ -108,7 +109,10 @@ def _usual_steps(runs: list[Occurrence]) -> list[str]:
                 sessions[step.symbol].add(step.event.session)
     needed = max(_STEP_SHARE * len({run.episode.session for run in runs}), MIN_SESSIONS - 1)
     usual = [symbol for symbol, found in sessions.items() if len(found) >= needed]
-    return sorted(usual, key=lambda symbol: (-len(sessions[symbol]), symbol))[:MAX_STEPS]
+    counts = {symbol: len(sessions[symbol]) for symbol in usual}
+    return sorted(without_stock_checks(usual, counts), key=lambda symbol: (-counts[symbol], symbol))[
+        :MAX_STEPS
+    ]
 
 
 def _is_clear(phrase: Phrase, own: list[str]) -> bool:
@@ -130,7 +134,7 @@ def _is_clear(phrase: Phrase, own: list[str]) -> bool:
         action is not None and action.strength >= _SURE_ACTION and (action.is_named or len(commands) > 1)
     )
     # With no telling step, the request itself has to say enough to be worth keeping.
-    is_detailed = bool(phrase.template) and days > 1
+    is_detailed = bool(phrase.template) and days > 1 and phrase.is_lasting
     return bool(teaches and (is_tied or (phrase.is_verbatim and phrase.substance >= ALIKE))) or (
         phrase.is_verbatim and is_detailed
     )

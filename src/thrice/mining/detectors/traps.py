@@ -25,6 +25,7 @@ from thrice.mining.steps.retries import (
     QUOTE,
     Difference,
     Failure,
+    error_of,
     likeness,
     tokens_of,
 )
@@ -63,7 +64,7 @@ def find_traps(failures: list[Failure], steps: list[Step], prompts: list[Event])
     """With any number of strikes. `steps` are all that were run, which may contradict a fix."""
     worked: dict[str, list[Step]] = defaultdict(list)
     for step in steps:
-        if step.outcome == OK and step.command:
+        if step.outcome == OK and step.command and not error_of(step):
             worked[step.key].append(step)
     pasted: dict[str, list[Event]] = defaultdict(list)
     for prompt in prompts:
@@ -137,14 +138,17 @@ def _traps_in(failures: list[Failure], worked: dict[str, list[Step]]) -> Iterato
 
 def _trap(failures: list[Failure], worked: dict[str, list[Step]]) -> Trap:
     fix, mended = _steady_fix(failures)
+    quality = _quality(failures, mended, fix)
     if fix and not _is_borne_out(fix, mended, failures, worked):
-        fix, mended = [], []
+        # A respelling that other calls contradict may still hold in some cases, which a person can name.
+        is_respelling = fix[0].kind in (DROP, ADD) and _sessions(mended) >= MIN_SESSIONS
+        fix, mended, quality = [], [], 0.8 if is_respelling else _quality(failures, [], [])
     return Trap(
         failures=failures,
         fix=fix,
         mended=mended,
         occasions=[failure.step.event for failure in failures],
-        quality=_quality(failures, mended, fix),
+        quality=quality,
         is_lead=_sessions(mended) < MIN_STRIKES or _is_common_knowledge(mended, fix),
         explains={failure.step for failure in failures} | {step for f in mended for step in _fixing(f, fix)},
         aliases=[list(signature) for signature in sorted({tuple(_signature(f)) for f in failures})][:10],
@@ -152,8 +156,7 @@ def _trap(failures: list[Failure], worked: dict[str, list[Step]]) -> Trap:
 
 
 def _fixing(failure: Failure, fix: list[Difference]) -> list[Step]:
-    helpers = [step for step in failure.helpers if Difference(FIRST, step.key) == fix[0]]
-    return helpers or ([failure.retry] if failure.retry else [])
+    return [step for step in failure.helpers if Difference(FIRST, step.key) == fix[0]]
 
 
 def _steady_fix(failures: list[Failure]) -> tuple[list[Difference], list[Failure]]:

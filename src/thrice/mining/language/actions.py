@@ -1,5 +1,6 @@
 """What the agent did in answer to a prompt, so that words can be tied to what follows them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from statistics import fmean
@@ -13,6 +14,7 @@ from thrice.mining.steps.turns import Turn
 from thrice.mining.thresholds import INSEPARABLE_SHARE, MIN_LIFT, MIN_SESSIONS
 from thrice.mining.words import content_stems
 from thrice.model.events import FAILED
+from thrice.text import stem
 
 STEP, FLAG, TESTS, NOTES = "step", "flag", "tests", "notes"
 _CONVINCING_SURPRISE = 9  # about one in ten thousand
@@ -40,9 +42,11 @@ class Actions:
         self._counts = Counter(deed for deeds in self._deeds.values() for deed in deeds)
         self._total = self._counts.total()
         self._subjects: dict[str, set[str]] = defaultdict(set)
-        for session, path in {(t.session, s.path) for t in turns for s in t.steps if s.role is Role.EDIT}:
-            if not is_test(path) and not is_document(path):
-                self._subjects[session].update(content_stems(" ".join(key_words(path))))
+        for session, path in {(t.session, s.path) for t in turns for s in t.steps if s.is_edit}:
+            if not is_test(path):
+                names = path.rpartition("/")[0] if is_document(path) else path
+                self._subjects[session].update(content_stems(" ".join(key_words(names))))
+                self._subjects[session].update(stem(re.sub(r"[\W_]", "", part)) for part in names.split("/"))
 
     def following(self, turns: list[Turn], terms: set[str]) -> Action | None:
         """The deed that follows these turns most surely, beyond what turns of their length hold anyway."""

@@ -24,7 +24,6 @@ from thrice.mining.thresholds import (
     ENOUGH_SUBSTANCE,
     FULL_SPREAD_DAYS,
     INSEPARABLE_SHARE,
-    LASTING_DAYS,
     MAX_SENTENCES,
     MAX_TERM_DISTANCE,
     MIN_PHRASE_QUALITY,
@@ -33,11 +32,14 @@ from thrice.mining.thresholds import (
     SAME_EVIDENCE,
     USUAL_SHARE,
 )
+from thrice.mining.timeline import Timeline
 from thrice.model.events import Event
-from thrice.times import seconds
 
 _ASKING = {Form.ORDER: 1.0, Form.REMINDER: 1.0, Form.FOREIGN: 0.8, Form.REMARK: 0.3}
 _MAX_SENTENCE_CHARACTERS = 400
+_RARE_WEIGHT = 3.5  # that of a word which the lists do not have
+_RARE_WORD_QUALITY = 0.4
+_ROLE_PROMPT = re.compile(r"(?s)You are .{300}")  # a program's instructions to its agent
 _STEADY_SHARE = 0.75
 _TEMPLATE_TERMS = 12  # one sentence this long is a set of instructions too
 _ABOUT_CHECKS = re.compile(r"(?i)(?:fix|run|rerun)\b")
@@ -66,6 +68,8 @@ class Phrase:
     substance: float  # from 0 to 1: how much the words that recur say
     action: Action | None
     subject_share: float  # of its sessions, those in which it names code that was changed
+    is_lasting: bool  # it has outlived any one feature's work
+    rarity: float  # from 0 to 1, of its anchor
     fits: dict[str, float]  # for each term, how much it speaks for a clause that has it, or against it
     template: list[str] = field(default_factory=list)  # its sentences, where it has several
     opens_prompt: bool = False  # the template is the request, and not an addition to one
@@ -83,12 +87,6 @@ class Phrase:
     @property
     def is_verbatim(self) -> bool:
         return self.cohesion >= (ALIKE if self.verbatim_sessions >= MIN_SESSIONS else NEARLY_THE_SAME)
-
-    @property
-    def is_lasting(self) -> bool:
-        """Whether it has outlived any one feature's work."""
-        times = [seconds(prompt.ts) for prompt in self.prompts]
-        return max(times) - min(times) >= LASTING_DAYS * 86400
 
     @cached_property
     def recurring_terms(self) -> set[str]:
@@ -119,11 +117,17 @@ class Phrase:
     @cached_property
     def quality(self) -> float:
         grounding = self.action.strength if self.action else 0
-        return (
-            self.asking
-            * min(self.cohesion * self.substance + 0.6 * grounding, 1)
-            * (1 - 0.7 * self.subject_share)
-        )
+        wording = self.cohesion * self.substance
+        if (
+            self.is_lasting and self.sessions > MIN_SESSIONS
+        ):  # one rare word may be all that the wordings share
+            wording = max(wording, _RARE_WORD_QUALITY * self.rarity**2)
+        subject = 0 if self.action and self.action.is_named and self.is_lasting else self.subject_share
+        return self.asking * min(wording + 0.6 * grounding, 1) * (1 - 0.8 * subject)
+
+    @property
+    def sessions(self) -> int:
+        return len({mention.turn.session for mention in self.mentions})
 
     @property
     def prompts(self) -> list[Event]:
@@ -139,11 +143,15 @@ class Phrase:
 
 def find_phrases(turns: list[Turn]) -> list[Phrase]:
     """Best first. Each request is found once, however many of its words recur."""
-    spoken = [turn for turn in turns if turn.prompt and not is_assent(turn.text)]
+    spoken = [
+        turn
+        for turn in turns
+        if turn.prompt and not is_assent(turn.text) and not _ROLE_PROMPT.match(turn.text)
+    ]
     if len({turn.session for turn in spoken}) < MIN_SESSIONS:
         return []
     lexicon = Lexicon((turn.session, turn.text) for turn in spoken)
-    builder = _Builder(lexicon, Actions(spoken, turns))
+    builder = _Builder(lexicon, Actions(spoken, turns), Timeline(turns))
     phrases = [
         builder.phrase(anchor, mentions)
         for anchor, found in _anchored(spoken, lexicon).items()
@@ -233,8 +241,8 @@ def _mentions(turn: Turn, lexicon: Lexicon) -> Iterator[tuple[Mention, list[str]
 
 
 class _Builder:
-    def __init__(self, lexicon: Lexicon, actions: Actions) -> None:
-        self._lexicon, self._actions = lexicon, actions
+    def __init__(self, lexicon: Lexicon, actions: Actions, timeline: Timeline) -> None:
+        self._lexicon, self._actions, self._timeline = lexicon, actions, timeline
 
     def phrase(self, anchor: tuple[str, ...], mentions: list[Mention]) -> Phrase:
         lexicon = self._lexicon
@@ -249,14 +257,18 @@ class _Builder:
             best.setdefault(mention.turn, mention)
         ranked = list(best.values())
         core = {term for term, count in uses.items() if count >= USUAL_SHARE * len(sessions)}
+        # Two plain words that stay together in session after session say as much as a rare one.
+        insistence = 1 + log(len(sessions) / MIN_SESSIONS) / 2 if len(anchor) > 1 else 1
         named_checks = knowledge.CHECK_OF_WORD.keys() if _ABOUT_CHECKS.match(ranked[0].clause) else set()
         return Phrase(
             anchor,
             ranked,
             [lexicon.likeness(ranked[0].terms, mention.terms) for mention in ranked],
-            min(lexicon.weight(core - knowledge.STOCK_TERMS) / ENOUGH_SUBSTANCE, 1),
+            min(lexicon.weight(core - knowledge.STOCK_TERMS) * insistence / ENOUGH_SUBSTANCE, 1),
             self._actions.following([mention.turn for mention in ranked], core - named_checks),
             self._actions.subject_share(sessions, set(anchor) - knowledge.STOCK_TERMS),
+            self._timeline.is_lasting([mention.prompt for mention in ranked]),
+            min(lexicon.weight(set(anchor) - knowledge.STOCK_TERMS) / _RARE_WEIGHT, 1),
             fits,
         )
 
@@ -266,9 +278,8 @@ def _rank(mention: Mention, terms: frozenset[str], fits: dict[str, float]) -> tu
 
 
 def _standing(phrase: Phrase) -> float:
-    sessions = len({mention.turn.session for mention in phrase.mentions})
     spread = min(days_in(phrase.prompts) / FULL_SPREAD_DAYS, 1)
-    return round(phrase.quality * log(sessions) * (1 + spread), 6)
+    return round(phrase.quality * log(phrase.sessions) * (1 + spread), 6)
 
 
 def _distinct(ranked: list[Phrase], lexicon: Lexicon) -> list[Phrase]:

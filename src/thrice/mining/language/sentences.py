@@ -31,8 +31,9 @@ _REMINDING = re.compile(
     r"missed|didn'?t))\b"
 )
 _ASKING_WITHOUT_SPACES = re.compile(
-    "請|请|幫我|帮我|記得|记得|不要|務必|务必|ください|して|てほしい|주세요|해줘"
+    r"請|请|幫我|帮我|記得|记得|不要|務必|务必|ください|下さい|お願い|ほしい|たい|ましょう|[よころ]う\W*$|て\W*$|주세요|해줘"
 )
+_KANA = re.compile("[\u3040-\u309f]")  # Japanese marks its requests, so the rest are remarks
 _DETERMINERS = ("the", "a", "an", "all", "my", "our", "these", "every")
 _NOT_VERBS = ("got", "saw", "found", "maybe", "after", "before", "where", "while", "since", "because", "only")
 
@@ -92,4 +93,4 @@ def form_of(clause: str, *, is_english: bool) -> Form:
         or _ASKING_WITHOUT_SPACES.search(clause)
     ):
         return Form.ORDER
-    return Form.REMARK if is_english or clause.endswith(("?", "？")) else Form.FOREIGN
+    return Form.REMARK if is_english or _KANA.search(clause) or clause.endswith(("?", "？")) else Form.FOREIGN

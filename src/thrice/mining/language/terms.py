@@ -20,6 +20,7 @@ _WORD = re.compile(rf"([{_UNSPACED}]+)|[{_KATAKANA}]+|[^\W_{_UNSPACED}{_KATAKANA
 _WITHOUT_SPACES = re.compile(f"[{_UNSPACED}{_KATAKANA}{_HIRAGANA}]")
 _LINK = re.compile(r"(?:\[[^\]\n]*\]\()?https?://[^\s)/]+([^\s)?#]*)[^\s)]*\)?")
 _PATH = re.compile(r"(?:[\w.~@-]*[/\\])+([\w-]+)\.\w{1,5}\b", re.ASCII)
+_IDENTIFIER = re.compile(r"[a-z]\w*(?:[-:/]\w+){2,}", re.ASCII)  # one name, however many words it holds
 _NO_WORD = re.compile(r"\d.*|(.)\1*|.*(.)\2\2.*|.*\d{3}.*|redacted")
 _LANGUAGES = ("de", "es", "fr", "id", "it", "ko", "nl", "pl", "pt", "ru", "sv", "tr", "uk", "vi")
 _UNKNOWN_ZIPF = 3.0  # where the word lists end
@@ -79,7 +80,9 @@ class Lexicon:
 
 def _words(text: str) -> list[str]:
     """Scripts without spaces give pairs of characters. A link or a path gives the word for what it is."""
-    text = _PATH.sub(r"\1", with_links_named(text))
+    text = _IDENTIFIER.sub(
+        lambda name: re.sub(r"[\W_]", "", name[0]), _PATH.sub(r"\1", with_links_named(text))
+    )
     words = []
     for found in _WORD.finditer(text.lower()):
         if run := found[1]:

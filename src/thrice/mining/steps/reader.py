@@ -76,10 +76,20 @@ class StepReader:
         self._documents = self._recurring_documents(events)
         self.by_event = {event.id: steps for event in events if (steps := self._steps_of(event))}
         self.steps = [step for steps in self.by_event.values() for step in steps]
+        self._drop_skills_being_written()
         keys = {step.key for step in self.steps}
         self.symbols = {key: _symbol(key, keys) for key in keys}
         for step in self.steps:
             step.symbol = self.symbols[step.key]
+
+    def _drop_skills_being_written(self) -> None:
+        """Reading a skill in order to change it is no use of it."""
+        folders = {
+            (s.event.session, part) for s in self.steps if s.is_edit for part in s.path.split("/")[:-1]
+        }
+        for step in self.steps:
+            if step.role is Role.SKILL and (step.event.session, step.event.target) in folders:
+                step.role = Role.LOOKING
 
     def _parse(self, event: Event) -> list[Command]:
         text = _text_to_parse(event, self.roots.of(event), skip_looking=self._skip_looking)

@@ -21,6 +21,11 @@ KINDS = (FOLDER, ESCALATE, QUOTE, DROP, ADD, FIRST)
 
 _TOKEN = re.compile(r"[\w.@:+!-]+=?")
 _PROSE = re.compile(r"\"[^\"{]*\s[^\"]*\"")
+_COMPILER = re.compile(r"could not compile|^\s*--> \S+:\d+", re.MULTILINE)
+_RAN_NOTHING = re.compile(
+    r"(?i)\b(?:(?:running|ran) 0 tests|no tests? (?:found|ran|to run|match\w*)|ok\. 0 passed)"
+)
+_RAN_SOMETHING = re.compile(r"(?im)\b[1-9]\d* (?:passed|tests?)\b|^ok +\S+\s+[\d.]+s$|^--- PASS")
 _MAX_LOOKAHEAD = 40
 
 
@@ -45,7 +50,11 @@ class Failure:
     @property
     def is_red(self) -> bool:
         """The command ran as it should, and found fault with the code."""
-        return bool(RED.search(self.step.output)) and not MISUSE.search(self.error)
+        return (
+            self.step.outcome == FAILED
+            and bool(RED.search(self.step.output) or _COMPILER.search(self.step.output))
+            and not MISUSE.search(self.error)
+        )
 
     @property
     def edits(self) -> list[Step]:
@@ -91,20 +100,26 @@ def find_failures(all_steps: list[Step]) -> list[Failure]:
     failures = []
     for steps in threads.values():
         for place, step in enumerate(steps):
-            if step.outcome == FAILED and step.command and (error := error_of(step)):
+            if step.command and (error := error_of(step)):
                 later = steps[place + 1 : place + 1 + _MAX_LOOKAHEAD]
                 failures.append(_failure(step, error, [s for s in later if s.event is not step.event]))
     return sorted(failures, key=lambda failure: failure.step.event.ts)
 
 
 def error_of(step: Step) -> str:
-    return str(step.event.payload.get("error") or error_line(step.output))
+    """The line that says why it failed, or that it passed without doing anything; "" where all was well."""
+    if step.outcome == FAILED:
+        return str(step.event.payload.get("error") or error_line(step.output))
+    idle = _RAN_NOTHING.search(step.output) if check_of(step.key) == "test" and step.alone else None
+    return idle[0] if idle and not _RAN_SOMETHING.search(step.output) else ""
 
 
 def tokens_of(step: Step) -> list[str]:
-    """A command's words and their parts, without prose and without numbers."""
+    """A command's program, and the parts of its other words, without prose and without numbers."""
+    program = step.command.words[0] if step.command else ""
     text = _PROSE.sub("", f"{step.command.setup} {step.text}" if step.command else step.text)
-    return list(dict.fromkeys(_TOKEN.findall(re.sub(r"(?<![\w.-])\d+\b", "", text))))
+    parts = _TOKEN.findall(re.sub(r"(?<![\w.-])\d+\b", "", text.replace(program, "", 1)))
+    return list(dict.fromkeys([program, *parts]))
 
 
 def likeness(one: Step, other: Step) -> float:
@@ -140,7 +155,7 @@ def _got_past(step: Step, error: str) -> bool:
     """A command that is spelled right has done its part, even if it then finds fault with the code."""
     if step.outcome == FAILED:
         return bool(MISUSE.search(error) and RED.search(step.output) and not MISUSE.search(step.output))
-    return step.outcome == OK or (bool(step.output) and error not in step.output)
+    return not error_of(step) and (step.outcome == OK or (bool(step.output) and error not in step.output))
 
 
 def _gets_round_it(changes: list[Difference], error: str) -> bool:

@@ -125,7 +125,7 @@ def risk_of(key: str) -> str:
     if role_of(key) in (Role.LOOKING, Role.QUERY, Role.EDIT, Role.DOCUMENT) or key.startswith("git stash"):
         return ""
     words = set(key_words(key))
-    if words & knowledge.DELETES or key in ("git clean", "git restore"):
+    if words & knowledge.DELETES or key in ("git clean", "git restore", "git branch -d"):
         return "deletes"
     is_remote = key.startswith("mcp__") or key.split()[0] in knowledge.SERVICES
     if words & knowledge.PUBLISHES or (is_remote and words & knowledge.REMOTE_WRITES):

@@ -86,6 +86,8 @@ class Vocabulary:
             key = f"{key} {endpoint_of(list(arguments))}".strip()
         elif key in ("git checkout", "git switch") and {"-b", "-B", "-c"} & set(arguments):
             key = "git checkout -b"
+        elif key == "git branch" and {"-d", "-D", "--delete"} & set(arguments):
+            key = "git branch -d"
         elif key == "git tag" and (
             not arguments or arguments[0].startswith(("-l", "--list", "--sort", "--co"))
         ):
