@@ -261,6 +261,7 @@ def test_verify_works_where_nothing_can_be_written(repo):
         pytest.skip("needs to mount a folder read-only")
     read_only = ("unshare", "-m", "sh", "-c", f'{mount} && exec "$@"', str(repo.path), *THRICE)
     assert "matches 3 cited events" in run(repo, *read_only, "verify", "--json")
+    assert "ship-pots" in run(repo, *read_only, "usage")
 
 
 def test_safecrlf_does_not_block_approval(repo):

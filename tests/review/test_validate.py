@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+import skills_ref
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +15,7 @@ from thrice.review.lines import Lines
 from thrice.review.markers import as_approved, as_draft
 from thrice.review.steps import compare_steps
 from thrice.review.validation import validate_workspace
+from thrice.workspace.paths import Workspace
 from thrice.workspace.yamltext import join_frontmatter, split_frontmatter
 
 WARNING = "Warnings:\n  ! skills/drafts/ contains 1 pending draft(s) — run /review-skill\n"
@@ -52,7 +54,7 @@ def test_changed_or_missing_provenance_is_an_error_in_a_fresh_clone(repo, tmp_pa
         (VALID.replace("tidy", "other"), "its folder is tidy"),
         (VALID.replace("---\nDo", "metadata: text\n---\nDo"), "`metadata`"),
         (VALID.replace("---\nDo", "status: draft\n---\nDo"), "marked as a draft"),
-        (VALID.replace("Do it.", ""), "no instructions"),
+        (VALID.replace("---\nDo", f"compatibility: {'x' * 501}\n---\nDo"), "`compatibility`"),
     ],
     ids=lambda value: value[:12],
 )
@@ -62,6 +64,39 @@ def test_invalid_skill_is_an_error_but_an_invalid_draft_only_a_warning(repo, tex
     repo.write("skills/tidy/SKILL.md", text)
     [error] = validate_workspace(repo.workspace).errors
     assert words in error.message
+
+
+@pytest.mark.parametrize("folder", ["ops/tidy", ".curated/tidy", ".curated/ops/tidy"])
+def test_a_skill_in_a_group_or_a_hidden_folder_is_checked(repo, folder):
+    repo.write(f"skills/{folder}/SKILL.md", VALID)
+    repo.write(f"skills/{folder}/examples/bad/SKILL.md", "An example of a broken skill.")
+    assert validate_workspace(repo.workspace) == (1, 0, [], [])
+    repo.write(f"skills/{folder}/SKILL.md", "Do it.\n")
+    assert [error.path for error in validate_workspace(repo.workspace).errors] == [
+        f"skills/{folder}/SKILL.md"
+    ]
+
+
+@pytest.mark.parametrize("name", ["tidy", "café", "整理", "Tidy", "a--b", "-a", "a_b", "a" * 64, "a" * 65])
+@pytest.mark.parametrize(
+    "rest", ["---\nDo it.", "---\n", "license: MIT\n---\nDo it.", "compatibility:\n  - a\n---\nDo it."]
+)
+def test_validity_is_that_of_the_reference_validator(tmp_path, name, rest):
+    (tmp_path / ".git").mkdir()
+    folder = tmp_path / "skills" / name
+    folder.mkdir(parents=True)
+    (folder / "SKILL.md").write_text(f"---\nname: {name}\ndescription: Tidies.\n{rest}", encoding="utf-8")
+    errors = validate_workspace(Workspace(tmp_path, tmp_path / ".git", tmp_path / ".git")).errors
+    assert bool(errors) == bool(skills_ref.validate(folder))
+
+
+def test_a_secret_an_unknown_key_and_an_empty_body_are_warnings(repo):
+    token = "ghp_" + "Ab3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6"
+    repo.write("skills/tidy/SKILL.md", VALID.replace("---\nDo it.", "version: 2\n---"))
+    repo.write("skills/tidy/scripts/run.sh", f"TOKEN=your-token\nTOKEN={token}\n")
+    result = repo.thrice("validate").stdout
+    assert "`version` is no key" in result and "no instructions" in result and "3 warnings" in result
+    assert "scripts/run.sh: line 2 looks like a secret" in result and token not in result
 
 
 def test_hand_written_zeref_and_shipped_skills_are_valid(repo):

@@ -8,6 +8,9 @@ from thrice.scan.run import ScanOptions
 from thrice.text import count
 from thrice.upkeep.audit.run import Audit
 from thrice.upkeep.audit.run import audit as audit_workspace
+from thrice.upkeep.audit.updates import due_updates
+from thrice.workspace.paths import Workspace
+from thrice.workspace.settings import load_settings
 
 
 @click.command()
@@ -27,17 +30,19 @@ def audit(options: ScanOptions, strict: bool, github: bool, as_json: bool) -> No
         keys = ("path", "line", "kind", "message")
         print_json({"findings": [{key: getattr(found, key) for key in keys} for found in result.findings]})
     else:
-        _print(result, annotate=wants_annotations(github), level="error" if strict else "warning")
+        _print(workspace, result, annotate=wants_annotations(github), level="error" if strict else "warning")
     if strict and result.findings:
         raise click.exceptions.Exit(1)
 
 
-def _print(result: Audit, *, annotate: bool, level: str) -> None:
+def _print(workspace: Workspace, result: Audit, *, annotate: bool, level: str) -> None:
     for found in result.findings:
         say(f"{found.path}:{found.line}  {found.kind}\n  {found.message}\n")
     for found in result.findings if annotate else []:
         say(annotation(level, found.message, found.path, found.line))
     if result.documents:
         say(f"Read {count(len(result.documents), 'file')}: {count(len(result.findings), 'finding')}.")
+        if due_updates(workspace, load_settings(workspace), result.findings):
+            say("`thrice review` offers the fixes that the evidence gives, as diffs.")
     else:
         say("There is nothing to audit: no AGENTS.md, CLAUDE.md, rules, commands or skills.")

@@ -34,7 +34,7 @@ def show(name: str, provenance: bool, as_json: bool) -> None:
         show_draft(workspace, draft, evidence)
     else:
         # An agent or a pipe gets the exact text.
-        for path in files:
+        for path in files[bool(diff and skill.field("target")) :]:  # the rest of a target stays as it is
             say(f"==> {workspace.display(path)} <==\n{read_text(path)}")
         if diff:
             say("\n".join([*diff, ""]))

@@ -9,6 +9,7 @@ from thrice.review import guards
 from thrice.review.approved_items import RULE_RECORDS
 from thrice.review.decision_line import decision_on
 from thrice.review.drafts import RULE, UPDATE, file_digest, files_in, find_draft
+from thrice.review.file_updates import apply_to_target
 from thrice.review.markers import as_approved, loadable
 from thrice.review.personal import create_personal_workspace
 from thrice.review.rule_bullets import RULE_FILES, add_rule
@@ -36,6 +37,8 @@ def approve_draft(
         draft = find_draft(workspace, reference, shown).skill
         guards.require_fit_to_commit(workspace, draft, was_shown=shown is not None, allowed=allowed)
         rules = _rule_file_for(draft, form, personal)
+        if personal and draft.field("target"):
+            raise UserError("Only skills can be personal.", hint="Leave out `--user`.")
         target = create_personal_workspace(workspace) if personal else workspace
         guards.require_movable(workspace, target, draft)
         name = draft.frontmatter["name"]
@@ -47,7 +50,7 @@ def approve_draft(
         ):
             if is_update:
                 change.afterwards(draft, "")
-                return _update(change, draft)
+                return apply_to_target(change, draft) if draft.field("target") else _update(change, draft)
             hint = f"Give the draft another `name` with `thrice edit {draft.name}`."
             guards.require_free_name(target, name, hint=hint, linked=not rules)
             change.afterwards(draft, APPROVED)

@@ -9,17 +9,19 @@ from thrice.workspace.skills import Skill, approved_skills, skills_in
 
 # A rule is one bullet in a shared file. Its approved draft and provenance go here, where no agent looks.
 RULE_RECORDS = "memory/rules"
+UPDATE_RECORDS = "memory/updates"  # likewise, for an update to a file that a person wrote
 
 
 class Kept(NamedTuple):
     skill: Skill
-    state: str  # "skill", "rule" or "retired"
+    state: str  # "skill", "rule", "update" or "retired"
 
 
 def everything_kept(workspace: Workspace) -> list[Kept]:
     return [
         *(Kept(skill, "skill") for skill in approved_skills(workspace)),
         *(Kept(skill, "rule") for skill in skills_in(workspace.shared(RULE_RECORDS))),
+        *(Kept(skill, "update") for skill in skills_in(workspace.shared(UPDATE_RECORDS))),
         *(Kept(skill, "retired") for skill in skills_in(workspace.shared(RETIRED))),
     ]
 

@@ -1,4 +1,4 @@
-"""What makes one skill or draft valid. Keys beyond the Agent Skills spec are allowed, as Zeref uses them."""
+"""What makes one skill or draft valid, by the Agent Skills specification and by what agents load."""
 
 import re
 
@@ -8,8 +8,17 @@ from thrice.workspace.provenance import provenance_files
 from thrice.workspace.skills import Skill
 
 MAX_DESCRIPTION = 1024
+_MAX_COMPATIBILITY = 500
+_SPECIFIED_KEYS = "name description license compatibility metadata allowed-tools"
+_CLIENT_KEYS = (
+    "when_to_use arguments argument-hint model effort context agent hooks paths shell user-invocable"
+    " disallowed-tools disable-model-invocation"
+)
+_ZEREF_KEYS = "trigger max_turns status provenance cluster_id"
+_ANY_NAME = re.compile(r"[^\W_]+(?:-[^\W_]+)*")  # in any script
 # skills/drafts is ours, Claude Code reserves `synced`, and Windows the names of its devices.
 _RESERVED = re.compile(r"drafts|synced|con|prn|aux|nul|(?:com|lpt)\d")
+_NO_BODY = "it has no instructions below the frontmatter"
 _RULE_SECTION = re.compile(r"^##[ \t]+Rule[ \t]*\n(.*?)(?=^#{1,2}[ \t]|\Z)", re.I | re.M | re.S)
 
 
@@ -20,7 +29,7 @@ def content_problems(skill: Skill) -> list[str]:
     problems = []
     if not isinstance(name, str) or not name:
         problems.append("`name` is missing, or is not text")
-    elif not is_skill_name(name):
+    elif not _ANY_NAME.fullmatch(name) or name != name.lower() or len(name) > MAX_NAME_LENGTH:
         problems.append(f"`name` must be lower-case words joined by hyphens, at most {MAX_NAME_LENGTH} long")
     elif _RESERVED.fullmatch(name):
         problems.append(f"the name `{name}` is reserved")
@@ -30,13 +39,28 @@ def content_problems(skill: Skill) -> list[str]:
         problems.append(f"`description` is over {MAX_DESCRIPTION:,} characters")
     if not isinstance(skill.frontmatter.get("metadata", {}), dict):
         problems.append("`metadata` must hold keys and values")
-    if not skill.body.strip():
-        problems.append("it has no instructions below the frontmatter")
+    compatibility = skill.frontmatter.get("compatibility", "")
+    if isinstance(compatibility, dict | list) or len(str(compatibility)) > _MAX_COMPATIBILITY:
+        problems.append(f"`compatibility` must be text of at most {_MAX_COMPATIBILITY} characters")
     return problems
+
+
+def content_warnings(skill: Skill) -> list[str]:
+    """What agents load all the same."""
+    known = f"{_SPECIFIED_KEYS} {_CLIENT_KEYS} {_ZEREF_KEYS}".split()
+    unknown = [key for key in skill.frontmatter if key not in known]
+    warnings = [
+        f"`{key}` is no key of the Agent Skills specification; put it under `metadata`" for key in unknown
+    ]
+    return warnings + [_NO_BODY] * (not skill.problem and not skill.body.strip())
 
 
 def draft_problems(skill: Skill) -> list[str]:
     problems = content_problems(skill)
+    if not problems and not is_skill_name(skill.frontmatter["name"]):
+        problems.append("`name` must be written in a to z and digits, as it names a decision")
+    if not skill.problem and not skill.body.strip():
+        problems.append(_NO_BODY)
     if skill.field("kind") == RULE and not rule_text(skill):
         problems.append("its `## Rule` section is missing or empty")
     return problems

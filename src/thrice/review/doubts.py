@@ -9,7 +9,7 @@ from thrice.errors import UserError
 from thrice.privacy.names import file_owners, name_pattern
 from thrice.privacy.redact import REDACTED, Redactor
 from thrice.privacy.second_opinion import suspects_in
-from thrice.review.drafts import UPDATE, files_in
+from thrice.review.drafts import UPDATE, files_in, target_of
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import SKILLS, Workspace
 from thrice.workspace.person import names_of_colleagues, names_of_person
@@ -50,11 +50,13 @@ class DoubtError(UserError):
 
 
 def doubts_about(workspace: Workspace, draft: Skill) -> list[Doubt]:
-    """One for each value, in any file of the draft. What the skill being updated holds is already agreed."""
+    """One for each value, in any file of the draft. What the updated file holds is already agreed."""
     redactor = Redactor(load_settings(workspace).redact)
     texts = _texts(draft.folder)
     is_update = draft.field("kind") == UPDATE
     agreed = "\n".join(_texts(workspace.shared(SKILLS) / draft.name).values()) if is_update else ""
+    if target := target_of(workspace, draft):
+        agreed = read_text(target)
     people = {
         "your name": name_pattern(names_of_person(workspace)),
         "a login": name_pattern(file_owners("\n".join(texts.values()))),

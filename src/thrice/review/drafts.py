@@ -84,6 +84,13 @@ def find_draft(workspace: Workspace, reference: str, shown: str | None = None) -
     return draft
 
 
+def target_of(workspace: Workspace, update: Skill) -> Path | None:
+    """The hand-written file that an update changes, if it names one that is in this repository."""
+    path = workspace.shared(update.field("target"))
+    is_here = update.field("kind") == UPDATE and os.path.isfile(path)
+    return path if is_here and path.resolve().is_relative_to(workspace.root.resolve()) else None
+
+
 def files_in(folder: Path) -> list[Path]:
     """What belongs to a draft or skill, without what editors and file managers leave behind."""
     found = []

@@ -56,7 +56,7 @@ def apply_edit(workspace: Workspace, draft: Draft, copy: Path) -> Draft:
 def _require_same_evidence(draft: Skill, edited: Skill) -> None:
     if provenance_problem(draft):
         return  # the edit may be the repair
-    for key in ("cluster_id", "provenance_sha256", "signature", "kind", "base_sha256"):
+    for key in ("cluster_id", "provenance_sha256", "signature", "kind", "base_sha256", "target"):
         if draft.field(key) and edited.field(key) != draft.field(key):
             raise UserError(
                 f"`{key}` ties the draft to its evidence.", hint=f"Set it back to {draft.field(key)}."

@@ -7,7 +7,8 @@ from thrice.model.candidates import Candidate
 from thrice.model.signatures import is_same_routine
 from thrice.review.checks import draft_problems, provenance_problem
 from thrice.review.doubts import doubts_about
-from thrice.review.drafts import UPDATE, Draft, newest_provenance
+from thrice.review.drafts import UPDATE, Draft, newest_provenance, target_of
+from thrice.review.file_updates import diff_of
 from thrice.review.markers import as_approved
 from thrice.review.skill_log import describe_citations
 from thrice.review.validation import step_warnings
@@ -66,7 +67,9 @@ def gather_evidence(workspace: Workspace, draft: Draft) -> Evidence:
 
 
 def update_diff(workspace: Workspace, draft: Draft) -> list[str]:
-    """What approving an update would change in the skill. Empty for any other draft."""
+    """What approving an update would change. Empty for any other draft."""
+    if target := target_of(workspace, draft.skill):
+        return diff_of(target, draft.skill)
     approved = read_skill(workspace.shared(SKILLS) / draft.name) if draft.kind == UPDATE else None
     if approved is None or draft_problems(draft.skill):
         return []

@@ -21,6 +21,10 @@ def retire_skill(workspace: Workspace, name: str, reason: str = "", *, message: 
         skill, state = find_kept(workspace, name)
         if state == "retired":
             raise UserError(f"{name} is already retired.", hint=f"Run `thrice log {name}` to see when.")
+        if state == "update":
+            raise UserError(
+                f"{name} is a change to a file.", hint=f"Run `thrice undo {name}` to take it back."
+            )
         decision = decision_on(skill, "retired", Redactor(load_settings(workspace).redact)(reason))
         with Transaction(workspace, decision, message=message) as change:
             change.require_committed(skill.folder)

@@ -9,6 +9,7 @@ from thrice.review import guards
 from thrice.review.approved_items import RULE_RECORDS, Kept, everything_kept, is_about
 from thrice.review.commits import first_committed
 from thrice.review.drafts import UPDATE, file_digest, files_in
+from thrice.review.file_updates import restore_target
 from thrice.review.markers import as_draft
 from thrice.review.personal import personal_workspace, require_personal_workspace
 from thrice.review.reject import backup_of, restore_rejected
@@ -53,6 +54,10 @@ def _unapprove(change: Transaction, origin: Workspace, approval: Decision) -> Pa
 
 def _unupdate(change: Transaction, origin: Workspace, update: Decision) -> Path:
     kept, commit = _unchanged_since(change, update)
+    if kept.state == "update":
+        draft = _back_to_draft(change, origin, kept)
+        restore_target(change, kept.skill, commit, draft / _draft_file_name(origin))
+        return draft
     git, folder = change.repository.git, kept.skill.folder
     before = {path: git.file_at(f"{commit}^", change.git_name(path)) for path in files_in(folder)}
     if before[kept.skill.file] is None:

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from thrice.agents.links import exposures
+from thrice.privacy.leaks import leaks_in
 from thrice.review.approved_items import Kept, approvals_of, everything_kept
-from thrice.review.checks import content_problems, draft_problems, provenance_problem
+from thrice.review.checks import content_problems, content_warnings, draft_problems, provenance_problem
 from thrice.review.drafts import UPDATE, file_digest, newest_provenance, side_files
 from thrice.review.repository import Repository
 from thrice.review.steps import compare_steps
@@ -21,8 +22,10 @@ from thrice.workspace.skills import (
     SKILL_FILE,
     Skill,
     drafted_skills,
+    read_skill,
 )
 
+_LARGEST_TEXT = 2**20  # a larger file in a skill is data
 _COMMIT_HOOK_SIGNS = ("GIT_INDEX_FILE", "PRE_COMMIT")
 
 
@@ -66,11 +69,14 @@ def validate_workspace(workspace: Workspace) -> Validation:
             warnings += about(draft.file, [remedy])
 
     everything = everything_kept(workspace)
-    for kept in everything:
-        errors += about(kept.skill.file, digest_problems(kept, decisions)[:1])
+    nested = [Kept(skill, "skill") for skill in _nested_skills(workspace)]
+    for kept in everything + nested:
+        errors += about(kept.skill.file, digest_problems(kept, [] if kept in nested else decisions)[:1])
         if kept.state == "skill":
             errors += about(kept.skill.file, _skill_problems(kept.skill))
-            warnings += about(kept.skill.file, [_opening_problem(kept.skill)])
+            warnings += about(kept.skill.file, [_opening_problem(kept.skill), *content_warnings(kept.skill)])
+            for file in [kept.skill.file, *side_files(kept.skill)]:
+                warnings += about(file, _secrets_in(file))
         elif kept.skill.file.name == SKILL_FILE:
             unloaded = (
                 ("retired skill", RETIRED_SKILL_FILE)
@@ -82,10 +88,13 @@ def validate_workspace(workspace: Workspace) -> Validation:
         errors += about(folder, [f"it has no file named exactly {SKILL_FILE}"])
     for folder in _folders_without_a_skill(workspace.shared(DRAFTS)):
         warnings += about(folder, [f"it has no file named exactly {SKILL_FILE}"])
-    return Validation(sum(kept.state == "skill" for kept in everything), len(drafts), errors, warnings)
+    skills = sum(kept.state == "skill" for kept in everything + nested)
+    return Validation(skills, len(drafts), errors, warnings)
 
 
 def step_warnings(workspace: Workspace, draft: Skill) -> list[str]:
+    if draft.field("target"):
+        return []  # its commands are the person's own
     text = "\n".join([draft.body, *(read_text(path) for path in side_files(draft) if path.suffix == ".md")])
     is_update = draft.field("kind") == UPDATE
     approved = read_optional(workspace.shared(SKILLS) / draft.name / SKILL_FILE) if is_update else ""
@@ -108,6 +117,26 @@ def digest_problems(kept: Kept, decisions: list[Decision]) -> list[str]:
             else f"a provenance file that {DECISIONS} records is missing"
         )
     return list(filter(None, problems))
+
+
+def _nested_skills(workspace: Workspace) -> list[Skill]:
+    """Skills in a group or a hidden folder, as installers find them. One inside a skill is an example."""
+    top = workspace.shared(SKILLS)
+    found: list[Skill] = []
+    for parent, folders, files in os.walk(top):
+        folder = Path(parent)
+        folders.sort()
+        if folder == workspace.shared(DRAFTS) or (SKILL_FILE in files and folder != top):
+            folders.clear()
+            if folder.parent != top or folder.name.startswith("."):
+                found += filter(None, [read_skill(folder)])
+    return found
+
+
+def _secrets_in(file: Path) -> list[str]:
+    text = read_text(file) if file.is_file() and file.stat().st_size < _LARGEST_TEXT else ""
+    lines = [(text.count("\n", 0, leak.start) + 1, leak.kind) for leak in leaks_in(text) if "\0" not in text]
+    return [f"line {line} looks like a secret ({kind}); revoke and remove it" for line, kind in lines]
 
 
 def _is_in_git(workspace: Workspace, path: Path) -> bool:

@@ -15,11 +15,13 @@ from thrice.errors import UserError
 from thrice.model.candidates import APPROVED, REJECTED, SURFACED, Candidate
 from thrice.privacy.names import name_pattern
 from thrice.privacy.redact import Redactor
-from thrice.review.approved_items import RULE_RECORDS
+from thrice.review.approved_items import RULE_RECORDS, UPDATE_RECORDS
 from thrice.review.drafts import UPDATE
 from thrice.scan.combine import combined, merged_ids
 from thrice.scan.triage import competes, triage
 from thrice.text import slug
+from thrice.upkeep.audit.summary import latest_findings
+from thrice.upkeep.audit.updates import FileUpdate, due_updates, files_for
 from thrice.upkeep.checkup import check_skills
 from thrice.upkeep.drift import Drift, find_drift, update_files
 from thrice.upkeep.followed_skills import followed_skills
@@ -29,7 +31,7 @@ from thrice.workspace.files import read_optional, read_text, write_atomic
 from thrice.workspace.git import Git
 from thrice.workspace.locks import locked
 from thrice.workspace.log.events import log_own_event
-from thrice.workspace.paths import DRAFTS, TEMPLATES, Workspace
+from thrice.workspace.paths import DRAFTS, SKILLS, TEMPLATES, Workspace
 from thrice.workspace.person import names_of_person
 from thrice.workspace.scaffold import initialise
 from thrice.workspace.settings import Settings, load_settings
@@ -70,12 +72,14 @@ def draft_candidates(workspace: Workspace, references: Sequence[str] = ()) -> Dr
         drafted = {key for draft in pending for key in (draft.field("cluster_id"), *merged_ids(draft))}
         chosen = list({c.cluster_id: c for c in chosen if c.cluster_id not in drafted}.values())
         drifts = [] if references else _drift(workspace, settings, {draft.name for draft in pending})
+        updates = [] if references else _file_updates(workspace, settings, pending, drifts)
         room = max(settings.max_pending - len(pending), 0)
         written = [_write(workspace, settings, candidate) for candidate in chosen[:room]]
         written += [_write_update(workspace, settings, drift) for drift in drifts[: room - len(written)]]
+        written += [_write_file_update(workspace, settings, one) for one in updates[: room - len(written)]]
         if written:
             triage(workspace, top, store)
-    return Drafted(written, len(chosen) + len(drifts) - len(written))
+    return Drafted(written, len(chosen) + len(drifts) + len(updates) - len(written))
 
 
 def refresh_draft(workspace: Workspace, reference: str) -> Skill:
@@ -84,6 +88,8 @@ def refresh_draft(workspace: Workspace, reference: str) -> Skill:
     with locked(workspace.lock_file):
         store, drafts = CandidateStore(workspace), drafted_skills(workspace)
         named = next((draft for draft in drafts if draft.name == reference), None)
+        if named and named.field("target"):
+            return _redraft_file_update(workspace, settings, named)
         if named and named.field("kind") == UPDATE:
             return _redraft_update(workspace, settings, named)
         candidate = store.find(named.field("cluster_id") if named else reference)
@@ -162,6 +168,40 @@ def _redraft_update(workspace: Workspace, settings: Settings, draft: Skill) -> S
     return _write_update(workspace, settings, drifts[0])
 
 
+def _file_updates(
+    workspace: Workspace, settings: Settings, pending: list[Skill], drifts: list[Drift]
+) -> list[FileUpdate]:
+    """The audit's fixes. A file has one update at a time, since each is made from the file as it stands."""
+    updates = [draft for draft in pending if draft.field("kind") == UPDATE]
+    busy = {draft.field("target") or f"{SKILLS}/{draft.name}/{SKILL_FILE}" for draft in updates}
+    busy |= {workspace.display(drift.followed.skill.file) for drift in drifts}
+    due = due_updates(workspace, settings, latest_findings(workspace))
+    return [update for update in due if update.path not in busy]
+
+
+def _write_file_update(workspace: Workspace, settings: Settings, update: FileUpdate) -> Skill:
+    name = free_name(workspace, settings, update.wanted_name)
+    draft = place_draft(
+        workspace, name, files_for(workspace, settings, update, name, skill_file_name(workspace))
+    )
+    log_own_event(workspace, "update-drafted", name, {"why": draft.field("description")})
+    return draft
+
+
+def _redraft_file_update(workspace: Workspace, settings: Settings, draft: Skill) -> Skill:
+    _require_uncommitted(workspace, draft)
+    due = [
+        update
+        for update in _file_updates(workspace, settings, [], [])
+        if update.path == draft.field("target")
+    ]
+    if not due:
+        raise UserError(f"{draft.field('target')} no longer needs an update.", hint="Reject the draft.")
+    _back_up(workspace, draft)
+    shutil.rmtree(draft.folder)
+    return _write_file_update(workspace, settings, due[0])
+
+
 def _undecided(candidate: Candidate) -> Candidate:
     if candidate.state == REJECTED:
         raise UserError(
@@ -177,7 +217,9 @@ def _undecided(candidate: Candidate) -> Candidate:
 def free_name(workspace: Workspace, settings: Settings, wanted: str) -> str:
     """A name like the one wanted, without the person's own, that no skill, rule or draft has."""
     taken = {"drafts", *(skill.name for skill in approved_skills(workspace) + drafted_skills(workspace))}
-    taken.update(rule.name for rule in skills_in(workspace.shared(RULE_RECORDS)))
+    taken.update(
+        kept.name for name in (RULE_RECORDS, UPDATE_RECORDS) for kept in skills_in(workspace.shared(name))
+    )
     taken.update(path.name for path in workspace.private(DRAFTS).iterdir())
     suggested = Redactor(settings.redact)(wanted)
     base = slug(name_pattern(names_of_person(workspace)).sub("", suggested), 56) or "repeated-work"

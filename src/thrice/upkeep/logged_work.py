@@ -2,7 +2,7 @@
 
 from thrice.mining.findings import Work
 from thrice.privacy.redact import Redactor
-from thrice.workspace.log.events import open_log
+from thrice.workspace.log.reading import log_for_reading
 from thrice.workspace.paths import Workspace
 from thrice.workspace.progress import working
 
@@ -11,7 +11,7 @@ def logged_work(workspace: Workspace, since: str = "", *, all_projects: bool = T
     """Reads the sessions in the log, from `since` on."""
     if not workspace.is_initialised:
         return Work([])
-    with open_log(workspace) as log, working("Reading the event log"):
+    with log_for_reading(workspace) as log, working("Reading the event log"):
         events = log.read("~", since)  # no time sorts after "~", so events with no session stay out
         return Work([event for event in events if all_projects or not event.project])
 
