@@ -102,13 +102,51 @@ def test_a_bypass_or_a_pass_that_names_no_fix_is_no_lesson(repo, failed, error, 
 
 @pytest.mark.parametrize(
     ("failed", "worked"),
-    [("cargo tree -i serde", "cargo tree -i serde@1.{}"), ("jest --config a.js t{}", "cd web && jest t{}")],
+    [
+        ("cargo tree -i serde", "cargo tree -i serde@1.{}"),
+        ("gh pr diff -- t{}", "gh pr diff"),
+        ("jest --config a.js --ci t{}", "cd web && jest t{}"),
+    ],
 )
 def test_half_of_a_change_is_no_lesson(repo, failed, worked):
     for number in ("1a", "2b"):
         session = repo.session().say("Go on").fail(failed.format(number), "error: the name is not found here")
         session.run(worked.format(number)).save()
     assert scanned_context(repo) == ""
+
+
+def test_a_word_that_one_retry_completed_is_not_to_be_left_out(repo):
+    error = "error: there are multiple `serde` packages in your project"
+    repo.session().say("Go on").fail("cargo update -p log -p serde", error).run("cargo update -p log").save()
+    repo.session().say("Go on").fail("cargo tree -i serde", error).run("cargo tree -i serde@1.2").save()
+    assert scanned_context(repo) == ""
+
+
+def test_a_line_that_other_failures_print_too_calls_for_no_remedy(repo):
+    last_line = "error: the pre-commit script failed"
+    for _ in range(2):
+        session = repo.session().say("Go on").fail("git commit -m x", last_line)
+        session.run("zorp generate").run("git commit -m x").save()
+    assert "zorp generate" in scanned_context(repo)
+    for _ in range(2):
+        repo.session().say("Go on").fail("git commit -m x", f"a.md:3: error: bare link\n{last_line}").save()
+    assert scanned_context(repo) == ""
+
+
+def test_a_retry_that_failed_for_another_reason_is_no_example(repo):
+    for path in ("tests/cart.py", "tests/user.py"):
+        stumble(repo, path)
+    repo.session().say("Again").fail("pytest --fast a.py", ERROR).fail("pytest a.py", "1 failed").save()
+    assert "For example: `pytest tests/" in scanned_context(repo)
+    assert "a.py" not in SolutionStore().all()[0].body
+
+
+def test_a_fix_for_one_projects_layout_stays_there(repo, project):
+    for name in ("cart", "user"):
+        session = repo.session().say("Test it").fail(f"cargo test {name} --lib", "error: no library targets")
+        session.run(f"cargo test {name}", "3 passed").save()
+    assert "Leave out `--lib`" in scanned_context(repo)
+    assert build_context(project("other", {"Cargo.toml": ""}).workspace).text == ""
 
 
 def test_an_instruction_that_turns_out_not_to_be_the_persons_is_withdrawn(repo):

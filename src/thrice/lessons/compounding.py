@@ -18,6 +18,7 @@ from thrice.times import local_day
 # How a solution was made, and no more: a fix that held in two sessions, or notes that nothing checked.
 FIX_CONFIDENCE, GROUP_CONFIDENCE = 0.8, 0.5
 MAX_GROUP = 8
+_LONGEST_EXAMPLE = 50  # characters; a longer command is mostly about one day's work
 
 
 class _Note(NamedTuple):
@@ -76,7 +77,8 @@ def _from_fix(fix: Fix) -> Solution:
     }
     seen = f"It held in {count(fix.sessions, 'session')} of {project.name}, last on {local_day(fix.ts)}:\n"
     examples = (f"- `{failed}` failed, and `{worked}` worked." for failed, worked in fix.examples)
-    whole = [worked for _, worked in fix.examples if "…" not in worked and worked not in fix.advice]
+    short = (worked for _, worked in fix.examples if len(worked) <= _LONGEST_EXAMPLE)
+    whole = [worked for worked in short if "…" not in worked and worked not in fix.advice]
     cure = f"{fix.advice} For example: `{min(whole, key=len)}`." if whole else fix.advice
     narrow = {"narrow": True} if fix.is_narrow else {}
     return Solution(fields | narrow, _body(cure, "\n".join([seen, *examples])))
