@@ -1,5 +1,6 @@
 """The whole of mining: events in, everything that repeats out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from thrice.mining.detectors.tasks import find_tasks
 from thrice.mining.detectors.traps import Trap, find_traps, has_struck_twice
 from thrice.mining.finding import Finding
 from thrice.mining.language.phrases import find_phrases
+from thrice.mining.reversals import no_rivalry
 from thrice.mining.select import select
 from thrice.mining.steps.episodes import join_episodes
 from thrice.mining.steps.places import Roots
@@ -67,7 +69,7 @@ class Findings:
     first_strikes: list[Trap | StatedRule]
 
 
-def mine(work: Work, windows: Windows) -> Findings:
+def mine(work: Work, windows: Windows, rivalry: Callable[[str], object] = no_rivalry) -> Findings:
     turns = [turn for turn in work.turns if turn.ts >= windows.routines]
     steps = [step for step in work.steps if step.event.ts >= windows.routines]
     failures = [failure for failure in work.failures if failure.step.event.ts >= windows.traps]
@@ -75,7 +77,7 @@ def mine(work: Work, windows: Windows) -> Findings:
     phrases = find_phrases(turns)
     routines = find_routines(episodes)
     traps = find_traps(failures, steps, work.prompts)
-    stated = find_stated_rules(event for event in work.statements if event.ts >= windows.traps)
+    stated = find_stated_rules((event for event in work.statements if event.ts >= windows.traps), rivalry)
     struck: list[Trap | StatedRule] = [*traps, *stated]
     found = [
         *find_tasks(phrases, turns, episodes),

@@ -32,10 +32,14 @@ class _Clause(NamedTuple):
     is_exclusive: bool
 
 
+def no_rivalry(word: str) -> None:
+    """For a caller that has no vocabulary."""
+
+
 class Instructions:
     """What a person said, oldest first. `rivalry` names a word's group of alternatives, if it has one."""
 
-    def __init__(self, texts: Iterable[str], rivalry: Callable[[str], object] = lambda _: None) -> None:
+    def __init__(self, texts: Iterable[str], rivalry: Callable[[str], object] = no_rivalry) -> None:
         self._places = {text: place for place, text in enumerate(texts)}
         self._rivalry = rivalry
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from thrice.errors import UserError
 from thrice.mining.knowledge import STOCK_TERMS
+from thrice.mining.reversals import Instructions
 from thrice.mining.words import content_stems
 from thrice.model.candidates import REQUEST, ROUTINE, WARNING, Candidate
 from thrice.model.signatures import hash_steps, is_same_routine
@@ -129,7 +130,10 @@ def _states(paragraph: str, candidate: Candidate) -> bool:
     said = set(content_stems(" ".join(candidate.plan.quotes))) - STOCK_TERMS
     if any(quote.rstrip("。.!?") in paragraph for quote in candidate.plan.quotes):
         return True
-    return len(said) > 1 and len(said.intersection(content_stems(paragraph))) >= _SAME_WORDS * len(said)
+    if len(said) < 2 or len(said.intersection(content_stems(paragraph))) < _SAME_WORDS * len(said):
+        return False
+    # The same words can say the opposite.
+    return Instructions([paragraph, *candidate.plan.quotes]).what_stands(paragraph) == paragraph
 
 
 def _names_step(text: str, key: str) -> bool:

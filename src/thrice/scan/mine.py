@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from thrice.drafting.candidates import describe_findings
 from thrice.drafting.trap_rules import note_for
+from thrice.identity.technologies import rivalry
 from thrice.mining.detectors.stated_rules import StatedRule
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.findings import Windows, Work, mine
@@ -31,7 +32,7 @@ def mine_log(
     with working("Looking for what repeats"):
         events = log.read(windows.repeats, min(windows.repeats, windows.routines, windows.traps))
         work = Work([event for event in events if all_projects or not event.project])
-        findings = mine(work, windows)
+        findings = mine(work, windows, rivalry)
         found = describe_findings(findings)
     for candidate in found:
         check_against_repository(workspace, candidate)
