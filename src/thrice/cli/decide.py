@@ -3,6 +3,7 @@
 import click
 
 from thrice.cli.common import at_terminal, current_workspace, json_option, print_json, say, warn
+from thrice.cli.ui.delivery import agent_choice, named_agents
 from thrice.cli.ui.editor import edit_draft
 from thrice.cli.ui.outcomes import report, report_deferral
 from thrice.review.approve import approve_draft, submit_draft
@@ -42,6 +43,13 @@ def recovered(workspace: Workspace) -> Workspace:
     type=click.Choice(["rules", "agents", "skill"]),
     help="Where a rule goes: _shared/rules.md (the default), AGENTS.md, or a skill of its own.",
 )
+@click.option(
+    "--deliver",
+    "agents",
+    multiple=True,
+    type=agent_choice,
+    help="For a rule: add the line that this agent needs to get it, as in CLAUDE.md. May be repeated.",
+)
 @click.option("--user", "personal", is_flag=True, help="Make it a personal skill, for all your repositories.")
 @click.option("--no-commit", is_flag=True, help="Stage the changes, and leave the commit to you.")
 @_allow_option
@@ -51,6 +59,7 @@ def approve(
     name: str,
     digest: str | None,
     form: str | None,
+    agents: tuple[str, ...],
     personal: bool,
     no_commit: bool,
     allowed: tuple[str, ...],
@@ -68,6 +77,7 @@ def approve(
         commits=not no_commit,
         message=message,
         allowed=allowed,
+        deliver_to=named_agents(agents),
     )
     report(workspace, outcome, as_json=as_json)
 

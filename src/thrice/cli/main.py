@@ -40,6 +40,7 @@ SECTIONS = {
         "reject": ("decide:reject", "Turn a draft down, and remember why."),
         "defer": ("decide:defer", "Leave a draft for later."),
         "submit": ("decide:submit", "Commit a draft for a teammate to decide."),
+        "deliver": ("deliver:deliver", "Show how each agent gets the rules, or add the line it needs."),
         "reopen": ("decide:reopen", "Take back a rejection."),
     },
     "Keep": {

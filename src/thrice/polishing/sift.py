@@ -61,7 +61,9 @@ class Sifting:
                 ids = list(dict.fromkeys(written.findings))
                 parts = [undecided[key] for key in ids if key in undecided]
                 problems = [
-                    Problem(0, f"no undecided finding has the id {key}") for key in ids if key not in undecided
+                    Problem(0, f"no undecided finding has the id {key}")
+                    for key in ids
+                    if key not in undecided
                 ]
                 if not ids:
                     problems.append(Problem(0, "it names no finding"))

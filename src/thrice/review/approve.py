@@ -12,6 +12,7 @@ from thrice.review.drafts import RULE, UPDATE, file_digest, files_in, find_draft
 from thrice.review.file_updates import apply_to_target
 from thrice.review.markers import as_approved, loadable
 from thrice.review.personal import create_personal_workspace
+from thrice.review.pointers import add_pointers
 from thrice.review.rule_bullets import RULE_FILES, add_rule
 from thrice.review.transaction import Outcome, Transaction, deciding
 from thrice.workspace.files import read_text
@@ -31,12 +32,18 @@ def approve_draft(
     commits: bool = True,
     message: str = "",
     allowed: Collection[str] = (),
+    deliver_to: Collection[str] = (),
 ) -> Outcome:
-    """`shown` is the digest that the person saw. `form` is "rules", "agents" or "skill", for a rule draft."""
+    """`shown` is the digest that the person saw. `form` is "rules", "agents" or "skill", for a rule draft.
+
+    The agents in `deliver_to` get a line in their instructions that leads to the rule, where they need one.
+    """
     with deciding(workspace):
         draft = find_draft(workspace, reference, shown).skill
         guards.require_fit_to_commit(workspace, draft, was_shown=shown is not None, allowed=allowed)
         rules = _rule_file_for(draft, form, personal)
+        if deliver_to and not rules:
+            raise UserError("Only a rule needs delivering.", hint="Leave out `--deliver`.")
         if personal and draft.field("target"):
             raise UserError("Only skills can be personal.", hint="Leave out `--user`.")
         target = create_personal_workspace(workspace) if personal else workspace
@@ -54,7 +61,9 @@ def approve_draft(
             hint = f"Give the draft another `name` with `thrice edit {draft.name}`."
             guards.require_free_name(target, name, hint=hint, linked=not rules)
             change.afterwards(draft, APPROVED)
-            return _add_rule(change, draft, name, rules) if rules else _add_skill(change, draft, name)
+            if rules:
+                return _add_rule(change, draft, name, rules, deliver_to)
+            return _add_skill(change, draft, name)
 
 
 def submit_draft(
@@ -86,11 +95,13 @@ def _add_skill(change: Transaction, draft: Skill, name: str) -> Outcome:
     return change.conclude(f"Approve skill {name}", folder)
 
 
-def _add_rule(change: Transaction, draft: Skill, name: str, file: str) -> Outcome:
+def _add_rule(change: Transaction, draft: Skill, name: str, file: str, agents: Collection[str]) -> Outcome:
     change.require_committed(change.workspace.shared(file))
     _promote(change, draft, change.workspace.shared(RULE_RECORDS) / name / HIDDEN_SKILL_FILE, added_to=file)
     add_rule(change, draft, file)
-    return change.conclude(f"Approve rule {name}", change.workspace.shared(file))
+    added = [f"Added to {offer.file}: {offer.line}" for offer in add_pointers(change, file, agents)]
+    outcome = change.conclude(f"Approve rule {name}", change.workspace.shared(file))
+    return outcome._replace(rules=file, notes=outcome.notes + added)
 
 
 def _update(change: Transaction, draft: Skill) -> Outcome:

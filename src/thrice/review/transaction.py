@@ -30,6 +30,7 @@ class Outcome(NamedTuple):
     path: Path | None  # where the skill, rule or draft now is
     links: list[Path]
     notes: list[str]  # what was left undone
+    rules: str = ""  # for an approved rule, the file that it was added to
 
 
 @contextmanager
@@ -185,6 +186,10 @@ class Transaction:
             if link.is_ours:
                 self.remove(link.path)
 
+    def has_saved(self, path: Path) -> bool:
+        """Whether this decision has already changed the path."""
+        return any(path.is_relative_to(saved.path) for saved in self.journal.saved)
+
     def has_staged(self) -> bool:
         return bool(self._paths and self.repository.staged(*self._paths))
 
@@ -222,7 +227,7 @@ class Transaction:
         return journals.journal_folder(self.workspace)
 
     def _save(self, path: Path, added_line: str = "") -> None:
-        if any(path.is_relative_to(saved.path) for saved in self.journal.saved):
+        if self.has_saved(path):
             return
         name = self.repository.name_of(path)
         index = self.repository.index_entries(name) if name else []

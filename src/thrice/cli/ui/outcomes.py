@@ -1,6 +1,8 @@
 """Reports a decision in the same words, whether a prompt or a flag made it."""
 
 from thrice.cli.common import print_json, say
+from thrice.cli.ui.delivery import report_deliveries, report_offers
+from thrice.review.delivery import deliveries
 from thrice.review.drafts import Draft
 from thrice.review.transaction import Outcome
 from thrice.scan.triage import triage
@@ -16,23 +18,32 @@ _NEXT = {
 
 def report(workspace: Workspace, outcome: Outcome, *, as_json: bool = False, headline: str = "") -> None:
     """Also ranks the candidates again, since a decision frees a place."""
-    _describe(workspace, outcome, as_json, headline)
+    found = deliveries(workspace, outcome.rules) if outcome.rules else []
+    if as_json:
+        print_json(_as_json(workspace, outcome) | {"delivery": [one.as_json() for one in found]})
+    else:
+        describe(workspace, outcome, headline)
+        report_deliveries(found)
+        report_offers(found)
     triage(workspace)
 
 
-def _describe(workspace: Workspace, outcome: Outcome, as_json: bool, headline: str) -> None:
+def _as_json(workspace: Workspace, outcome: Outcome) -> dict[str, object]:
+    return outcome.decision._asdict() | {
+        "commit": outcome.commit or None,
+        "path": workspace.display(outcome.path) if outcome.path else None,
+        "links": [workspace.display(link) for link in outcome.links],
+        "notes": outcome.notes,
+    }
+
+
+def describe(workspace: Workspace, outcome: Outcome, headline: str = "") -> None:
     decision = outcome.decision
-    path = workspace.display(outcome.path) if outcome.path else None
-    links = [workspace.display(link) for link in outcome.links]
-    if as_json:
-        facts = {"commit": outcome.commit or None, "path": path, "links": links, "notes": outcome.notes}
-        print_json(decision._asdict() | facts)
-        return
     where = f"commit {outcome.commit[:7]}" if outcome.commit else "staged, not committed"
     say(f"{headline or f'{decision.action.capitalize()} {decision.name}'} ({where}).")
-    if path:
-        say(f"  Now in {path}")
-    if links:
+    if outcome.path:
+        say(f"  Now in {workspace.display(outcome.path)}")
+    if outcome.links:
         say(f"  Linked from {join_words([workspace.display(link.parent) for link in outcome.links])}")
     for note in outcome.notes:
         say(f"  {note}")

@@ -1,0 +1,40 @@
+import click
+
+from thrice.cli.common import current_workspace, json_option, print_json, say
+from thrice.cli.decide import message_option, recovered
+from thrice.cli.ui.delivery import agent_choice, named_agents, report_added, report_deliveries, report_offers
+from thrice.review.delivery import deliveries
+from thrice.review.pointers import deliver_rules, files_with_rules
+
+
+@click.command()
+@click.argument("agents", nargs=-1, type=agent_choice)
+@message_option
+@json_option
+def deliver(agents: tuple[str, ...], message: str, as_json: bool) -> None:
+    """Show how each agent gets the approved rules. For those named, add the line they need, and commit it."""
+    workspace = current_workspace()
+    files = files_with_rules(recovered(workspace) if agents else workspace)
+    added, commit = (
+        deliver_rules(workspace, named_agents(agents), files, message=message)
+        if agents and files
+        else ([], "")
+    )
+    by_file = [deliveries(workspace, rules) for rules in files]
+    if as_json:
+        print_json(
+            {
+                "added": [offer._asdict() for offer in added],
+                "commit": commit or None,
+                "delivery": [one.as_json() for found in by_file for one in found],
+            }
+        )
+        return
+    if not files:
+        say("No rule is approved yet. Run `thrice review`.")
+    elif agents and not added:
+        say("There was no line to add.")
+    report_added(added, commit)
+    for found in by_file:
+        report_deliveries(found)
+        report_offers(found)

@@ -1,0 +1,56 @@
+"""Says how each agent gets the approved rules."""
+
+from collections.abc import Collection
+
+import click
+
+from thrice.agents.clients import CLIENTS
+from thrice.agents.instructions import READERS
+from thrice.cli.common import say
+from thrice.review.delivery import DIRECT, IMPORT, POINTER, Delivery, Offer, offers_in
+from thrice.text import join_words
+
+_ALL = "all"
+_ROUTES = {
+    DIRECT: "reads {through} itself",
+    IMPORT: "gets it through an import in {through}",
+    POINTER: "is told to read it, in {through}",
+}
+agent_choice = click.Choice([*READERS, _ALL])
+
+
+def named_agents(names: Collection[str]) -> list[str]:
+    return list(READERS if _ALL in names else names)
+
+
+def titles_of(agents: Collection[str]) -> str:
+    return join_words([CLIENTS[agent].TITLE for agent in agents])
+
+
+def report_deliveries(found: list[Delivery]) -> None:
+    if found:
+        say(f"How each agent gets {found[0].rules}:")
+    for delivery in found:
+        say(f"  {titles_of([delivery.agent]):13}{_how(delivery)}")
+
+
+def report_offers(found: list[Delivery]) -> None:
+    for offer, agents in offers_in(found).items():
+        say(f"For {titles_of(agents)}, `thrice deliver {agents[0]}` adds to {offer.file}:")
+        say(f"  {offer.line}")
+
+
+def report_added(added: list[Offer], commit: str) -> None:
+    for offer in added:
+        say(f"Added to {offer.file}: {offer.line}")
+    if commit:
+        say(f"Committed as {commit[:7]}.")
+
+
+def _how(delivery: Delivery) -> str:
+    if delivery.route:
+        how = _ROUTES[delivery.route].format(through=delivery.through)
+        return how if delivery.in_clones else f"{how}, but not in a clone"
+    if delivery.hook:
+        return "gets it only from thrice's hook, so not in a clone"
+    return f"does NOT get it: {delivery.problem}" if delivery.problem else "does NOT get it"
