@@ -232,3 +232,10 @@ def test_compound_commands(repo, thrice):
     assert json.loads(thrice("compound", "stats", "--json").stdout)["by_category"]["testing"] == 1
     assert "Made 0 new solutions" in thrice("compound", "run").stdout
     thrice("compound", "show", "../learnings", status=2)
+
+
+def test_learnings_are_related_by_any_form_of_a_word(repo):
+    for text in ("Warm the cache at start", "Caching hides stale prices"):
+        add_learning("patterns", text, "shop")
+    relearn(None, [])
+    assert [solution.title for solution in SolutionStore().all()] == ["Learnings about cache"]

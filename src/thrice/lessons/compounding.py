@@ -1,6 +1,6 @@
 """Makes solutions: of a fix that has more to show than its learning, and of related learnings."""
 
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from thrice.lessons.entries import MISTAKES, Entry, Project, fingerprint, is_loc
 from thrice.lessons.learning_files import VERSION
 from thrice.lessons.solution import Solution
 from thrice.lessons.solution_store import SolutionStore
-from thrice.lessons.words import GENERAL, categorise, category_of, keywords, known_category, singular
+from thrice.lessons.words import GENERAL, categorise, category_of, keywords, known_category, stem_of
 from thrice.model.activity import Fix
 from thrice.privacy.redact import Redactor
 from thrice.text import count, join_words, one_line
@@ -27,8 +27,8 @@ class _Note(NamedTuple):
     text: str
     mark: str
     category: str
-    words: frozenset[str]
-    subjects: frozenset[str]  # the words that are enough to relate two notes
+    words: dict[str, str]  # by stem
+    subjects: frozenset[str]  # the stems that are enough to relate two notes
 
     @property
     def bullet(self) -> str:
@@ -95,11 +95,11 @@ def _notes(learnings: dict[str, list[Entry]], used: set[str], redact: Redactor) 
             ):
                 text = redact(entry["description"])  # another tool may have written the file
                 category = known_category(entry.get("category")) or categorise(text)
-                words = frozenset(map(singular, keywords(text)))
-                named = named_in(text)
-                tools = map(str.lower, named - languages_among(named))
-                subjects = frozenset(filter(category_of, words)).union(tools)
-                notes[mark] = _Note(kind, entry, text, mark, category, words | subjects, subjects)
+                named, plain = named_in(text), keywords(text)
+                tools = sorted(map(str.lower, named - languages_among(named)))
+                words = {stem_of(word): word for word in reversed(plain + tools)}
+                subjects = frozenset(map(stem_of, [*filter(category_of, plain), *tools]))
+                notes[mark] = _Note(kind, entry, text, mark, category, words, subjects)
     return notes
 
 
@@ -107,9 +107,11 @@ def _grown(stored: list[Solution], notes: dict[str, _Note]) -> list[Solution]:
     """Adds notes to the solutions that have their topic, and takes them out of `notes`."""
     grown = []
     for solution in stored:
-        topic, evidence = set(solution.items("topic")), solution.items("evidence")
+        topic, evidence = set(map(stem_of, solution.items("topic"))), solution.items("evidence")
         related = (
-            note for note in notes.values() if note.category == solution.category and topic <= note.words
+            note
+            for note in notes.values()
+            if note.category == solution.category and topic <= note.words.keys()
         )
         joining = list(related)[: max(MAX_GROUP - len(evidence), 0)] if topic else []
         if joining:
@@ -128,7 +130,7 @@ def _grouped(notes: dict[str, _Note], now: str) -> list[Solution]:
     solutions = []
     for (category, word), sharing in sorted(users.items(), key=lambda item: -len(item[1])):
         while len(group := [note for note in sharing if note.mark in notes][:MAX_GROUP]) > 1:
-            shared = frozenset.intersection(*(note.words for note in group))
+            shared = frozenset.intersection(*(frozenset(note.words) for note in group))
             is_subject = all(word in note.subjects for note in group)
             if not is_subject and len(shared) < (3 if category == GENERAL else 2):
                 break
@@ -138,13 +140,14 @@ def _grouped(notes: dict[str, _Note], now: str) -> list[Solution]:
     return solutions
 
 
-def _from_group(group: list[_Note], topic: list[str], shared: frozenset[str], now: str) -> Solution:
-    first = group[0]
+def _from_group(group: list[_Note], stems: list[str], shared: frozenset[str], now: str) -> Solution:
+    first, spelled = group[0], ChainMap(*(note.words for note in group))
+    topic = [spelled[stem] for stem in stems]
     subjects = sorted(frozenset.union(*(note.subjects for note in group)))
     fields = _fields(
         f"Learnings about {join_words(topic)}", first.category, projects_of(first.entry)[0], now
     ) | {
-        "tags": list(dict.fromkeys([*topic, *sorted(shared), *subjects]))[:10],
+        "tags": [spelled[stem] for stem in dict.fromkeys([*stems, *sorted(shared), *subjects])][:10],
         "symptoms": [one_line(note.text) for note in group if note.kind == MISTAKES],
         "confidence": GROUP_CONFIDENCE,
         "topic": topic,

@@ -93,15 +93,12 @@ def keywords(text: str) -> list[str]:
 
 def stem_of(word: str) -> str:
     """The same for "auth", "authentication" and "authenticated"."""
-    return stem(SHORT_FORMS.get(word) or SHORT_FORMS.get(singular(word), word))
-
-
-def singular(word: str) -> str:
-    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] not in "siu" else word
+    return stem(SHORT_FORMS.get(word) or SHORT_FORMS.get(stem(word), word))
 
 
 def category_of(word: str) -> str | None:
-    return _CATEGORY_OF.get(word) or _CATEGORY_OF.get(singular(word))
+    """By the word or its plural. Stems would take "products" for "production"."""
+    return _CATEGORY_OF.get(word) or _CATEGORY_OF.get(word.removesuffix("s"))
 
 
 def categorise(text: str, default: str = GENERAL) -> str:
