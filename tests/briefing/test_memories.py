@@ -1,9 +1,11 @@
+import json
+
 import pytest
 
 from tests.identity.helpers import store
 from tests.lessons.helpers import activity
 from thrice import hook
-from thrice.briefing.context import MEMORIES_HEADING, MORE_MEMORIES, build_context
+from thrice.briefing.context import LEFT_OUT, MEMORIES_HEADING, build_context
 from thrice.identity.preferences import remember
 from thrice.lessons.learning import add_learning, learn_lessons
 
@@ -31,13 +33,46 @@ def test_memories_that_fit_the_task_come_first_and_leave_room_for_lessons(repo):
     assert context(repo, budget=500).splitlines()[1] == "- Ask before adding a dependency"
     text = context(repo, "export invoices", 500)
     assert text.splitlines()[1] == "- Invoices are rounded half up"
-    assert (len(text) <= 500, MORE_MEMORIES in text, "Sent invoices twice" in text) == (True, True, True)
+    assert (len(text) <= 500, LEFT_OUT in text, "Sent invoices twice" in text) == (True, True, True)
 
 
 def test_a_long_memory_is_whole_if_it_fits_and_visibly_cut_if_not(repo):
     remember(None, text := "Explain " + "every step " * 90 + "once.")
     assert text in context(repo)
     assert "…\n" in context(repo, budget=500) and len(context(repo, budget=500)) <= 500
+
+
+def test_whatever_is_left_out_is_told_of(repo):
+    add_learning("mistakes", "Sent invoices twice " + "and again " * 20, workspace=repo.workspace)
+    assert (LEFT_OUT in context(repo), LEFT_OUT in context(repo, budget=200)) == (False, True)
+    repo.write("_shared/rules.md", "".join(f"- Rule {number} ends here.\n" for number in range(200)))
+    assert context(repo).endswith(f"more rules.\n\n{LEFT_OUT}\n") and len(context(repo)) <= 2000
+
+
+def test_a_larger_budget_gives_every_memory(repo):
+    notes = repo.write("notes.txt", "".join(f"Note {number}\n" for number in range(600)))
+    repo.thrice("remember", "--import", notes)
+    assert LEFT_OUT in context(repo)
+    text = context(repo, budget=20_000)
+    assert (text.count("- Note"), LEFT_OUT in text) == (600, False)
+    assert "add --limit 0" in repo.thrice("identity", "memories").stdout
+    assert "add --limit 0" not in repo.thrice("identity", "memories", "--limit", 600).stdout
+
+
+def test_the_start_hooks_limit_cuts_no_rule(repo):
+    repo.thrice("init")
+    repo.write("config/BUDGET.md", "---\ncontext_budget: 10000\n---\n")
+    repo.write("_shared/rules.md", "".join(f"- Rule {number} ends here.\n" for number in range(600)))
+    for _ in range(2):
+        repo.thrice("trap", "the port is taken", "--fix", "stop the container")
+    output = json.loads((repo.workspace.state / hook.BRIEFING).read_text().splitlines()[1])
+    text = output["hookSpecificOutput"]["additionalContext"]
+    assert "review" in text and text.endswith("more rules.") and len(text) <= 10_000
+
+
+def test_the_identity_counts_what_it_does_not_name(repo):
+    store("We use Docker, Terraform, Ansible, Helm, Vite, pnpm, ESLint and Prettier", 25)
+    assert " and 2 more\n" in context(repo)
 
 
 def test_only_the_later_of_two_opposite_instructions_is_given(repo, monkeypatch):

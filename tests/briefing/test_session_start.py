@@ -36,7 +36,7 @@ def test_start_gives_one_line_only_while_something_awaits_review(repo):
 
 def test_solutions_count_as_applied_once_per_delivery(repo, monkeypatch):
     applied = []
-    monkeypatch.setattr(context, "build_context", lambda workspace: Context("Use 日本語.", ["testing/a"]))
+    monkeypatch.setattr(context, "build_context", lambda *_, **__: Context("Use 日本語.", ["testing/a"]))
     monkeypatch.setattr(context, "count_applied", applied.extend)
     initialise(repo.workspace)
     briefing.refresh_briefing(repo.workspace)

@@ -1,7 +1,6 @@
 """What an agent is told at the start of a session: rules, memories, identity and lessons, within a budget."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from thrice.briefing.approved_rules import approved_rules
 from thrice.identity.language.speaker import speaks_for_self
@@ -19,43 +18,53 @@ from thrice.workspace.settings import Settings, load_settings
 
 RULES_HEADING = "Approved rules for this repository:"
 MEMORIES_HEADING = "What this person asked you to remember, in their words:"
-MORE_MEMORIES = "`thrice context TASK` gives others that fit a task."
 LESSONS_HEADING = "Lessons from earlier work, to apply where they fit:"
+LEFT_OUT = "Not everything fits here. For more, run `thrice context --budget N TASK`."
 # Of the room that rules leave, what is held for each when memories could fill it all.
 IDENTITY_SHARE, LESSONS_SHARE = 0.2, 0.3
-_MOST_MEMORIES = 100
 
 
 def build_context(workspace: Workspace | None, task: str = "", budget: int | None = None) -> Context:
-    """Writes nothing. Rules come first, and no rule is ever cut in two."""
+    """Writes nothing. Rules come first, no rule is cut in two, and a last line tells of anything left out."""
     settings = load_settings(workspace) if workspace else Settings()
+    room = (budget or settings.context_budget) - 1  # the final newline
     redact, situation = Redactor(settings.redact), situation_in(workspace, task)
     rules = approved_rules(workspace) if workspace else []
-    trusted, stated = TrustedLessons(situation), stated_memories(workspace, everything=bool(task))
+    trusted, stated = (
+        TrustedLessons(situation),
+        stated_memories(workspace, everything=bool(task) or room > settings.context_budget),
+    )
     said = sorted([*((one.ts, one.text) for one in stated), *trusted.instructions()], key=lambda one: one[0])
     instructions = Instructions((text for _, text in said if speaks_for_self(text)), rivalry)
-    memories = [
-        _bullet(text, redact) for text in islice(_best(stated, situation, instructions), _MOST_MEMORIES)
-    ]
+    memories = _enough((_bullet(text, redact) for text in _best(stated, situation, instructions)), room)
     lessons = [
         one._replace(text=_bullet(one.text, redact))
         for one in trusted.best(rules, [one.text for one in stated], instructions)
     ]
     identity = identity_text(workspace, situation.stack)
+    rules = list(map(redact, rules))
 
-    room = (budget or settings.context_budget) - 1  # the final newline
-    rules_part = _rules_part([redact(rule) for rule in rules], room)
+    text, solutions = _fitted(rules, memories, identity, lessons, room)
+    if not all(part in text for part in (*memories, identity, *(one.text for one in lessons))):
+        text, solutions = _fitted(rules, memories, identity, lessons, room - _cost(LEFT_OUT))
+        text = f"{text}\n\n{LEFT_OUT}".lstrip()
+    return Context(text and text + "\n", solutions)
+
+
+def _fitted(
+    rules: list[str], memories: list[str], identity: str, lessons: list[Lesson], room: int
+) -> tuple[str, list[str]]:
+    """As much as fits, and the ids of the solutions in it."""
+    rules_part = _rules_part(rules, room)
     room -= _cost(rules_part)
     for_identity = min(_cost(identity), int(room * IDENTITY_SHARE))
     for_lessons = min(_cost(_lessons_part(lessons, room)[0]), int(room * LESSONS_SHARE))
-    memories_part = _memories_part(memories, room - for_identity - for_lessons) or _memories_part(
-        memories, room
-    )
+    for_memories = room - for_identity - for_lessons
+    memories_part = _memories_part(memories, for_memories) or _memories_part(memories, room)
     room -= _cost(memories_part)
     lessons_part, solutions = _lessons_part(lessons, room - for_identity)
     identity_part = _first_lines(identity, room - _cost(lessons_part))
-    text = "\n\n".join(filter(None, (rules_part, memories_part, identity_part, lessons_part)))
-    return Context(text and text + "\n", solutions)
+    return "\n\n".join(filter(None, (rules_part, memories_part, identity_part, lessons_part))), solutions
 
 
 def count_applied(solution_ids: Iterable[str]) -> None:
@@ -72,6 +81,16 @@ def _best(stated: list[Stated], situation: Situation, instructions: Instructions
 
     texts = dict.fromkeys(one.text for one in sorted(stated, key=rank)[::-1])
     return filter(None, map(instructions.what_stands, texts))
+
+
+def _enough(lines: Iterable[str], room: int) -> list[str]:
+    """More than can fit, so that short ones can fill the gaps, but not all of a large store."""
+    kept, length = [], 0
+    for line in lines:
+        kept.append(line)
+        if (length := length + min(len(line), room // 2)) > 3 * room:
+            break
+    return kept
 
 
 def _bullet(text: str, redact: Redactor) -> str:
@@ -91,10 +110,9 @@ def _more_rules(number: int) -> str:
 
 
 def _memories_part(lines: list[str], room: int) -> str:
-    if len(whole := "\n".join([MEMORIES_HEADING, *lines])) <= room:
-        return whole if lines else ""
-    kept = _fitting(_cut_to_fit(lines, room := room - len(f"{MEMORIES_HEADING}\n{MORE_MEMORIES}")), room)
-    return "\n".join([MEMORIES_HEADING, *kept, MORE_MEMORIES]) if kept else ""
+    room -= len(MEMORIES_HEADING)
+    kept = _fitting(_cut_to_fit(lines, room), room)
+    return "\n".join([MEMORIES_HEADING, *kept]) if kept else ""
 
 
 def _lessons_part(lessons: list[Lesson], room: int) -> tuple[str, list[str]]:

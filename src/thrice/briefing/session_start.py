@@ -5,32 +5,30 @@ from contextlib import suppress
 
 from thrice import hook
 from thrice.model.candidates import SURFACED
-from thrice.model.context import Context
-from thrice.text import count, join_words, shorten
+from thrice.text import count, join_words
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.files import read_optional, write_atomic
 from thrice.workspace.locks import locked
 from thrice.workspace.paths import Workspace
+from thrice.workspace.settings import load_settings
 from thrice.workspace.skills import drafted_skills
 
 BRIEFING_VERSION = 1
 _MAX_CHARACTERS = 10_000  # Claude Code's limit on what a hook may add
 
 
-def refresh_briefing(
-    workspace: Workspace | None, store: CandidateStore | None = None, context: Context | None = None
-) -> None:
-    """Pass the candidates and the context if they are at hand."""
+def refresh_briefing(workspace: Workspace | None, store: CandidateStore | None = None) -> None:
+    """Pass the candidates if they are at hand."""
     if workspace is None or not workspace.is_initialised:
         return
+    from thrice.briefing.context import build_context  # slow to import
+
     with locked(workspace.state / "briefing.lock"):
         _count_deliveries(workspace)
         notice = _review_notice(workspace, store or CandidateStore(workspace))
-        if context is None:
-            from thrice.briefing.context import build_context  # slow to import
-
-            context = build_context(workspace)
-        text = shorten("\n\n".join(filter(None, (notice, context.text.strip()))), _MAX_CHARACTERS)
+        budget = min(load_settings(workspace).context_budget, _MAX_CHARACTERS - len(f"{notice}\n\n"))
+        context = build_context(workspace, budget=budget)
+        text = "\n\n".join(filter(None, (notice, context.text.strip())))
         path = workspace.state / hook.BRIEFING
         if not text:
             path.unlink(missing_ok=True)

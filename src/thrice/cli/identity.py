@@ -117,11 +117,14 @@ def why(pattern: tuple[str, ...], limit: int, scoring: str | None, as_json: bool
 @json_option
 def memories(scanned: bool, limit: int, as_json: bool) -> None:
     """List memories, newest first."""
-    found = preferences.list_memories(_profile(), limit, scanned=scanned)
+    stored = preferences.list_memories(_profile(), limit and limit + 1, scanned=scanned)
+    found = stored[: limit or None]
     if as_json:
         print_json({"memories": [memory.as_json() for memory in found]})
     else:
         say("\n".join(map(_line, found)) or f"No memories. {_HOW_TO_ADD}")
+        if stored != found:
+            say("There are more: add --limit 0.")
 
 
 @identity.command()

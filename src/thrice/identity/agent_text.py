@@ -34,7 +34,9 @@ def render_identity(findings: list[Finding], memories: int, *, compact: bool = F
     lines += [] if compact else [""]
     for title, members in sections.items():
         shown = members[:_COMPACT_PER_LINE] if compact else members
-        lines.append(f"- {title}: " + ", ".join(f"{one.label} ({one.confidence:.0%})" for one in shown))
+        labels = [f"{one.label} ({one.confidence:.0%})" for one in shown]
+        more = f" and {len(members) - len(shown)} more" if shown != members else ""
+        lines.append(f"- {title}: {', '.join(labels)}{more}")
     lines += [f"- Trend: {trend}" for trend in dict.fromkeys(one.trend for one in findings if one.trend)]
     if compact:
         return "\n".join([*lines, "Lean towards these; the project's conventions come first."])
