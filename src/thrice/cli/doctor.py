@@ -16,7 +16,9 @@ from thrice.workspace.clock import now
 @click.command()
 @click.option("--fix", is_flag=True, help="First end an unfinished decision, and mend the links to skills.")
 @click.option(
-    "--redact", is_flag=True, help="Instead, apply today's redaction to the log, candidates and drafts."
+    "--redact",
+    is_flag=True,
+    help="Instead, apply today's redaction to the log, drafts, lessons and memories.",
 )
 @click.option("--also", multiple=True, metavar="ID|TEXT", help="With --redact, a further value to remove.")
 @json_option

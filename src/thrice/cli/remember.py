@@ -23,7 +23,7 @@ from thrice.workspace.files import decode_text
 )
 @json_option
 def remember(text: tuple[str, ...], tags: tuple[str, ...], source: str | None, as_json: bool) -> None:
-    """Store a preference or a note. It is part of `thrice context` from now on.
+    """Store a memory. It is part of `thrice context` from now on.
 
     Secrets are removed first. `thrice identity memories` lists what is stored, and
     `thrice identity forget` removes it.

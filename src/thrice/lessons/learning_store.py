@@ -46,6 +46,13 @@ class LearningStore:
     def files(self, kind: str) -> LearningFiles:
         return LearningFiles(self.directory, kind)
 
+    def paths(self) -> list[Path]:
+        """Every file that holds learnings, the backups too."""
+        shapes = ("{}.jsonl", "archive/{}.jsonl", "backups/{}-*.json*")
+        return sorted(
+            path for kind in KINDS for one in shapes for path in self.directory.glob(one.format(kind))
+        )
+
     def active(self) -> dict[str, list[Entry]]:
         return {kind: self.files(kind).active for kind in KINDS}
 
@@ -61,14 +68,14 @@ class LearningStore:
     def require_enabled(self) -> None:
         if not self.settings.enabled:
             raise UserError(
-                "Learning is switched off.",
+                "Lessons are switched off.",
                 hint="Set `memory.enabled: true` in your config.yaml, and unset LOKI_MEMORY_ENABLED.",
             )
 
     def add(self, batch: Mapping[str, list[Entry]], origin: Origin) -> int:
         """Stores entries that are already redacted, and says how many were new."""
         added = 0
-        with self._locked():
+        with self.changing():
             cleared = self._tombstones.read() if origin is Origin.SCAN else set()
             for kind, entries in batch.items():
                 wanted = [entry for entry in entries if cleared.isdisjoint(_tombstones_for(kind, entry))]
@@ -87,7 +94,7 @@ class LearningStore:
 
     def revise(self, change: Callable[[Entry], None]) -> None:
         """Lets `change` alter each learning in place."""
-        with self._locked():
+        with self.changing():
             for kind in KINDS:
                 files = self.files(kind)
                 before = [dict(entry) for entry in files.everything]
@@ -98,7 +105,7 @@ class LearningStore:
 
     def dedupe(self, kind: str) -> int:
         """Merges duplicates into their first copy, and says how many went."""
-        with self._locked():
+        with self.changing():
             files = self.files(kind)
             before, backup = len(files.everything), _as_export(kind, files.everything)
             if not before:
@@ -111,7 +118,7 @@ class LearningStore:
             return before - len(files.everything)
 
     def clear(self, kind: str) -> Cleared:
-        with self._locked():
+        with self.changing():
             files = self.files(kind)
             entries = files.everything
             if not entries:
@@ -122,7 +129,7 @@ class LearningStore:
             files.save(self.settings.max_entries_per_type)
             return Cleared(len(entries), backup)
 
-    def _locked(self) -> AbstractContextManager[None]:
+    def changing(self) -> AbstractContextManager[None]:
         return locked(self.directory / ".lock")
 
 

@@ -26,7 +26,7 @@ from thrice.mining.reversals import Instructions
 
 TOP_SOLUTIONS = 3
 TOP_LEARNINGS = 5
-_LABELS = {PATTERNS: "Pattern", MISTAKES: "Mistake", SUCCESSES: "Worked"}
+_LABELS = {PATTERNS: "Pattern", MISTAKES: "Mistake", SUCCESSES: "Success"}
 _FAR_BEHIND = 0.4  # of the best score for a task
 _RESTATED = 0.7  # share of a lesson's keywords
 

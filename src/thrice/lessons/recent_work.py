@@ -22,7 +22,7 @@ class RecentWork:
 
     def __init__(self, workspace: Workspace) -> None:
         self._root = workspace.root
-        self._path = workspace.state / "lessons.json"
+        self.path = workspace.state / "lessons.json"
         self._stored = self._read()
         self._values = dict(self._stored)
 
@@ -53,11 +53,11 @@ class RecentWork:
 
     def save(self) -> None:
         if self._values != self._stored:
-            write_atomic(self._path, json.dumps({"version": VERSION} | self._values) + "\n")
+            write_atomic(self.path, json.dumps({"version": VERSION} | self._values) + "\n")
 
     def _read(self) -> dict[str, Any]:
         try:
-            values = json.loads(self._path.read_bytes())
+            values = json.loads(self.path.read_bytes())
         except (OSError, ValueError, RecursionError):
             return {}
         return values if isinstance(values, dict) and values.get("version") == VERSION else {}

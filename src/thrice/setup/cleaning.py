@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from thrice.briefing.session_start import refresh_briefing
 from thrice.errors import UserError
+from thrice.lessons.recent_work import RecentWork
 from thrice.privacy.redact import Redactor
 from thrice.privacy.second_opinion import suspects_in
 from thrice.review.doubts import doubts_about
 from thrice.review.drafts import files_in
 from thrice.review.repository import Repository, as_utf8
 from thrice.review.transaction import deciding
+from thrice.setup.store_cleaning import clean_store
 from thrice.workspace import paths
 from thrice.workspace.files import read_text, write_atomic
 from thrice.workspace.log.rewriting import redact_logs
@@ -42,11 +45,15 @@ def clean_workspace(workspace: Workspace, also: Sequence[str] = ()) -> Cleaning:
     It makes no backup, which would keep the very text that is to go.
     """
     with deciding(workspace):
-        redact = Redactor([*load_settings(workspace).redact, *_patterns_for(workspace, also)])
+        values = _patterns_for(workspace, also)
+        redact = Redactor([*load_settings(workspace).redact, *values])
         cleaned = list(redact_logs(workspace, redact))
         files = _private_files(workspace)
         for folder in dict.fromkeys(path.parent for path in files):
             cleaned += _clean_files([path for path in files if path.parent == folder], redact)
+        # One repository's setting must not rewrite what other projects taught.
+        cleaned += clean_store(Redactor(values))
+        refresh_briefing(workspace)
         return Cleaning([workspace.display(path) for path in cleaned], _in_commits(workspace, redact))
 
 
@@ -62,7 +69,7 @@ def _patterns_for(workspace: Workspace, also: Sequence[str]) -> list[str]:
 def _private_files(workspace: Workspace) -> list[Path]:
     """Candidates, notes, drafts and the copies of drafts, without whatever git tracks."""
     folders = [workspace.private(paths.CANDIDATES), workspace.state / "backups", workspace.state / "edits"]
-    files = [workspace.private(paths.NOTES), workspace.private(paths.LOCAL_NOTES)]
+    files = [workspace.private(paths.NOTES), workspace.private(paths.LOCAL_NOTES), RecentWork(workspace).path]
     files += [path for folder in folders for path in files_in(folder) if path.suffix != ".jsonl"]
     tracked: set[Path] = set()
     for root in {workspace.root, workspace.private_root} - {workspace.state / "workspace"}:

@@ -30,7 +30,7 @@ def redact_logs(workspace: Workspace, redact: Redactor) -> dict[Path, int]:
         for path in filter(Path.exists, (*spares, *copies, *logs)):
             with open_as_utf8(path) as file:
                 lines = file.read().splitlines()
-            cleaned = [_redacted_line(line, redact) for line in lines]
+            cleaned = [redacted_line(line, redact) for line in lines]
             if number := sum(old != new for old, new in zip(lines, cleaned, strict=True)):
                 # The index goes first: it would go on describing the old bytes.
                 shutil.rmtree(workspace.state / "cache", ignore_errors=True)
@@ -56,7 +56,7 @@ def _note_changing_hashes(workspace: Workspace, redact: Redactor) -> None:
         append_lines(workspace.state / _REDACTED_HASHES, "".join(f"{found}\n" for found in hashes).encode())
 
 
-def _redacted_line(line: bytes, redact: Redactor) -> bytes:
+def redacted_line(line: bytes, redact: Redactor) -> bytes:
     try:
         record = json.loads(line)
         cleaned = {key: item if _is_identifier(item) else redact.value(item) for key, item in record.items()}
