@@ -25,11 +25,17 @@ CLAUDE, CODEX, COMMAND = "claude", "codex", "command"
 _DEFAULT_SECONDS = 600
 _ROLE = "You write short, exact instructions for coding agents, from evidence alone."
 _RATE_LIMIT = re.compile(r"(?i)\b429\b|rate.?limit|usage limit|quota")
-_NO_LOGIN = re.compile(r"(?i)\b401\b|not logged in|unauthori[sz]ed|/login|invalid api key")
-_LOGINS = {CLAUDE: "Log in with `claude auth login`", CODEX: "Log in with `codex login`"}
+_NO_LOGIN = re.compile(
+    r"(?i)\b401\b|not logged in|unauthori[sz]ed|/login|invalid api key|missing environment variable"
+)
+_LOGINS = {
+    CLAUDE: "Log in with `claude auth login`",
+    CODEX: "Log in with `codex login`, or set your provider's key",
+}
 _CODEX_FEATURES = """hooks shell_tool unified_exec multi_agent view_image goals plugins apps image_generation
 sleep_tool tool_suggest browser_use computer_use memories unbounded_connection_retries daemon_auto_start"""
 _CODEX_SETTINGS = (
+    "approval_policy=never",  # or else a patch is a request to leave the read-only sandbox
     "web_search=disabled",
     "project_doc_max_bytes=0",
     "skills.include_instructions=false",
