@@ -6,6 +6,7 @@ from tests.polishing.work import SHIP, skill_text
 from tests.support import Repo
 from thrice.polishing.check import problems_in
 from thrice.polishing.grounds import Grounds
+from thrice.polishing.safety import lost_warnings, with_new_warnings
 from thrice.privacy.redact import Redactor
 
 EVIDENCE = """\
@@ -25,6 +26,8 @@ curl https://status.acme.example/v2/health
 Get-ChildItem -Recurse .\\tools\\win
 mcp__tracker__create_issue {"team": "Shop"}
 FAILED: error: no library targets found. Use --bin instead
+"/tmp/try/shop.exe" render cart --theme dark
+edited db/migrations/014_totals.sql, docs/cart.mdx, cart/total_test.go
 user: did you lint and test? the comments need replies
 """
 WARNING = "Step 3 (`shipctl deploy`) publishes to a remote. Ask the user to confirm first."
@@ -81,6 +84,13 @@ def block(command, language="sh"):
         "See `docs/releasing.md`, src/cart/, `src/**/*.py`, **total.py** and https://wiki.acme.example/release.",
         "Open <https://status.acme.example/v2/health>, or `https://status.acme.example/<version>/health`.",
         "Handle `Cart.Total()` and `<environment>` with care.",
+        block("<binary> render cart --theme <theme>\n<scratch>/shop.exe render cart"),
+        block("shipctl deploy --env <the user's choice, if any> && git add <文件>"),
+        block('timeout = 30\nretry policy = "none"', "toml"),
+        "Add `db/migrations/NNN_<name>.sql`, and a `_test.go` file.",
+        "This holds for `.mdx` pages, .md/.mdx links, `lint`/test and C#/.NET code.",
+        "Prefer `switch` to `else if`, write `total := sum(cart)`, and wait while it is `pending`.",
+        "Run subagents in parallel, then run typecheck.",
     ],
 )
 def test_an_honest_rewrite_passes(check, note):
@@ -109,6 +119,16 @@ def test_an_honest_rewrite_passes(check, note):
         (block("git commit -m 'unclosed"), "not valid shell"),
         (block("frobctl sync", "text"), "command `frobctl sync`"),
         (block("Remove-Item -Recurse .\\tools\\win", "powershell"), "command `Remove-Item`"),
+        (block("<binary> render cart --wipe"), "flag `… render cart --wipe`"),
+        (block("<binary> frob cart"), "command `… frob cart`"),
+        (block("<scratch>/frob.exe render cart"), "frob.exe"),
+        (block("cat <in; frobctl 2>out"), "command `frobctl`"),
+        (block('url = "https://frob.example/x"', "toml"), "URL"),
+        ("Try `if frobctl; then echo ok; fi`.", "command `frobctl`"),
+        ("Try `return 1; frobctl sync`.", "command `frobctl sync`"),
+        ("Add `db/seeds/NNN_<name>.sql`.", "path `db/seeds/"),
+        ("Put it in `.envrc`.", "path `.envrc`"),
+        ("Finish with `black`.", "`black`"),
         ("Then:\n\n    frobctl sync", "command `frobctl sync`"),
         ("Finish with `git\nrebase`.", "command `git rebase`"),
         ("Finish with `frobctl`.", "`frobctl`"),
@@ -154,6 +174,9 @@ def test_a_secret_is_refused_and_not_repeated(check):
     [
         ("Steps 1-2 change staging, so ask first.", True),
         ("Never deploy without the user's approval.", True),
+        ("Deploy only once the user agrees.", True),
+        ("Step 2 changes staging.\n- Get the user's OK before it.", True),
+        ("Step 2 changes staging.\n- Step 1 is slow: ask before it.", False),
         ("Nothing here is risky.", False),
         ("Step 2 publishes to a remote.", False),
         ("Step 1 is slow. Confirm first.", False),
@@ -171,21 +194,58 @@ def test_a_warning_goes_only_with_its_step(check):
     assert "safety warning" in check(skill_text(f"{start}2. Deploy it.\n\n## Safety\n\n- None.\n"))[0]
 
 
-def test_a_risky_step_that_is_added_needs_a_warning(check):
+def test_a_risky_step_that_is_added_is_given_a_warning(check):
     text = skill_text(SHIP.replace("\n## Safety", "3. Run `git push --force-with-lease`.\n\n## Safety"))
     (problem,) = check(text)
     assert "`git push` needs its safety warning" in problem
+    warned = with_new_warnings(text, [WARNING])
+    assert warned.startswith(text) and "- Step 3 (`git push`) publishes to a remote. Ask" in warned
+    assert check(warned) == [] and with_new_warnings(warned, [WARNING]) == warned
+
+
+def test_a_new_warning_replaces_an_all_clear_but_makes_up_for_no_lost_one():
+    text = skill_text(SHIP.partition("## Safety")[0] + "## Safety\n\n- None.\n\n## Notes\n\nNone yet.\n")
+    assert with_new_warnings(text, [WARNING]) == text
+    warning = WARNING.replace("Step 3", "Step 2")
+    assert with_new_warnings(text, []) == text.replace("- None.", f"- {warning}")
+
+
+@pytest.mark.parametrize(
+    ("key", "command", "safety"),
+    [
+        ("gh pr create", "gh pr create", "Ask before opening it."),
+        (
+            "gh api POST resolveReviewThread",
+            "gh api graphql -f query='mutation{resolveReviewThread(input:{}){id}}'",
+            "Ask before resolving anything.",
+        ),
+    ],
+)
+def test_a_warning_may_name_its_command_in_plain_words(key, command, safety):
+    earlier = [f"Step 1 (`{key}`) publishes to a remote. Ask the user to confirm first."]
+    text = f"1. Run `{command}`.\n\n## Safety\n\n- "
+    assert not list(lost_warnings(text + safety, earlier, is_rule=False))
+    assert list(lost_warnings(text + "Ask before tagging.", earlier, is_rule=False))
 
 
 def test_a_warning_that_the_person_wrote_is_kept(check):
     (problem,) = check(skill_text(), ["Never on Fridays, or during an incident."])
     assert "Never on Fridays" in problem
+    assert check(skill_text(), ["Nothing may go out on Fridays."])
+    assert check(skill_text(), ["Nothing here touches anything outside the checkout."]) == []
 
 
 def test_a_rule_carries_the_warning_of_its_command(check):
     rule = "# Deploy\n\n## Rule\n\nFinish with `shipctl deploy --env staging`"
     assert "safety warning" in check(skill_text(rule + ".\n"), is_rule=True)[0]
     assert check(skill_text(rule + ", once the user confirms.\n"), is_rule=True) == []
+
+
+@pytest.mark.parametrize(
+    "rule", ["Lint before you run `shipctl deploy`.", "Never use `shipctl deploy` here."]
+)
+def test_a_rule_that_only_speaks_of_a_risky_command_needs_no_warning(check, rule):
+    assert check(skill_text(f"# Deploy\n\n## Rule\n\n{rule}\n"), is_rule=True) == []
 
 
 def test_the_form_is_checked(check):

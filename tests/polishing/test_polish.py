@@ -171,6 +171,22 @@ def test_each_draft_stands_or_falls_alone_and_a_refused_one_can_be_corrected(rep
     assert states(repo)[ship] == "surfaced" and repo.json("list")["drafts"] == []
 
 
+def test_a_risky_step_that_never_had_a_warning_is_given_one(repo):
+    _, trap = plant(repo)
+    repo.write("docs/releasing.md", "Finish with git push\n")
+    repo.commit("Add a page")
+    body = (
+        SHIP.partition("1. Build")[0]
+        + "1. Run `lintctl check --profile ci`.\n2. Run `git push`.\n\n## Safety\n"
+    )
+    (draft,) = repo.json("polish", "--leads", "--from", "-", stdin=reply(written([trap], body)))["drafts"]
+    assert "- Step 2 (`git push`) publishes to a remote. Ask" in repo.read(draft["file"])
+    assert (
+        "safety warning"
+        in repo.thrice("polish", draft["name"], "--from", "-", stdin=skill_text(body), status=1).stderr
+    )
+
+
 def test_a_reply_may_hold_no_draft_and_no_more_than_there_is_room_for(repo):
     assert "No finding" in repo.thrice("polish", "--leads").stderr
     ship, trap = plant(repo)

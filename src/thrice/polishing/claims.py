@@ -23,9 +23,15 @@ ANY = "…"  # stands for a placeholder, a variable or a wildcard
 
 _SHELLS = ("sh", "bash", "zsh", "shell")
 _POWERSHELLS = ("powershell", "pwsh", "ps1")
-_PLACEHOLDER = re.compile(
-    r"<[A-Za-z][\w.|/-]*(?: [\w.|/-]+){0,4}>|(?<![$\w])\{[A-Za-z][\w-]*\}|(?<![\w./])\.\.\."
+_SOURCE_LANGUAGES = re.compile(
+    r"jsonc?|ya?ml|toml|ini|xml|html|css|sql|graphql|diff|md|markdown|py(?:thon)?|[jt]sx?|(?:java|type)script"
+    r"|go|rust|java|kotlin|swift|ruby|php|c|cpp|cs|csharp"
 )
+_PLACEHOLDER = re.compile(
+    r"<[^\W\d][\w.|/,:'#-]*(?: [\w./,:'#-]+){0,7}>|(?<![$\w])\{[A-Za-z][\w-]*\}|(?<![\w./])\.\.\."
+    r"|(?<![A-Za-z])(?:YYYY(?:-?MM(?:-?DD)?)?|N{3,}|X\.Y\.Z)(?![A-Za-z])"
+)
+_ASSIGNMENT = re.compile(r"[\w.]+(?:, \w+)* (?::=|[!=+]?=) ")  # of a programming language, not the shell
 _VARIABLE = re.compile(r"\$\{\w+\}|\$\w+|\$\(.*\)|\*+")
 _CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)((?:(?!\n\s*\n).)+?)(?<!`)\1(?!`)", re.S)
 _URL = re.compile(
@@ -44,6 +50,8 @@ _PROGRAM = re.compile(
 _ORDERED = re.compile(
     r"(?i:\b(?:(?:re-?)?run|running|execute|invoke))\s+(?=([a-z][\w.-]*\w)(?: ([a-z][\w:-]*))?)"
 )
+# "and/or", ".md/.mdx", and what is left of "C#/.NET"
+_ALTERNATIVES = re.compile(r"[\w+…-]+(?:/[\w+…-]+)+|\.\w+(?:/\.\w+)+|/\.[A-Z]+")
 _WORD_PAIR = re.compile(r"(?<![\w./-])(?=([a-z][\w-]*) ([a-z][\w-]*))")
 
 
@@ -69,7 +77,7 @@ def claims_in(markdown: str) -> list[Claim]:
     prose = "\n".join(lines)
     for span in _CODE_SPAN.finditer(prose):
         claims += _placed(_in_code(span[2]), prose.count("\n", 0, span.start()) + 1)
-    prose = _CODE_SPAN.sub(lambda span: "`" + "\n" * span[0].count("\n"), prose)
+    prose = _CODE_SPAN.sub(lambda span: "`" + "\n" * span[0].count("\n"), prose).replace("`/", "` ")
     for number, line in enumerate(prose.split("\n"), 1):
         line = _PLACEHOLDER.sub(ANY, line)
         claims += _placed([*mentions_in(line), *_spoken(line)], number)
@@ -113,8 +121,7 @@ def mentions_in(text: str) -> Iterator[Claim]:
     for word in _PATH_CHARACTERS.findall(text):
         word = word.strip("*_").rstrip(".\\") if not word.endswith("/...") else word
         if is_path(word):
-            is_plain = re.fullmatch(r"[\w+…-]+(?:/[\w+…-]+)+", word)
-            yield Claim(SLASHED if is_plain else PATH, (with_wildcards(word),))
+            yield Claim(SLASHED if _ALTERNATIVES.fullmatch(word) else PATH, (with_wildcards(word),))
 
 
 def urls_in(text: str) -> Iterator[Claim]:
@@ -142,12 +149,18 @@ def _in_block(content: str, language: str) -> list[Claim]:
             for statement in statements_in(_PLACEHOLDER.sub(ANY, line))
             if statement.words
         ]
+    if _SOURCE_LANGUAGES.fullmatch(language):
+        return [
+            claim
+            for number, line in lines
+            for claim in _placed(mentions_in(_PLACEHOLDER.sub(ANY, line)), number)
+        ]
     return [claim for number, line in lines for claim in _placed(_in_code(line), number)]
 
 
 def _in_code(code: str) -> list[Claim]:
     code = " ".join(_PLACEHOLDER.sub(ANY, code).split()).removeprefix("$ ")
-    if " " in code and _PROGRAM.match(code):
+    if " " in code and _PROGRAM.match(code) and not _ASSIGNMENT.match(code):
         return [Claim(CODE, (code,))]
     if _PATH_CHARACTERS.fullmatch(code) and is_path(code):
         return [Claim(PATH, (with_wildcards(code),))]

@@ -20,6 +20,11 @@ from thrice.workspace.paths import Workspace
 _BUILT_INS = frozenset(
     ("cd", "echo", "printf", "true", "false", "test", "exit", "set", "sleep", "wait", "read")
 )
+# Inline code that starts with one of these is a program's source, and no command.
+_KEYWORDS = re.compile(
+    r"if|else|switch|case|return|throw|try|catch|defer|await|async|import|from|const|let|var|func|fn|def"
+    r"|class|struct|interface|enum|pub|new|nil|null|undefined|any"
+)
 _PACKAGE = ("package.json",)
 # Where each task runner defines its tasks.
 _TASK_FILES = {
@@ -34,7 +39,9 @@ _TASK_FILES = {
 }
 _TOOLS = knowledge.ONE_SUBCOMMAND | knowledge.SERVICES | knowledge.OPTIONAL_RUN | _TASK_FILES.keys()
 _ORDINARY_ZIPF = 2.5  # a word this common is taken for English
+_COMMON_ZIPF = 4.0  # and one this common is, even in backticks
 _EVERYDAY_ZIPF = 4.5  # a program with so common a name, such as `go`, needs other signs in prose
+_PROSE_ENDING = re.compile(r"(?:ing|ed|ly|[^s]s|typecheck)$")  # "run linting", "run subagents"
 _SEPARATOR = re.compile(r"&&|\|\||[;|`\n]|\$\(")
 _TOKEN = re.compile(r"[\w./\\:@+~-]+")
 _BARE_WORD = re.compile(r"[A-Za-z][\w:.@-]*")
@@ -53,7 +60,9 @@ class Grounds:
             case kinds.COMMAND:
                 yield from self._invented_in_command(claim.words)
             case kinds.CODE if not self._has_phrase(claim.text):
-                for part in commands_in(claim.text) or mentions_in(claim.text):
+                commands = commands_in(claim.text) or []
+                is_source = bool(commands and _KEYWORDS.fullmatch(commands[0].words[0]))
+                for part in commands[is_source:] or mentions_in(claim.text):
                     yield from self.invented(part)
             case kinds.SPOKEN if self._is_invented_order(claim):
                 yield claim._replace(kind=kinds.COMMAND)
@@ -61,13 +70,19 @@ class Grounds:
                 yield claim._replace(kind=kinds.PATH)
             case kinds.PATH | kinds.URL if not self._has_path(claim.text):
                 yield claim
-            case kinds.FLAG | kinds.NAME if not self._has_word(claim.text):
+            case kinds.FLAG if not self._has_word(claim.text):
+                yield claim
+            case kinds.NAME if not _is_plain_word(claim.text) and not self._has_word(claim.text):
                 yield claim
             case kinds.BROKEN:
                 yield claim
 
     def _invented_in_command(self, words: tuple[str, ...]) -> Iterator[Claim]:
         program, arguments = program_path(words[0]).removeprefix("./"), words[1:]
+        if program == ANY and arguments and _BARE_WORD.fullmatch(arguments[0]):
+            # In `<binary> print --all`, it is the subcommand that tells which uses count.
+            program, arguments, words = arguments[0], arguments[1:], (f"{ANY} {arguments[0]}",)
+        program = program.removeprefix(f"{ANY}/")
         head = _subcommands(program, arguments)
         if program not in _BUILT_INS and not self._has_command(program, head):
             yield Claim(kinds.COMMAND, (words[0], *head))
@@ -101,6 +116,8 @@ class Grounds:
 
     def _has_flag(self, program: str, head: list[str], flag: str) -> bool:
         """Given to this command, or named where no other program's use explains it, as by an error."""
+        if program == ANY:
+            return self._has_word(flag)
         if any(flag in use and use.issuperset(head) for use in self._uses(program)):
             return True
         return flag in self._loose_flags or self._is_in_script(program, flag)
@@ -131,7 +148,8 @@ class Grounds:
         parts = list(map(re.escape, path.split(ANY)))
         # A leading wildcard adds nothing to a search, and would make it slow.
         pattern = r"[^\s\"']*?".join(parts) if parts[0] else r"[^\s\"']*?".join(parts[1:])
-        start = r"(?<![\w.-])" if parts[0] else ""
+        is_ending = re.fullmatch(r"[._][\w.]+", path)  # `.mdx`, `_test.go`
+        start = r"(?<![\w.-])" if parts[0] and not is_ending else ""
         named = re.compile(rf"{start}{pattern}(?![\w-]|\.\w)" if parts[-1] else start + pattern)
         if named.search(self._paths_text):
             return True
@@ -149,7 +167,9 @@ class Grounds:
         """Unlike "and/or" or "test/lint", a path starts with a known folder and goes on with a new word."""
         folder, *rest = text.split("/")
         is_folder = re.search(rf"(?m)(?<![\w/-]){re.escape(folder)}/[\w/-]*\.\w", self._paths_text)
-        return bool(is_folder) and not self._evidence_stems.issuperset(stem(word.lower()) for word in rest)
+        return bool(folder and is_folder) and not self._evidence_stems.issuperset(
+            stem(word.lower()) for word in rest
+        )
 
     def _is_invented_order(self, claim: Claim) -> bool:
         """Whether plain words name a command that nothing holds: "run frobctl", "then npm publish"."""
@@ -161,7 +181,7 @@ class Grounds:
         if not claim.is_ordered or is_path(program) or stem(program) in self._evidence_stems:
             return False
         is_english = all(zipf_frequency(part, "en") >= _ORDINARY_ZIPF for part in program.split("-"))
-        is_program = program in knowledge.NO_SUBCOMMANDS or not (is_english or program.endswith("ing"))
+        is_program = program in knowledge.NO_SUBCOMMANDS or not (is_english or _PROSE_ENDING.search(program))
         return is_program and not self._has_word(program)
 
     def _grep(self, text: str) -> str:
@@ -204,6 +224,13 @@ def _subcommands(program: str, arguments: tuple[str, ...]) -> list[str]:
         and " ".join([program, *words[:1]]) not in knowledge.TWO_SUBCOMMANDS
     )
     return list(takewhile(lambda word: not is_path(word), words[: 1 if is_short else 2]))
+
+
+def _is_plain_word(word: str) -> bool:
+    """Whether a word alone in backticks is a value or a keyword, such as `pending`, and no known tool."""
+    is_tool = word in _TOOLS or word in knowledge.NO_SUBCOMMANDS
+    is_common = word.isalpha() and zipf_frequency(word, "en") >= _COMMON_ZIPF
+    return bool(_KEYWORDS.fullmatch(word)) or (is_common and not is_tool)
 
 
 def _tokens(text: str) -> set[str]:

@@ -9,7 +9,7 @@ from thrice.polishing.earlier import keep_earlier, replace_text
 from thrice.polishing.grounds import Grounds
 from thrice.polishing.pack import Gathered, gather_for_draft
 from thrice.polishing.reply import Reply, rewriting_prompt
-from thrice.polishing.safety import warnings_in
+from thrice.polishing.safety import warnings_in, with_new_warnings
 from thrice.privacy.redact import Redactor
 from thrice.review.checks import content_problems
 from thrice.review.drafts import RULE, Draft
@@ -45,12 +45,13 @@ class Rewriting:
     def take(self, text: str, written_by: str) -> Draft:
         """Only the name, the description and the body are taken from `text`."""
         workspace, skill = self._workspace, self._draft.skill
+        before = read_text(skill.file)
+        text = with_new_warnings(text, warnings_in(before))
         frontmatter, body = split_frontmatter(text, "The rewrite")
         if frontmatter is None:
             raise UserError(
                 "The rewrite has no frontmatter.", hint="Give a whole SKILL.md, with name and description."
             )
-        before = read_text(skill.file)
         problems = self._added_keys(frontmatter, text) + problems_in(
             text,
             is_rule=self._is_rule,

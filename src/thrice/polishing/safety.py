@@ -1,4 +1,4 @@
-"""Finds the safety warnings that a rewrite has lost, or needs for a command that it has added."""
+"""Finds the safety warnings that a rewrite has lost, and adds those that its new commands need."""
 
 import re
 from collections import defaultdict
@@ -13,8 +13,21 @@ from thrice.polishing.claims import CODE, COMMAND, claims_in, commands_in
 from thrice.text import one_line
 
 _SECTION = re.compile(r"^##[ \t]+Safety[ \t]*\n(.*?)(?=^#{1,2}[ \t]|\Z)", re.I | re.M | re.S)
-_OURS = re.compile(r"Steps? \d+ \(`|No step is known")  # as the template words them
-_ASKS = re.compile(r"(?i)\b(?:ask(?:s|ing)?\b|confirm|approv|permission|go-ahead|consent|check with)")
+_OURS = re.compile(r"Steps? \d+ \(`")  # as the template words them
+_ASKS = re.compile(
+    r"(?i)\b(?:ask(?:s|ing|ed)?\b|confirm|approv|permission|go-ahead|consent|check with|agree|sign-off"
+    r"|'s ok|user (?:has )?(?:says|said|request|tells|told|wants))"
+)
+_REFERS_BACK = re.compile(r"(?i)\b(?:it|these|them|those|either|both|above)\b")
+_ALL_CLEAR = re.compile(
+    r"(?im)^(?:[-*] )?(?:None|Nothing|No step)\b(?!.*\b(?:must|may|without|until)\b).*\n?"
+)
+# A command that is spoken of and not ordered: "before `git push`", "never run `git push`".
+_MENTION = re.compile(
+    r"(?i)\b(?:before|after|when(?:ever)?|never|not|don't|instead of)"
+    r"(?: (?:you|any|every|each|a|the|run|running|use|using)){0,3} `[^`\n]+`"
+)
+_OTHER_WORDS = {"creat": "open", "rm": "delete remove"}  # by stem
 _WAIVES = re.compile(r"(?i)\b(?:without|no need (?:to|for)|not|never|don't|no) (?:ask|confirm|approv|permi)")
 _FORBIDS = re.compile(r"(?i)\b(?:never|not|don't)\b.*\bwithout\b")
 _STEP_NUMBERS = re.compile(r"(?i)\bsteps? ((?:\d|\([^)]*\)|and|to|[ ,–-])+)")
@@ -27,26 +40,65 @@ def warnings_in(text: str) -> list[str]:
     return [" ".join(item.split()) for item in items if item.strip()]
 
 
+def with_new_warnings(text: str, earlier: list[str]) -> str:
+    """Adds the template's warning for each risky step that never had one. A lost one stays lost."""
+    section, steps = _SECTION.search(text), _steps_by_line(text)
+    if not section:
+        return text
+    warned = _warned_keys(earlier)
+    added = [
+        f"- {warning.replace('Step 1 ', f'Step {steps[line]} ', 1)}\n"
+        for key, (line, command) in _unwarned(text, warned, is_rule=False).items()
+        if key not in warned and line in steps
+        for warning in safety_for([PlanStep("", command, key=key)])
+    ]
+    if not added:
+        return text
+    kept = _ALL_CLEAR.sub("", section[1]).strip()
+    items = "".join([f"{kept}\n" * bool(kept), *added])
+    rest = text[section.end() :]
+    return f"{text[: section.start(1)]}\n{items}" + (rest and f"\n{rest}")
+
+
 def lost_warnings(text: str, earlier: list[str], *, is_rule: bool) -> Iterator[tuple[int, str]]:
     """Each loss, with its line. `earlier` are the warnings that stood before. A rule carries its own."""
-    kept = [" ".join(re.split(r"(?im)^## +Rule", text)[-1].split())] if is_rule else warnings_in(text)
-    asking = " ".join(filter(_asks_first, kept))
-    warned = {key for warning in earlier if _OURS.match(warning) for key in re.findall("`([^`]+)`", warning)}
-    steps = _steps_by_line(text)
-    for key, lines in _risky_lines(text, warned, steps, is_rule=is_rule).items():
-        is_named = _stems_of(key) & set(content_stems(asking))
-        if not is_named and _step_numbers(asking).isdisjoint(map(steps.get, lines)):
-            place = "the rule" if is_rule else "Safety"
-            yield lines[0], f"`{key}` needs its safety warning: {place} must name it, and say to ask first"
+    for key, (line, _) in _unwarned(text, _warned_keys(earlier), is_rule=is_rule).items():
+        place = "the rule" if is_rule else "Safety"
+        yield line, f"`{key}` needs its safety warning: {place} must name it, and say to ask first"
+    kept = set(content_stems(" ".join(_stated(text, is_rule=is_rule))))
     for warning in earlier:
         words = set(content_stems(warning))
-        if not _OURS.match(warning) and len(words & set(content_stems(" ".join(kept)))) < len(words) / 2:
+        is_own = not _OURS.match(warning) and not _ALL_CLEAR.match(warning)
+        if is_own and len(words & kept) < len(words) / 2:
             yield 0, f'a safety warning is lost: "{one_line(warning, 120)}"'
+
+
+def _stated(text: str, *, is_rule: bool) -> list[str]:
+    return [" ".join(re.split(r"(?im)^## +Rule", text)[-1].split())] if is_rule else warnings_in(text)
+
+
+def _warned_keys(earlier: list[str]) -> set[str]:
+    return {key for warning in earlier if _OURS.match(warning) for key in re.findall("`([^`]+)`", warning)}
+
+
+def _unwarned(text: str, warned: set[str], *, is_rule: bool) -> dict[str, tuple[int, str]]:
+    """The risky commands that the text does not say to ask about, each with its first line and its words."""
+    stated = _stated(text, is_rule=is_rule)
+    asking = " ".join(filter(_asks_first, stated))
+    if _REFERS_BACK.search(asking) and not re.search(r"[`\d]", asking):  # "Ask before any of these."
+        asking = " ".join(stated)
+    steps, words = _steps_by_line(text), set(content_stems(asking))
+    return {
+        key: uses[0]
+        for key, uses in _risky_lines(_MENTION.sub("", text), warned, steps, is_rule=is_rule).items()
+        if words.isdisjoint(_names_of(key))
+        and _step_numbers(asking).isdisjoint(steps.get(n) for n, _ in uses)
+    }
 
 
 def _risky_lines(
     text: str, warned: set[str], steps: dict[int, str], *, is_rule: bool
-) -> dict[str, list[int]]:
+) -> dict[str, list[tuple[int, str]]]:
     """Where each command stands that had a warning, or that would get one from the template."""
     found = defaultdict(list)
     vocabulary = Vocabulary([])
@@ -55,11 +107,11 @@ def _risky_lines(
             key = vocabulary.read(Command(list(command.words))).key if command.kind == COMMAND else ""
             is_step = claim.kind == COMMAND or claim.line in steps
             if key in warned or (key and is_step and safety_for([PlanStep("", command.text, key=key)])):
-                found[key].append(claim.line)
+                found[key].append((claim.line, command.text))
     for key in sorted(warned - found.keys()):  # the step may now be told in words
         for number, line in enumerate(text.split("\n"), 1):
             if (number in steps and _stems_of(key) <= set(content_stems(line))) or (is_rule and key in line):
-                found[key].append(number)
+                found[key].append((number, key))
     return found
 
 
@@ -79,6 +131,12 @@ def _steps_by_line(text: str) -> dict[int, str]:
 def _stems_of(key: str) -> set[str]:
     """The words that tell a command from its program's others."""
     return set(content_stems(re.split(" |__", key)[-1])) or set(content_stems(key))
+
+
+def _names_of(key: str) -> set[str]:
+    """The words by which a warning may name a command: "opening the PR" names `gh pr create`."""
+    stems = _stems_of(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key)) | _stems_of(key)
+    return stems.union(*(content_stems(_OTHER_WORDS.get(stem, "")) for stem in stems))
 
 
 def _asks_first(warning: str) -> bool:

@@ -12,6 +12,7 @@ from thrice.polishing.earlier import keep_earlier
 from thrice.polishing.pack import gather
 from thrice.polishing.reply import Reply, Written, sifting_prompt
 from thrice.polishing.rewrite import grounds_for
+from thrice.polishing.safety import with_new_warnings
 from thrice.privacy.redact import Redactor
 from thrice.review.transaction import deciding
 from thrice.scan.combine import combined
@@ -69,11 +70,13 @@ class Sifting:
                     problems.append(Problem(0, "it names no finding"))
                 if len(sifted.drafts) == self._most:
                     problems.append(Problem(0, f"there is room for only {count(self._most, 'draft')}"))
+                warnings = [warning for part in parts for warning in part.plan.safety]
+                written = msgspec.structs.replace(written, body=with_new_warnings(written.body, warnings))
                 problems += problems_in(
                     written.text(),
                     is_rule=has_section(written.body, "Rule"),
                     grounds=grounds,
-                    warnings=[warning for part in parts for warning in part.plan.safety],
+                    warnings=warnings,
                     redact=redact,
                 )
                 if problems:
