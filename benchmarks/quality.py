@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from benchmarks.scratch import THRICE, Scratch, histories_in
+from benchmarks.scratch import THRICE, Scratch, histories_in, without_metadata
 
 FIRST = 10
 TARGET = 0.45
@@ -56,16 +56,12 @@ def first_drafts(scratch: Scratch, history: Path) -> list[tuple[Record, str]]:
         path.read_text(encoding="utf-8") for path in scratch.repository.glob("skills/drafts/*/SKILL.md*")
     ]
     return [
-        (found, _without_metadata(next(t for t in texts if found["cluster_id"] in t))) for found in candidates
+        (found, without_metadata(next(t for t in texts if found["cluster_id"] in t))) for found in candidates
     ]
 
 
 def matches(item: Record, text: str) -> bool:
     return all(re.search(pattern, text, re.IGNORECASE) for pattern in item["match"])
-
-
-def _without_metadata(text: str) -> str:
-    return re.sub(r"(?m)^metadata:\n(?: .*\n)+", "", text, count=1)
 
 
 def _save_surfaced(drafts: list[tuple[Record, str]], path: Path) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -21,10 +22,13 @@ class Scratch:
         self.run("git", "init", "-q")
         self.run("git", "commit", "-q", "--allow-empty", "-m", "Start")
 
-    def run(self, *command: str | Path) -> str:
-        done = subprocess.run(
+    def attempt(self, *command: str | Path) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
             command, cwd=self.repository, env=self.environment, capture_output=True, text=True
         )
+
+    def run(self, *command: str | Path) -> str:
+        done = self.attempt(*command)
         if done.returncode:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
         return done.stdout
@@ -48,3 +52,7 @@ def histories_in(folder: Path, scratch: Path) -> dict[str, Path]:
     if not found:
         sys.exit(f"{folder} holds no history.")
     return dict(sorted(found.items()))
+
+
+def without_metadata(text: str) -> str:
+    return re.sub(r"(?m)^metadata:\n(?: .*\n)+", "", text, count=1)

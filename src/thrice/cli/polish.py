@@ -115,7 +115,10 @@ def _sift(
     note = one_line(reply.note, 600) if reply else ""
     if as_json and not only_prompt:
         drafts = [find_draft(workspace, skill.name).as_json(workspace) for skill in sifted.drafts]
-        refused = [{"name": found.name, "problems": list(map(str, why))} for found, why in sifted.refusals]
+        refused = [
+            {"name": written.name, "text": written.text(), "problems": list(map(str, problems))}
+            for written, problems in sifted.refusals
+        ]
         print_json({"drafts": drafts, "refused": refused, "note": note})
     elif reply:
         _report_sifted(workspace, sifted, note)
