@@ -250,7 +250,7 @@ def test_a_sparse_checkout_is_named_and_the_remedy_works(repo, has_decisions):
     assert len(actions(repo)) == 1 + has_decisions and repo.git("status", "--porcelain") == ""
 
 
-def test_verify_works_where_nothing_can_be_written(repo):
+def test_verify_usage_and_audit_work_where_nothing_can_be_written(repo):
     make_draft(repo)
     repo.thrice("approve", "ship-pots")
     mount = 'mount --bind "$0" "$0" && mount -o remount,ro,bind "$0" && cd "$0"'
@@ -262,6 +262,8 @@ def test_verify_works_where_nothing_can_be_written(repo):
     read_only = ("unshare", "-m", "sh", "-c", f'{mount} && exec "$@"', str(repo.path), *THRICE)
     assert "matches 3 cited events" in run(repo, *read_only, "verify", "--json")
     assert "ship-pots" in run(repo, *read_only, "usage")
+    repo.write("AGENTS.md", "See [the ovens](docs/ovens.md).\n")
+    assert "broken-link" in run(repo, *read_only, "audit")
 
 
 def test_safecrlf_does_not_block_approval(repo):

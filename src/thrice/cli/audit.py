@@ -9,6 +9,7 @@ from thrice.text import count
 from thrice.upkeep.audit.run import Audit
 from thrice.upkeep.audit.run import audit as audit_workspace
 from thrice.upkeep.audit.updates import due_updates
+from thrice.workspace.log.reading import is_read_only
 from thrice.workspace.paths import Workspace
 from thrice.workspace.settings import load_settings
 
@@ -24,8 +25,9 @@ def audit(options: ScanOptions, strict: bool, github: bool, as_json: bool) -> No
     They are checked against the repository, against history and as text. No command in them is run.
     """
     workspace = current_workspace()
-    run_scan(workspace, options)
-    result = audit_workspace(workspace, all_projects=options.all_projects)
+    if not is_read_only(workspace):
+        run_scan(workspace, options)
+    result = audit_workspace(workspace)
     if as_json:
         keys = ("path", "line", "kind", "message")
         print_json({"findings": [{key: getattr(found, key) for key in keys} for found in result.findings]})

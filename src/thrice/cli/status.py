@@ -20,7 +20,7 @@ def status(options: ScanOptions, as_json: bool) -> None:
     """Scan, then say what awaits review, which skills need attention, and what to run next."""
     workspace = current_workspace()
     report = run_scan(workspace, options)
-    found = status_of(workspace, report.candidates, all_projects=options.all_projects)
+    found = status_of(workspace, report.candidates)
     rules = [c for c in found.candidates if c.kind == RULE and c.state in (SURFACED, SUPPRESSED)]
     if as_json:
         print_json(

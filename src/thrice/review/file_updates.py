@@ -13,8 +13,14 @@ from thrice.review.drafts import file_digest, target_of
 from thrice.review.lines import Lines
 from thrice.review.markers import as_approved, as_draft
 from thrice.review.transaction import Outcome, Transaction
-from thrice.workspace.agent_files import FOLDER_INSTRUCTIONS, instruction_files, repository_skill_files
+from thrice.workspace.agent_files import (
+    FOLDER_INSTRUCTIONS,
+    instruction_files,
+    repository_skill_files,
+    with_imports,
+)
 from thrice.workspace.files import decode_text, read_text
+from thrice.workspace.git import Git
 from thrice.workspace.paths import Workspace
 from thrice.workspace.provenance import provenance_files
 from thrice.workspace.skills import HIDDEN_SKILL_FILE, Skill
@@ -66,8 +72,9 @@ def _target_to_update(workspace: Workspace, draft: Skill) -> Path:
     target, name = target_of(workspace, draft), draft.field("target")
     if target is None:
         raise UserError(f"{name}, which this draft updates, is not in this repository.", hint="Reject it.")
-    loaded = map(Path.resolve, instruction_files(workspace) + repository_skill_files(workspace))
-    if target.name not in FOLDER_INSTRUCTIONS and target.resolve() not in loaded:
+    nested = Git(workspace.root).tracked(*(f"*/{file}" for file in FOLDER_INSTRUCTIONS))
+    instructions = with_imports(workspace, [*instruction_files(workspace), *map(workspace.shared, nested)])
+    if target.resolve() not in map(Path.resolve, instructions + repository_skill_files(workspace)):
         raise UserError(f"{name} is no instruction file, command or skill.", hint="Reject the draft.")
     if file_digest(target) != draft.field("base_sha256"):
         raise UserError(

@@ -9,7 +9,7 @@ from thrice.errors import UserError
 from thrice.review.approved_items import RULE_RECORDS
 from thrice.review.checks import draft_problems, provenance_problem
 from thrice.review.doubts import DoubtError, doubts_about
-from thrice.review.drafts import files_in
+from thrice.review.drafts import files_in, target_of
 from thrice.text import printable
 from thrice.workspace.files import read_text
 from thrice.workspace.git import is_tracked
@@ -45,8 +45,10 @@ def _require_reviewable(workspace: Workspace, draft: Skill, path: Path) -> None:
         raise UserError(f"The name {name!a} holds an invisible character.", hint="Rename that file.")
     text = read_text(path) if path.is_file() else ""
     is_asset = "\0" in text and path != draft.file and path.suffix != ".md" and not text.startswith("#!")
-    if not is_asset and printable(text) != text:
-        line = next(n for n, part in enumerate(text.split("\n"), 1) if printable(part) != part)
+    target = target_of(workspace, draft)
+    agreed = set(read_text(target).split("\n")) if target else set()
+    lines = [] if is_asset or printable(text) == text else enumerate(text.split("\n"), 1)
+    if line := next((n for n, part in lines if printable(part) != part and part not in agreed), 0):
         raise UserError(
             f"Line {line} of {place} holds an invisible or control character, which a review does not show.",
             hint="Remove it with `thrice doctor --redact`, or by hand.",

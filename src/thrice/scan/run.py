@@ -69,7 +69,7 @@ def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanRepo
         if not learning_problems:
             checkpoint.save()
         intake.problems += learning_problems + store.problems
-        _save_summary(workspace, intake)
+        _save_summary(workspace, intake, options)
     return ScanReport(options, intake, candidates=ranked)
 
 
@@ -89,12 +89,13 @@ def parse_since(text: str | None, now: datetime) -> str | None:
     return stamp(moment)
 
 
-def _save_summary(workspace: Workspace, intake: Intake) -> None:
-    """Writes the file from which the hook and `doctor` learn how the last scan went."""
+def _save_summary(workspace: Workspace, intake: Intake, options: ScanOptions) -> None:
+    """Writes the file from which `doctor` and the audit learn how the last scan went."""
     summary = {
         "version": 1,
         "ts": stamp(clock.now()),
         "files": intake.files,
+        "all_projects": options.all_projects,
         "problems": intake.problems[:20],
     }
     write_atomic(workspace.state / "last-scan.json", json.dumps(summary))

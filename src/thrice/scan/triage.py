@@ -11,6 +11,7 @@ from thrice.review.elsewhere import approved_elsewhere
 from thrice.scan.combine import merged_ids
 from thrice.scan.coverage import Coverage
 from thrice.times import stamp
+from thrice.upkeep.audit.pitfalls import skill_for_pitfall
 from thrice.workspace import clock
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, read_decisions, rejection_expiry, standing
@@ -89,6 +90,7 @@ class _Judge:
             )
             return (states.APPROVED, None) if is_mine else (states.COVERED, decision.name)
         cover = self.coverage.skill_for(candidate) or candidate.invoked_by or candidate.mentioned_in
+        cover = cover or skill_for_pitfall(self._workspace, candidate)
         if any(
             candidate.cluster_id in (draft.field("cluster_id"), *merged_ids(draft)) for draft in self._drafts
         ):

@@ -1,10 +1,20 @@
 """What each logged session did."""
 
+import json
+from contextlib import suppress
+
 from thrice.mining.findings import Work
 from thrice.privacy.redact import Redactor
+from thrice.workspace.files import read_optional
 from thrice.workspace.log.reading import log_for_reading
 from thrice.workspace.paths import Workspace
 from thrice.workspace.progress import working
+
+
+def last_scan_took_all_projects(workspace: Workspace) -> bool:
+    with suppress(ValueError, AttributeError):
+        return json.loads(read_optional(workspace.state / "last-scan.json")).get("all_projects") is True
+    return False
 
 
 def logged_work(workspace: Workspace, since: str = "", *, all_projects: bool = True) -> Work:

@@ -66,7 +66,7 @@ def _inline_parts(inline: "Token", heading: str) -> Iterator[Part]:
         return Part(kind, _first_line(inline) + source.count("\n", 0, offset), text, sentence, heading)
 
     yield from (part(SENTENCE, " ".join(text.split()), start) for start, text in sentences.items())
-    offset = 0
+    offset = links_end = 0
     for child in inline.children or []:
         target = str(child.attrs.get("href") or child.attrs.get("src") or "")
         if child.type == "code_inline":
@@ -74,7 +74,9 @@ def _inline_parts(inline: "Token", heading: str) -> Iterator[Part]:
             yield part(SPAN, child.content, offset)
             offset += 1
         elif target:
-            yield part(LINK, _parser().normalizeLinkText(target), max(source.find(target, offset), offset))
+            start = max(source.find(f"]({target}", links_end), offset, links_end - 1)
+            yield part(LINK, _parser().normalizeLinkText(target), start)
+            links_end = start + 1
 
 
 def _first_line(token: "Token") -> int:

@@ -55,16 +55,19 @@ class Inventory:
         self._workspace = workspace
         self._tasks: dict[Runner, list[str]] = {}
         self.task_files: list[str] = []  # those that have been read
+        self.asked: set[str] = set()  # the paths that have been looked for
 
     @cached_property
     def files(self) -> list[str]:
         """Tracked files, also outside a sparse checkout, and new ones that git does not ignore."""
         listed = self._git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        return list(dict.fromkeys(filter(None, listed.split("\0"))))
+        deleted = {"", *self._git.run("ls-files", "-z", "--deleted").split("\0")}
+        return [path for path in dict.fromkeys(listed.split("\0")) if path not in deleted]
 
     def has(self, path: str) -> bool:
         """Whether it is a file or folder, or lies in a submodule."""
         path = path.rstrip("/")
+        self.asked.add(path)
         if path in self._paths_by_name.get(posixpath.basename(path), ()):
             return True
         return any(path.startswith(f"{module}/") for module in self._submodules)

@@ -8,6 +8,7 @@ import msgspec
 
 from thrice import __version__
 from thrice.workspace.log.events import open_log
+from thrice.workspace.log.reading import is_read_only
 from thrice.workspace.paths import Workspace
 
 Result = TypeVar("Result")
@@ -22,7 +23,7 @@ def remembered(
     holds: Callable[[Result], bool] = lambda _: True,
 ) -> Result:
     """Calls `work_out` only if the log or `inputs` have changed, or the last result no longer `holds`."""
-    if not workspace.is_initialised:
+    if not workspace.is_initialised or is_read_only(workspace):
         return work_out()
     with open_log(workspace) as log:
         fingerprint = sha256(repr([__version__, log.index.note("observed"), inputs]).encode()).hexdigest()

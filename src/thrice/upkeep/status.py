@@ -41,7 +41,7 @@ class Status(NamedTuple):
         return self.attention[0].command if self.attention else ""
 
 
-def status_of(workspace: Workspace, candidates: list[Candidate], *, all_projects: bool = False) -> Status:
+def status_of(workspace: Workspace, candidates: list[Candidate]) -> Status:
     """Gathers the drafts, candidates and skills that need the person."""
     drafts = sorted(pending_drafts(workspace), key=lambda draft: not draft.is_overdue)
     notes = "".join(read_optional(workspace.private(name)) for name in (NOTES, LOCAL_NOTES))
@@ -52,7 +52,7 @@ def status_of(workspace: Workspace, candidates: list[Candidate], *, all_projects
         attention = [Attention("", decision, RECOVER_COMMAND) for decision in unfinished] + attention
     else:
         attention += [Attention("", problem, "thrice doctor") for problem in link_problems(workspace)[:1]]
-    if findings := latest_findings(workspace, all_projects=all_projects):
+    if findings := latest_findings(workspace):
         files = count(len({finding.path for finding in findings}), "file")
         problem = f"{count(len(findings), 'finding')} in {files} of instructions and skills."
         attention.append(Attention("", problem, AUDIT_COMMAND))

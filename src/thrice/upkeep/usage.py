@@ -9,6 +9,7 @@ from thrice.mining.findings import Work
 from thrice.mining.following import end_of, failed_steps, runs_of, start_of, was_loaded
 from thrice.mining.steps.roles import Role, check_of, role_of
 from thrice.mining.steps.shell import parse_commands
+from thrice.mining.thresholds import MIN_SESSIONS
 from thrice.mining.words import content_stems
 from thrice.model.events import FAILED, SKILL
 from thrice.times import stamp
@@ -17,7 +18,6 @@ from thrice.upkeep.markdown_parts import BLOCK, SPAN, parts_of
 
 ENOUGH_RUNS = 5  # on each side of approval, before failures are compared
 _CLEAR_DIFFERENCE = 0.5  # failed steps per run
-_MISSES_WORTH_SAYING = 3
 
 
 class Failures(NamedTuple):
@@ -35,6 +35,7 @@ class Usage(NamedTuple):
     after: Failures
     suggested_triggers: list[str]
     last_watched: str  # the time of the newest logged work
+    missed_sessions: int = 0
 
     def is_unused(self, now: datetime, days: int) -> bool:
         """Whether work went on for `days` without it. In a fresh clone, silence says nothing."""
@@ -44,7 +45,7 @@ class Usage(NamedTuple):
 
     @property
     def is_often_missed(self) -> bool:
-        return len(self.missed) >= max(_MISSES_WORTH_SAYING, len(self.loads))
+        return self.missed_sessions >= MIN_SESSIONS and len(self.missed) >= len(self.loads)
 
     @property
     def verdict(self) -> str:
@@ -82,6 +83,7 @@ def usage_of(followed: Followed, work: Work) -> Usage:
         Failures(len(after), sum(failed_steps(run, signature) for run in after)),
         _unlisted_triggers(followed, missed, work),
         work.events[-1].ts if work.events else "",
+        len({run.episode.session for run in missed}),
     )
 
 

@@ -1,8 +1,12 @@
 """Where agents load instructions, skills and commands from."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
+from thrice.errors import UserError
+from thrice.workspace.files import read_text
 from thrice.workspace.paths import DRAFTS, RULES, SKILLS, Workspace
 from thrice.workspace.skills import SKILL_FILE
 
@@ -38,11 +42,29 @@ _SKILLS_AND_COMMANDS = (
     "command/*.md",
     "prompts/*.md",
 )
+_IMPORT = re.compile(r"(?:^|\s)@([\w./-]+\.md)\b")
+_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 
 
 def instruction_files(workspace: Workspace) -> list[Path]:
     """The instructions and rules that hold for the whole repository."""
     return _files([workspace.root], _INSTRUCTIONS)
+
+
+def imports_in(text: str) -> list[str]:
+    """The files that instructions include, as in `@docs/style.md`."""
+    return _IMPORT.findall(_CODE.sub("", text))
+
+
+def with_imports(workspace: Workspace, files: list[Path]) -> list[Path]:
+    """The files, and those of the repository that they include."""
+    found, root = list(files), workspace.root.resolve()
+    for file in found:  # it grows, since an import may have imports
+        with suppress(OSError, UserError):
+            for path in [(file.parent / name).resolve() for name in imports_in(read_text(file))]:
+                if path not in found and path.is_relative_to(root) and path.is_file():
+                    found.append(path)
+    return found
 
 
 def skill_files(client_folders: Iterable[Path]) -> list[Path]:

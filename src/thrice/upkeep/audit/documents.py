@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from thrice.errors import UserError
-from thrice.upkeep.markdown_parts import Part, parts_of
+from thrice.upkeep.markdown_parts import SENTENCE, Part, parts_of
 from thrice.workspace.agent_files import (
     FOLDER_INSTRUCTIONS,
+    imports_in,
     instruction_files,
     name_of,
     repository_skill_files,
+    with_imports,
 )
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import Workspace
@@ -65,6 +67,10 @@ class Document:
     def parts(self, *kinds: str) -> list[Part]:
         return [part for part in self._parts if part.kind in kinds]
 
+    @property
+    def imports(self) -> list[Part]:
+        return [part._replace(text=path) for part in self.parts(SENTENCE) for path in imports_in(part.text)]
+
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
 
@@ -86,18 +92,23 @@ def read_documents(workspace: Workspace, files: Iterable[str] = ()) -> list[Docu
     ]
     skills, root = repository_skill_files(workspace), workspace.root.resolve()
     found: dict[Path, list[Path]] = defaultdict(list)
-    for path in dict.fromkeys([*instruction_files(workspace), *filter(Path.is_file, nested), *skills]):
+    instructions = with_imports(workspace, [*instruction_files(workspace), *filter(Path.is_file, nested)])
+    for path in dict.fromkeys([*skills, *instructions]):
         if path.resolve().is_relative_to(root):
             found[path.resolve()].append(path)
-    documents = []
-    for file, paths in found.items():
-        name = name_of(paths[0]) if paths[0] in skills else ""
-        document = Document(file.relative_to(root).as_posix(), [*map(workspace.display, paths)], name, "")
-        try:
-            document.text = read_text(file)
-        except OSError as error:
-            document.problem = f"{error.strerror}."
-        except UserError as error:
-            document.problem = error.hint
-        documents.append(document)
-    return documents
+    return [
+        _read(workspace, file, paths, name_of(paths[0]) if paths[0] in skills else "")
+        for file, paths in found.items()
+    ]
+
+
+def _read(workspace: Workspace, file: Path, spellings: list[Path], name: str) -> Document:
+    path = file.relative_to(workspace.root.resolve()).as_posix()
+    document = Document(path, [*map(workspace.display, spellings)], name, "")
+    try:
+        document.text = read_text(file)
+    except OSError as error:
+        document.problem = f"{error.strerror}."
+    except UserError as error:
+        document.problem = error.hint
+    return document

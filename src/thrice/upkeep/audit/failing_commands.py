@@ -22,6 +22,7 @@ from thrice.upkeep.markdown_parts import BLOCK, SPAN, Part
 
 _MIN_SESSIONS = 2
 _WARNS = re.compile(r"(?i)\b(?:not|never|avoid|instead of|fails?|wrong|broken|unsupported)\b|n't\b")
+_INSTEAD = re.compile(r"(?i)\binstead\b(?! of)")
 _PLACEHOLDER = re.compile(r"\s(?:[<\[{]|\.\.\.|…).*")
 
 
@@ -33,13 +34,19 @@ def check_commands(document: Document, mined: Findings, tasks: Collection[str]) 
             if len(command.words) > 1 or "/" in command.words[0]:
                 written[(*command.environment, *command.words)].append(part)
     for words, parts in written.items():
-        if any(_WARNS.search(part.context.replace(part.text, "")) for part in parts):
+        if any(_is_warned_of(part, document) for part in parts):
             continue
         for trap in mined.traps:
             failures = [f for f in trap.failures if _is_at_fault(words, f, trap) and not _is_past(f, tasks)]
             if _sessions(failures) >= _MIN_SESSIONS and not _works(words, failures, mined.work.steps):
                 yield from _finding(document, words, parts, failures, trap)
                 break
+
+
+def _is_warned_of(part: Part, document: Document) -> bool:
+    """Whether its sentence warns of it, or its line goes on to give another command instead."""
+    rest_of_line = document.text.split("\n")[part.line - 1].partition(part.text)[2]
+    return bool(_WARNS.search(part.context.replace(part.text, "")) or _INSTEAD.search(rest_of_line))
 
 
 def _is_at_fault(words: tuple[str, ...], failure: Failure, trap: Trap) -> bool:

@@ -4,22 +4,26 @@ from collections.abc import Iterator
 
 from thrice.mining.steps.roles import Role, check_of, role_of
 from thrice.mining.words import words_of
-from thrice.model.candidates import RULE, WARNING, Candidate
+from thrice.model.candidates import COVERED, RULE, WARNING, Candidate
 from thrice.upkeep.audit.documents import Document, read_documents
 from thrice.upkeep.audit.finding import PITFALL, Finding, Fix
 from thrice.upkeep.markdown_parts import BLOCK, SPAN
+from thrice.workspace.candidates import CandidateStore
+from thrice.workspace.git import Git
 from thrice.workspace.paths import Workspace
 
 
 def skill_for_pitfall(workspace: Workspace, candidate: Candidate) -> str | None:
-    """The skill that a candidate is offered as an update to."""
+    """The skill that a candidate is offered as an update to. Only a tracked file can be updated."""
     owner = _owner_of(candidate, read_documents(workspace)) if _may_belong(candidate) else None
-    return owner[0].name if owner else None
+    return owner[0].name if owner and Git(workspace.root).tracked(f":(literal){owner[0].path}") else None
 
 
-def check_pitfalls(documents: list[Document], traps: list[Candidate]) -> Iterator[Finding]:
-    for trap in filter(_may_belong, traps):
-        if (owner := _owner_of(trap, documents)) and not _warns_of(trap, owner[0]):
+def check_pitfalls(workspace: Workspace, documents: list[Document]) -> Iterator[Finding]:
+    """The traps that the last scan left to a skill, and that the skill does not yet warn of."""
+    for trap in CandidateStore(workspace).ranked():
+        owner = _owner_of(trap, documents) if trap.state == COVERED and _may_belong(trap) else None
+        if owner and owner[0].name == trap.covered_by and not _warns_of(trap, owner[0]):
             fix = Fix(trap.plan.rule, evidence=tuple(trap.members), subject=trap.signature[0])
             message = f"It leaves out a pitfall of this step: {trap.plan.rule} {trap.why}"
             yield Finding(owner[0].path, owner[1], PITFALL, message, fix)

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from thrice.drafting.markdown import code
 from thrice.upkeep.audit.documents import Document
 from thrice.upkeep.audit.finding import BROKEN_LINK, MISSING_FILE, MISSING_TASK, Finding, Fix
-from thrice.upkeep.markdown_parts import BLOCK, LINK, SENTENCE, SPAN, Part
+from thrice.upkeep.markdown_parts import BLOCK, LINK, SPAN, Part
 from thrice.upkeep.missing_files import Absence, Inventory, paths_in
 from thrice.upkeep.task_runners import Call, calls_in
 
@@ -30,7 +30,6 @@ _PLACEHOLDER = re.compile(
     r"|(?:My|Your|Foo)[A-Z]|NN|YYYY|[<>{}$*…]"
 )
 _RUN = r"(?:^|&& |; )(?:(?:ba|z)?sh |source |python3? |node |bun (?:run )?|tsx |ruby |pwsh )?(?:\./)?"
-_IMPORT = re.compile(r"(?:^|\s)@([\w./-]+\.md)\b")
 
 
 def check_references(document: Document, inventory: Inventory) -> Iterator[Finding]:
@@ -40,13 +39,8 @@ def check_references(document: Document, inventory: Inventory) -> Iterator[Findi
 
 
 def _links(document: Document, inventory: Inventory) -> Iterator[Finding]:
-    imports = [
-        part._replace(text=target)
-        for part in document.parts(SENTENCE)
-        for target in _IMPORT.findall(re.sub(r"`[^`]*`", "", part.text))
-    ]
     links: dict[str, list[Part]] = defaultdict(list)
-    for part in document.parts(LINK) + imports:
+    for part in document.parts(LINK) + document.imports:
         target = re.split(r"[#?]|:\d+$", part.text)[0]
         if re.search(r"[./]", target) and not re.match(r"[\w+.-]+:|[/~]", target):
             links[target].append(part)

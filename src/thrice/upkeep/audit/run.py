@@ -4,21 +4,19 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from thrice.drafting.candidates import describe
-from thrice.mining.detectors.traps import Trap
 from thrice.mining.findings import Windows, Work, mine
 from thrice.privacy.redact import Redactor
 from thrice.times import stamp
 from thrice.upkeep.audit.documents import Document, read_documents
 from thrice.upkeep.audit.failing_commands import check_commands
-from thrice.upkeep.audit.finding import HOME_PATH, UNREADABLE, Finding
+from thrice.upkeep.audit.finding import FAILING_COMMAND, HOME_PATH, UNREADABLE, Finding
 from thrice.upkeep.audit.pitfalls import check_pitfalls
 from thrice.upkeep.audit.references import check_references
 from thrice.upkeep.audit.reminders import check_reminders
 from thrice.upkeep.audit.skill_use import check_use
 from thrice.upkeep.audit.wording import check_description, check_length, check_overlap, check_private_text
 from thrice.upkeep.followed_skills import hand_written_skills
-from thrice.upkeep.logged_work import logged_work
+from thrice.upkeep.logged_work import last_scan_took_all_projects, logged_work
 from thrice.upkeep.markdown_parts import BLOCK, SPAN
 from thrice.upkeep.missing_files import Inventory
 from thrice.upkeep.remembered import remembered
@@ -33,10 +31,12 @@ class Audit(NamedTuple):
     documents: list[Document]
     findings: list[Finding]  # by path and line
     watched: list[str]  # the files that were read
+    named: list[str]  # those that were only looked for
 
 
-def audit(workspace: Workspace, *, all_projects: bool = False) -> Audit:
-    """Runs no command from any document. With `all_projects`, other repositories' sessions count too."""
+def audit(workspace: Workspace) -> Audit:
+    """Runs no command from any document. The history is what the last scan looked at."""
+    all_projects = last_scan_took_all_projects(workspace)
     settings, inventory = load_settings(workspace), Inventory(workspace)
     documents = read_documents(workspace, inventory.files)
     found = list(check_overlap(documents))
@@ -51,18 +51,20 @@ def audit(workspace: Workspace, *, all_projects: bool = False) -> Audit:
     tasks = sorted(call.text for call in calls if inventory.defines(call))
     found += remembered(
         workspace,
-        "history audit of all projects" if all_projects else "history audit",
-        [documents, tasks, settings],
+        "history audit",
+        [documents, tasks, settings, all_projects],
         lambda: list(_against_history(workspace, settings, documents, tasks, all_projects)),
         list[Finding],
     )
+    mended = {finding[:2] for finding in found if finding.kind == FAILING_COMMAND and finding.fix}
+    found += [finding for finding in check_pitfalls(workspace, documents) if finding[:2] not in mended]
     lines, redact = {d.path: d.text.split("\n") for d in documents}, Redactor(settings.redact)
     findings = [
         finding._replace(message=redact(finding.message))
         for finding in sorted(found, key=lambda finding: finding[:4])
         if not any(IGNORE_MARK in line for line in lines[finding.path][finding.line - 1 : finding.line])
     ]
-    return Audit(documents, findings, sorted({*lines, *inventory.task_files}))
+    return Audit(documents, findings, sorted({*lines, *inventory.task_files}), sorted(inventory.asked))
 
 
 def _against_history(
@@ -74,11 +76,7 @@ def _against_history(
     # Counted back from the latest work, so that the result does not move with the clock.
     since = stamp(datetime.fromisoformat(work.events[-1].ts) - timedelta(days=settings.routine_days))
     mined = mine(work, Windows(repeats="~", routines=since, traps=since))  # no time sorts after "~"
-    failing = [finding for document in documents for finding in check_commands(document, mined, tasks)]
-    yield from failing
-    traps = [describe(found, mined) for found in mined.ranked if isinstance(found, Trap)]
-    taken = {finding[:2] for finding in failing}
-    yield from (finding for finding in check_pitfalls(documents, traps) if finding[:2] not in taken)
+    yield from (finding for document in documents for finding in check_commands(document, mined, tasks))
     yield from check_reminders(workspace, documents, mined)
     by_file = {workspace.shared(document.path).resolve(): document for document in documents}
     for followed in hand_written_skills(workspace):

@@ -34,8 +34,9 @@ def check_use(
     if not usage.loads and sessions >= _ENOUGH_SESSIONS and not serves_another:
         days = int(seconds(chances[-1].ts) - seconds(chances[0].ts)) // 86400
         if days >= unused_days:
-            message = f"It was never loaded in {sessions} sessions over {days} days. Remove it, or describe"
-            message += " it in the words that you ask for its work with."
+            message = f"It was never loaded in {sessions} sessions over {days} days"
+            message += "." if followed.since else ", though git does not show that it was here for them all."
+            message += " Remove it, or describe it in the words that you ask for its work with."
             yield Finding(document.path, document.description_line, UNUSED_SKILL, message)
 
 

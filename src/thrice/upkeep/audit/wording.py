@@ -73,10 +73,9 @@ def check_overlap(documents: list[Document]) -> Iterator[Finding]:
     """Copies of one skill for several agents share a name, and are no overlap."""
     skills = {d.name: (d, set(content_stems(d.description))) for d in reversed(documents) if d.is_skill}
     for (one, ours), (other, theirs) in combinations(skills.values(), 2):
-        # Siblings, such as one for staging and one for production, each name what sets them apart.
-        are_siblings = {*content_stems(one.name)} & (ours - theirs) and {*content_stems(other.name)} & (
-            theirs - ours
-        )
+        # Of siblings, such as one for staging and one for production, a name holds what sets them apart.
+        named = {*content_stems(one.name), *content_stems(other.name)}
+        are_siblings = ours - theirs and theirs - ours and named & (ours ^ theirs)
         if len(ours) >= _ENOUGH_WORDS and jaccard(ours, theirs) >= _SAME_JOB and not are_siblings:
             message = f"It describes the same job as {code(other.path)}. Merge them, or say how they differ."
             yield Finding(one.path, one.description_line, SAME_JOB, message)

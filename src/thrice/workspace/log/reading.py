@@ -12,10 +12,14 @@ from thrice.workspace.log.index import LogIndex
 from thrice.workspace.paths import Workspace
 
 
+def is_read_only(workspace: Workspace) -> bool:
+    return not os.access(workspace.state if workspace.state.exists() else workspace.common_dir, os.W_OK)
+
+
 @contextmanager
 def log_for_reading(workspace: Workspace, redact: Redactor | None = None) -> Iterator[EventLog]:
     """In a read-only repository it takes no lock, and indexes the log in a temporary folder."""
-    if os.access(workspace.state if workspace.state.exists() else workspace.common_dir, os.W_OK):
+    if not is_read_only(workspace):
         with open_log(workspace, redact) as log:
             yield log
         return
