@@ -4,8 +4,8 @@
     python -m benchmarks.polish check FOLDER
 
 The first scans each history and writes FOLDER/prompts/NAME.txt. Give each to a model that has seen nothing
-else, and save its answer as FOLDER/replies/NAME.json. The second takes each reply through the check. It writes
-the drafts that pass to FOLDER/accepted/NAME.md and the others, with the reasons, to FOLDER/refused/NAME.md.
+else, and save its answer as FOLDER/replies/NAME.json. The second takes each reply through the check.
+It writes what passes to FOLDER/accepted/NAME.md, and the rest, with the reasons, to FOLDER/refused/NAME.md.
 """
 
 import argparse
