@@ -101,6 +101,8 @@ def test_a_plain_statement_counts(text):
         "TODO: Docker",
         "Add Rust to my CV",
         "I like the Kotlin logo",
+        "My brother-in-law swears by Laravel",
+        "Vite 5 requires Node 18 or newer",
     ],
 )
 def test_naming_a_term_shows_no_preference(text):

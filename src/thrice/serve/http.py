@@ -97,7 +97,7 @@ async def _add(request: Request) -> JSONResponse:
             400, "Send a JSON object with `description`, and any `project` and `category`, as text."
         )
     if not LearningStore().settings.enabled:
-        raise HTTPException(409, "Learning is switched off by `memory.enabled` or LOKI_MEMORY_ENABLED.")
+        raise HTTPException(409, "Lessons are switched off by `memory.enabled` or LOKI_MEMORY_ENABLED.")
     added = await run_in_threadpool(add_learning, kind, *fields)
     return JSONResponse({"type": kind, "added": added}, 201 if added else 200)
 

@@ -19,6 +19,8 @@ def is_own(before: str) -> bool:
             return False
     clause = pattern(".* (?:{break}|and(?= {we} )|(?:i think|remember that))(?= )").sub("", before)
     found = pattern(r"( (?:\S+ ){1,7}?)(?:({deciding})|{being}) ").match(clause)
+    if found and found[2] and pattern(" my (?!team |{part}s? )[^§]+").fullmatch(found[1]):
+        return False  # "my landlord loves X"
     if not found or pattern("{no_subject}").search(subject := found[1]):
         return True
     if pattern("{strangers}").search(subject):
