@@ -21,6 +21,8 @@ rm -f dist/old.zip
 gh pr view --json number
 gh release delete v1
 gh api repos/acme/shop/pulls/14/comments --jq '.[] | .id'
+gh api graphql -f query='
+  { viewer { login } }' --paginate
 APP_ENV=test pytest test/unit/test_cart.py
 curl https://status.acme.example/v2/health
 Get-ChildItem -Recurse .\\tools\\win
@@ -90,6 +92,7 @@ def block(command, language="sh"):
         "Add `db/migrations/NNN_<name>.sql`, and a `_test.go` file.",
         "This holds for `.mdx` pages, .md/.mdx links, `lint`/test and C#/.NET code.",
         "Prefer `switch` to `else if`, write `total := sum(cart)`, and wait while it is `pending`.",
+        block("gh api graphql -f query='{ viewer { login } }' --paginate --jq .data"),
         "Run subagents in parallel, then run typecheck.",
     ],
 )
@@ -192,6 +195,20 @@ def test_a_warning_goes_only_with_its_step(check):
     start = SHIP.partition("2. Deploy")[0]
     assert check(skill_text(f"{start}\n## Safety\n\n- Nothing is published.\n")) == []
     assert "safety warning" in check(skill_text(f"{start}2. Deploy it.\n\n## Safety\n\n- None.\n"))[0]
+
+
+@pytest.mark.parametrize(
+    ("key", "harmless", "risky"),
+    [
+        ("gh api POST comments", "Fetch the comments.", "Reply to each comment."),
+        ("gh pr create", "Create a branch.", "Open a pull request."),
+        ("git commit", "Run `git commit -m <message>`.", "Run `git commit --amend`."),
+    ],
+)
+def test_a_harmless_step_is_not_taken_for_the_risky_one_that_was_dropped(key, harmless, risky):
+    earlier = [f"Step 1 (`{key}`) cannot be undone. Ask the user to confirm first."]
+    assert not list(lost_warnings(f"1. {harmless}\n\n## Safety\n", earlier, is_rule=False))
+    assert list(lost_warnings(f"1. {risky}\n\n## Safety\n", earlier, is_rule=False))
 
 
 def test_a_risky_step_that_is_added_is_given_a_warning(check):

@@ -43,6 +43,7 @@ _COMMON_ZIPF = 4.0  # and one this common is, even in backticks
 _EVERYDAY_ZIPF = 4.5  # a program with so common a name, such as `go`, needs other signs in prose
 _PROSE_ENDING = re.compile(r"(?:ing|ed|ly|[^s]s|typecheck)$")  # "run linting", "run subagents"
 _SEPARATOR = re.compile(r"&&|\|\||[;|`\n]|\$\(")
+_QUOTED_VALUE = re.compile(r"='[^'…]{1,2000}'(?!\S)")  # it may span lines, and flags may follow it
 _TOKEN = re.compile(r"[\w./\\:@+~-]+")
 _BARE_WORD = re.compile(r"[A-Za-z][\w:.@-]*")
 _OPTION = re.compile(r"--?[A-Za-z][\w-]*")
@@ -81,7 +82,7 @@ class Grounds:
         program, arguments = program_path(words[0]).removeprefix("./"), words[1:]
         if program == ANY and arguments and _BARE_WORD.fullmatch(arguments[0]):
             # In `<binary> print --all`, it is the subcommand that tells which uses count.
-            program, arguments, words = arguments[0], arguments[1:], (f"{ANY} {arguments[0]}",)
+            program, arguments, words = arguments[0], arguments[1:], (f"{ANY} {arguments[0]}", *arguments[1:])
         program = program.removeprefix(f"{ANY}/")
         head = _subcommands(program, arguments)
         if program not in _BUILT_INS and not self._has_command(program, head):
@@ -97,6 +98,8 @@ class Grounds:
                         Claim(kinds.CODE, (unquote("".join(arguments[place + 1 : place + 2])),))
                     )
                     continue
+            if value.startswith(".") and "/" not in value and words[place] in ("jq", "--jq", "-q", "-r"):
+                continue  # a filter, such as `.number`
             if urls := list(urls_in(value)):
                 yield from (url for url in urls if not self._has_path(url.text))
             elif is_path(value):
@@ -118,6 +121,7 @@ class Grounds:
         """Given to this command, or named where no other program's use explains it, as by an error."""
         if program == ANY:
             return self._has_word(flag)
+        head = head[:1] if head[:1] == ["api"] else head  # an endpoint is no subcommand
         if any(flag in use and use.issuperset(head) for use in self._uses(program)):
             return True
         return flag in self._loose_flags or self._is_in_script(program, flag)
@@ -135,6 +139,7 @@ class Grounds:
         """The words that follow the program, wherever the evidence or a tracked file names it."""
         if program not in self._uses_of:
             text = f"{self._text}\n{self._grep(program)}".replace("\\\n", " ")
+            text = _QUOTED_VALUE.sub(lambda value: _SEPARATOR.sub(" ", value[0]), text)
             named = re.compile(rf"(?i)(?<![\w-]){re.escape(program)}(?:\.exe|\.cmd)?(?![\w-])")
             self._uses_of[program] = [
                 _tokens(part[found.end() :])

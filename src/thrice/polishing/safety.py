@@ -27,7 +27,7 @@ _MENTION = re.compile(
     r"(?i)\b(?:before|after|when(?:ever)?|never|not|don't|instead of)"
     r"(?: (?:you|any|every|each|a|the|run|running|use|using)){0,3} `[^`\n]+`"
 )
-_OTHER_WORDS = {"creat": "open", "rm": "delete remove"}  # by stem
+_OTHER_WORDS = {"creat": "open", "post": "reply", "pr": "pull", "rm": "delete remove"}  # by stem
 _WAIVES = re.compile(r"(?i)\b(?:without|no need (?:to|for)|not|never|don't|no) (?:ask|confirm|approv|permi)")
 _FORBIDS = re.compile(r"(?i)\b(?:never|not|don't)\b.*\bwithout\b")
 _STEP_NUMBERS = re.compile(r"(?i)\bsteps? ((?:\d|\([^)]*\)|and|to|[ ,–-])+)")
@@ -99,18 +99,19 @@ def _unwarned(text: str, warned: set[str], *, is_rule: bool) -> dict[str, tuple[
 def _risky_lines(
     text: str, warned: set[str], steps: dict[int, str], *, is_rule: bool
 ) -> dict[str, list[tuple[int, str]]]:
-    """Where each command stands that had a warning, or that would get one from the template."""
-    found = defaultdict(list)
+    """Where each risky command stands that is a step, or that had a warning."""
+    found, named = defaultdict(list), set()
     vocabulary = Vocabulary([])
     for claim in claims_in(text):
         for command in (commands_in(claim.text) or []) if claim.kind == CODE else [claim]:
             key = vocabulary.read(Command(list(command.words))).key if command.kind == COMMAND else ""
             is_step = claim.kind == COMMAND or claim.line in steps
-            if key in warned or (key and is_step and safety_for([PlanStep("", command.text, key=key)])):
+            named.add(key)
+            if key and (is_step or key in warned) and safety_for([PlanStep("", command.text, key=key)]):
                 found[key].append((claim.line, command.text))
-    for key in sorted(warned - found.keys()):  # the step may now be told in words
+    for key in sorted(warned - named):  # the step may now be told in words
         for number, line in enumerate(text.split("\n"), 1):
-            if (number in steps and _stems_of(key) <= set(content_stems(line))) or (is_rule and key in line):
+            if (number in steps and _tells(line, key)) or (is_rule and key in line):
                 found[key].append((number, key))
     return found
 
@@ -135,7 +136,18 @@ def _stems_of(key: str) -> set[str]:
 
 def _names_of(key: str) -> set[str]:
     """The words by which a warning may name a command: "opening the PR" names `gh pr create`."""
-    stems = _stems_of(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key)) | _stems_of(key)
+    return _with_other_words(_stems_of(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key)) | _stems_of(key))
+
+
+def _tells(line: str, key: str) -> bool:
+    """Whether a step says in words all that the command does: "fetch the comments" does not post them."""
+    action = key.rpartition("__")[2] if "__" in key else key.partition(" ")[2].removeprefix("api ") or key
+    words = set(content_stems(line))
+    stems = content_stems(action) or content_stems(key)
+    return all(words & _with_other_words({stem}) for stem in stems)
+
+
+def _with_other_words(stems: set[str]) -> set[str]:
     return stems.union(*(content_stems(_OTHER_WORDS.get(stem, "")) for stem in stems))
 
 
