@@ -200,6 +200,17 @@ def test_a_reply_may_hold_no_draft_and_no_more_than_there_is_room_for(repo):
     assert "queue is full" in repo.thrice("polish", "--leads", "--yes", status=1).stderr
 
 
+def test_only_polish_calls_the_writer_and_it_needs_a_draft(repo):
+    seen = answer_with(reply())
+    ship, _ = plant(repo)
+    assert f"Run `thrice draft {ship}` first" in repo.thrice("polish", ship, "--yes", status=1).stderr
+    for command in (["evidence", ship], ["draft", ship], ["scan"], ["status"]):
+        repo.thrice(*command)
+    assert not seen.exists()
+    repo.thrice("polish", ship, "--yes")
+    assert seen.exists()
+
+
 @pytest.mark.parametrize("words", ["", "x --leads", "--leads --revert", "x --prompt --writer codex"])
 def test_bad_usage(repo, words):
     repo.thrice("polish", *words.split(), status=2)

@@ -1,3 +1,4 @@
+import contextlib
 import difflib
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from thrice.cli.common import at_terminal, current_workspace, json_option, print
 from thrice.cli.ui.prompts import confirm
 from thrice.cli.ui.source_view import diff_view
 from thrice.errors import UserError
+from thrice.model.candidates import SUPPRESSED, SURFACED
 from thrice.polishing.earlier import go_back
 from thrice.polishing.pack import Pack
 from thrice.polishing.reply import Reply, read_reply
@@ -19,6 +21,7 @@ from thrice.polishing.writers import CLAUDE, CODEX, COMMAND, Writer, choose_writ
 from thrice.review.drafts import Draft, find_draft
 from thrice.review.recovery import recover
 from thrice.text import count, join_words, one_line, printable
+from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.files import decode_text, read_text
 from thrice.workspace.paths import Workspace
 from thrice.workspace.progress import working
@@ -62,7 +65,7 @@ def polish(
     if name is None:
         _sift(workspace, given, writer or "", only_prompt=only_prompt, yes=yes, as_json=as_json)
         return
-    draft = find_draft(workspace, name)
+    draft = _draft_named(workspace, name)
     if only_prompt:
         say(Rewriting(workspace, draft).prompt.rstrip())
     elif revert:
@@ -88,6 +91,17 @@ def polish_in_queue(workspace: Workspace, draft: Draft) -> Draft:
         return draft
     _report_change(workspace, before, rewritten, as_json=False)
     return rewritten if confirm("Keep this rewrite?") else go_back(workspace, rewritten) or draft
+
+
+def _draft_named(workspace: Workspace, name: str) -> Draft:
+    """`evidence` takes a candidate too, so one who gives it here is told what comes first."""
+    try:
+        return find_draft(workspace, name)
+    except UserError as error:
+        with contextlib.suppress(UserError):
+            if (found := CandidateStore(workspace).find(name)).state in (SURFACED, SUPPRESSED):
+                error.hint = f"It is a candidate. Run `thrice draft {found.cluster_id}` first."
+        raise
 
 
 def _rewritten(workspace: Workspace, draft: Draft, writer: Writer, yes: bool) -> Draft:
