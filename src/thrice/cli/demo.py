@@ -7,14 +7,18 @@ import click
 
 from thrice.cli.common import at_terminal, say
 from thrice.cli.ui.scan_report import run_scan
+from thrice.model.candidates import REQUEST, ROUTINE
 from thrice.review.drafts import pending_drafts
 from thrice.scan.drafts import draft_candidates
 from thrice.scan.run import ScanOptions
 from thrice.setup.demo import create_demo
-from thrice.text import join_words
+from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.files import read_text
 from thrice.workspace.git import require_git
 from thrice.workspace.paths import open_workspace
+
+_NOUNS = {ROUTINE: "task", REQUEST: "task"}
+_KINDS = 4  # a task, a trap, a companion and an expectation
 
 
 @click.command()
@@ -27,10 +31,10 @@ def demo(folder: Path | None) -> None:
         root / ".git" / "demo-store"
     )  # made-up lessons stay out of the real store
     os.chdir(root)
-    workspace, options = open_workspace(root), ScanOptions(sources=(history,))
+    workspace, options = open_workspace(root), ScanOptions(sources=(history,), top=_KINDS)
     command = shlex.quote(os.environ.get("THRICE_COMMAND", "thrice"))  # scripts/run names itself here
     here = shlex.quote(str(root))
-    say(f"Made a scratch repository with five made-up agent sessions: {root}\n")
+    say(f"Made a scratch repository with a few made-up agent sessions: {root}\n")
     if at_terminal():
         from thrice.cli.review import open_queue
 
@@ -39,9 +43,14 @@ def demo(folder: Path | None) -> None:
     else:
         run_scan(workspace, options)
         draft_candidates(workspace)
-        first, *others = pending_drafts(workspace)
-        say(read_text(first.skill.file))
-        say(f"Also drafted: {join_words([draft.name for draft in others])}. To decide this one:\n")
+        drafts = pending_drafts(workspace)
+        found = {candidate.cluster_id: candidate for candidate in CandidateStore(workspace).ranked()}
+        for draft in drafts:
+            candidate = found[draft.skill.field("cluster_id")]
+            say(f"── {_NOUNS.get(candidate.kind, candidate.kind)}: {draft.name}. {candidate.why}\n")
+            say(f"{candidate.plan.rule}\n" if candidate.plan.rule else read_text(draft.skill.file))
+        first = drafts[0]
+        say(f"To decide on {first.name}:\n")
         for action in (
             f"approve {first.name} --digest {first.digest[:12]}",
             f"edit {first.name}",

@@ -202,7 +202,7 @@ def _piecewise(values: list[_Value], parameters: Parameters) -> str:
     columns = [
         [value._replace(text=pieces[place]) for value, pieces in found] for place in range(len(found[0][1]))
     ]
-    constants = [_constant(column) for column in columns]
+    constants = [column[0].text if place % 2 else _constant(column) for place, column in enumerate(columns)]
     if not any(constants[::2]) or sum(text is None for text in constants) > max(3, len(constants) // 4):
         return ""
     written = []

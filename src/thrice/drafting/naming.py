@@ -12,6 +12,7 @@ from thrice.mining.knowledge import ONE_SUBCOMMAND, ORDERS, STOP_WORDS
 from thrice.mining.steps.roles import (
     Role,
     check_of,
+    is_act,
     key_of,
     key_words,
     risk_of,
@@ -37,7 +38,8 @@ def requests_behind(routine: Routine, runs: list[Occurrence]) -> list[Event]:
 
 def routine_title(routine: Routine, steps: list[PlanStep], occasions: list[str]) -> str:
     """From its steps, for a routine that the person has no steady words for."""
-    if skills := [s.rpartition(":")[2].split()[-1] for s in routine.required if role_of(s) is Role.SKILL]:
+    skills = [s.rpartition(":")[2].split()[-1] for s in routine.required if role_of(s) is Role.SKILL]
+    if skills and not any(map(is_act, routine.own)):
         return f"Run {join_words(skills)} in turn" if len(skills) > 1 else f"Run {skills[0]}"
     if any(symbol.startswith(SCRATCH_BUILD) for symbol in routine.own):
         return "Try a change with a scratch build"

@@ -19,7 +19,7 @@ from thrice.mining.knowledge import FULLEST
 from thrice.mining.language.actions import NOTES
 from thrice.mining.steps.reader import Step, is_document
 from thrice.mining.steps.roles import EDIT_CODE, STAGE_MARK, USE_SKILL, Role, check_of, role_of
-from thrice.mining.thresholds import USUAL_SHARE
+from thrice.mining.thresholds import MIN_SESSIONS, USUAL_SHARE
 from thrice.model.candidates import Parameter, PlanStep
 from thrice.model.events import FAILED, OK
 from thrice.text import join_words
@@ -100,7 +100,8 @@ class Operations:
         staging = self._uses("git add") if step.key == "git commit" else []
         step.command = " && ".join(template_of(part, self._parameters) for part in (staging, uses) if part)
         step.language = "sh" if uses[0].step.command else "text"
-        step.title, stage = title_of([use.step for use in uses]), symbol.partition(STAGE_MARK)[2]
+        step.title = title_of([use.step for use in uses], is_thin=self._routine.sessions < MIN_SESSIONS)
+        stage = symbol.partition(STAGE_MARK)[2]
         if stage[:1].isalpha() and stage not in step.title:
             step.title += f" ({stage})"
         if step.optional and (folder := re.match(r"\(cd ([\w./-]+) &&", step.command)):
@@ -157,7 +158,7 @@ class Operations:
 
         if routine.is_checks or all(role_of(symbol) is Role.SKILL for symbol in routine.symbols or [""]):
             return None
-        if _run_sessions(edited) < max(2, routine.sessions / 2):
+        if _run_sessions(edited) < routine.enough(1 / 2):
             # A commit after steps that only read holds work that was done out of sight, as by a subagent.
             first = next((s for s in routine.symbols if check_of(s) or s == "git commit"), None)
             only_reads = routine.own and all(role_of(symbol) is Role.QUERY for symbol in routine.own)
@@ -182,7 +183,7 @@ class Operations:
                 title = "Make the changes that this calls for"
             is_writing = edits and all(is_document(step.path) for steps in edits for step in steps)
             title = title or ("Write the text" if is_writing else "Edit the code")
-            title += f" (usually under {code(place)})" if (place := usual_folder(edits)) else ""
+            title += _where(edits)
         self.steps.append(PlanStep(title, key=EDIT_CODE, seen=len(edits)))
 
     def _add_reading(self) -> None:
@@ -241,7 +242,7 @@ class Operations:
                     ):
                         kept[step.key] += 1
                         uses.append(Use(number, step))
-            if _sessions(uses) >= max(2, self._routine.sessions / 3) or (uses and "" in accepted):
+            if _sessions(uses) >= self._routine.enough(1 / 3) or (uses and "" in accepted):
                 break
         return uses
 
@@ -260,6 +261,13 @@ def usual_folder(edits: list[list[Step]]) -> str:
         runs.update(folder for folder, count in within.items() if count >= len(steps) / 2)
     usual = [folder for folder, count in runs.items() if count >= 0.8 * len(edits)]
     return max(usual, key=lambda folder: (folder.count("/"), runs[folder], folder), default="")
+
+
+def _where(edits: list[list[Step]]) -> str:
+    if len(edits) == 1:
+        files = Counter(step.path for step in edits[0]).most_common(3)
+        return f" (last time, {join_words([code(path) for path, _ in files])})"
+    return f" (usually under {code(place)})" if (place := usual_folder(edits)) else ""
 
 
 def edits_before(run: Occurrence) -> list[Step]:

@@ -1,6 +1,7 @@
 """Chooses the person's own words for a draft. A sentence is quoted whole, so that it keeps its meaning."""
 
 import re
+from collections.abc import Set
 
 from thrice.drafting.evidence import member_of
 from thrice.drafting.markdown import quoted
@@ -17,6 +18,7 @@ from thrice.text import count, one_line
 _MAX_OTHERS = 4
 _MAX_TITLE_WORDS = 9
 _LINK = re.compile(r"\[[^\]\n]*\]\(https?://[^)\s]*\)|https?://\S+")
+_DANGLING = re.compile(r"(?i)(?: (?:an?|the|and|or|on|in|to|for|of|with|from|at|if|so|that))+$")
 _NUMBER = re.compile(r"(?<=#)\d+|\b\d{3,}\b")
 
 
@@ -69,21 +71,16 @@ def request_in(phrase: Phrase) -> str:
         (m for m in phrase.mentions[:5] if names_a_job(with_links_named(m.clause))), phrase.typical
     )
     clause = clauses_of(phrase.template[0])[0] if phrase.opens_prompt else mention.clause
+    return title_from(clause, set() if phrase.template else phrase.recurring_terms)
+
+
+def title_from(clause: str, recurring_terms: Set[str] = frozenset()) -> str:
+    """It ends at the last word that recurs."""
     text = _NUMBER.sub("", bare_request(with_links_named(clause)))
-    words = [
-        word.strip("@`")
-        for word in re.sub(r"\s*\([^)]*\)?|(?:: | if | when | so ).*", "", text).split()
-        if word.strip("#")
-    ]
-    recurring = [
-        place for place, word in enumerate(words) if phrase.recurring_terms.intersection(content_stems(word))
-    ]
-    words = words[
-        : min(recurring[-1] + 1 if recurring and not phrase.template else len(words), _MAX_TITLE_WORDS)
-    ]
-    title = re.sub(
-        r"(?i)(?: (?:an?|the|and|or|on|in|to|for|of|with|from|at|if|so|that))+$", "", " ".join(words)
-    )
+    text = re.sub(r"\s*\([^)]*\)?|(?:: | if | when | so ).*", "", text)
+    words = [word.strip("@`") for word in text.split() if word.strip("#")]
+    ends = [end for end, word in enumerate(words, 1) if not recurring_terms.isdisjoint(content_stems(word))]
+    title = _DANGLING.sub("", " ".join(words[: min(ends[-1] if ends else len(words), _MAX_TITLE_WORDS)]))
     return one_line(title[:1].upper() + title[1:], 70)
 
 

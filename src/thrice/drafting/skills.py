@@ -1,7 +1,7 @@
 """Writes a routine or a task as a skill."""
 
 from thrice.drafting.cautions import safety_for, warnings_for
-from thrice.drafting.evidence import entities_of, excerpt, members_of, new_candidate
+from thrice.drafting.evidence import entities_of, excerpt, member_of, members_of, new_candidate
 from thrice.drafting.markdown import quoted
 from thrice.drafting.naming import mission_of, name_from, requests_behind, routine_title
 from thrice.drafting.operations import Operations, edits_before, usual_folder
@@ -26,7 +26,7 @@ from thrice.mining.steps.roles import Role, check_of, is_distinctive, key_of, ri
 from thrice.mining.steps.turns import prompt_text
 from thrice.mining.thresholds import ALIKE, USUAL_SHARE
 from thrice.mining.words import words_of
-from thrice.model.candidates import REQUEST, ROUTINE, Candidate, Plan, Run, Sample
+from thrice.model.candidates import REQUEST, ROUTINE, Candidate, Member, Plan, Run, Sample
 from thrice.text import count, join_words, one_line, slug
 
 _MAX_SAMPLE_LINES = 25
@@ -44,7 +44,7 @@ def describe_skill(routine: Routine, findings: Findings) -> Candidate:
         _name(plan.title, routine, operations),
         routine.signature,
         plan,
-        members_of(steps) + (citations_for(routine.phrase) if routine.phrase else []),
+        members_of(steps) + _requests_cited(routine),
         [Run(event.ts, event.session) for event in routine.occasions],
     )
     candidate.why = _why(routine, findings)
@@ -56,6 +56,12 @@ def describe_skill(routine: Routine, findings: Findings) -> Candidate:
     candidate.entities = entities_of(steps)
     candidate.sample, candidate.sample_run = _sample(routine)
     return candidate
+
+
+def _requests_cited(routine: Routine) -> list[Member]:
+    if routine.phrase:
+        return citations_for(routine.phrase)
+    return [member_of(event, "asked for it") for event in routine.occasions if isinstance(routine, Task)]
 
 
 def _plan(routine: Routine, operations: Operations) -> Plan:
@@ -126,7 +132,7 @@ def _name(title: str, routine: Routine, operations: Operations) -> str:
 
 def _contributing(run: Occurrence, routine: Routine) -> list[Step]:
     wanted = {*routine.symbols, *["git add"] * ("git commit" in routine.symbols)}
-    return [step for step in run.steps if step.symbol in wanted]
+    return [step for step in run.steps if step.symbol in wanted or (step.is_edit and not wanted)]
 
 
 def _occasions(routine: Routine) -> list[str]:

@@ -13,26 +13,41 @@ from thrice.mining.words import content_stems
 from thrice.model.events import Event
 
 _NAME = re.compile(r"(?<= )[A-Z][a-z]+(?:[A-Z][a-z]+)?\b")
-_NARRATION = re.compile(
-    r"\b(?:I|[Ww]e|is|are|was|has|have|now)\b|[.!:;] |^(?:The|That|This|It|Both|All|Now)\b"
-)
+_NARRATION = re.compile(r"\b(?:I|[Ww]e)\b|[.!:;] |^(?:The|That|This|It|Both|All|Now)\b")
+_STATEMENT = re.compile(r"\b(?:is|are|was|has|have|now)\b")
 _NAME_SHARE = 0.8
 _MAX_TITLE_WORDS = 9
 _WORTH_SAYING = 0.4  # a word belongs in a title when this share of sessions used it
 
 
-def title_of(steps: Sequence[Step]) -> str:
+def title_of(steps: Sequence[Step], *, is_thin: bool = False) -> str:
+    """Where the evidence is thin, one description has to do."""
     key = steps[0].key
     if role_of(key) in (Role.FILLER, Role.FLOW) and key in phrases.TITLES:
         return phrases.TITLES[key]
-    return agreed_description([step.event for step in steps if step.alone]) or title_from_key(key)
+    calls = [step.event for step in steps if step.alone]
+    described = [text for _, text in _descriptions(calls) if is_thin and "`" not in text]
+    return (
+        agreed_description(calls)
+        or min(sorted(described), key=len, default="").rstrip(".")
+        or title_from_key(key)
+    )
+
+
+def _descriptions(calls: Sequence[Event]) -> set[tuple[str, str]]:
+    """With their sessions. Some agents narrate ("The tests pass. Now I will…"); a title is an order."""
+    described = ((call.session, str(call.payload.get("description", "")).strip()) for call in calls)
+    return {(session, text) for session, text in described if text and _is_order(text)}
+
+
+def _is_order(description: str) -> bool:
+    opens_with_verb = description.split()[0].lower() in ORDERS
+    return not _NARRATION.search(description) and (opens_with_verb or not _STATEMENT.search(description))
 
 
 def agreed_description(calls: Sequence[Event]) -> str:
     """The description that sessions agree on most, without the words of any single occasion."""
-    # Some agents narrate ("The tests pass. Now I will…"). Only an order can be a step's title.
-    described = ((call.session, str(call.payload.get("description", ""))) for call in calls)
-    descriptions = {(session, text) for session, text in described if text and not _NARRATION.search(text)}
+    descriptions = _descriptions(calls)
     sessions: dict[str, set[str]] = defaultdict(set)
     for session, text in descriptions:
         for word in content_stems(text):

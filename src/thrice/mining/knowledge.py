@@ -60,6 +60,7 @@ STOP_WORDS = _listed("words", "stop")
 
 IMPERATIVES = _listed("words", "imperatives") | ORDERS
 STOCK_TERMS = frozenset(map(stem, _listed("words", "stock") | CONTINUING))
+SYNONYMS = [frozenset(map(stem, entries(listed))) for listed in _DATA["words"]["synonyms"]]
 GENERATING = _listed("words", "generating")
 RECORDS = _listed("words", "records")
 QUIETING_FLAGS = _listed("words", "quieting_flags")

@@ -42,6 +42,11 @@ LINT_RULE_SESSIONS = 4  # any rule fires now and then; one that keeps firing is 
 SCRIPT_LIKENESS = 0.5  # the share of their telling words that two versions of a script have in common
 MIN_SCRIPT_CHARACTERS = 120  # a shorter one is quicker to write than to look up
 
+# Drafts on request
+
+ON_TOPIC = 0.4  # of a topic's weight: people recall a job in other words than they asked for it
+NEARLY_AS_GOOD = 0.8  # of the best match: a turn with less is about something that shares a word
+
 # Ranking
 
 FULL_SPREAD_DAYS = 4  # evidence from fewer days may be one feature's work

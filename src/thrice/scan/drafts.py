@@ -82,6 +82,11 @@ def draft_candidates(workspace: Workspace, references: Sequence[str] = ()) -> Dr
     return Drafted(written, len(chosen) + len(drifts) + len(updates) - len(written))
 
 
+def require_room(workspace: Workspace) -> None:
+    if len(drafted_skills(workspace)) >= load_settings(workspace).max_pending:
+        raise UserError("The queue is full.", hint="Decide on a draft with `thrice review`, then ask again.")
+
+
 def refresh_draft(workspace: Workspace, reference: str) -> Skill:
     """Renews an uncommitted draft's evidence and redaction. SKILL.md keeps the person's edits."""
     settings = load_settings(workspace)

@@ -3,6 +3,7 @@
 import json
 from datetime import timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from thrice.errors import UserError
 from thrice.times import stamp
@@ -11,19 +12,42 @@ from thrice.workspace.files import write_atomic
 from thrice.workspace.git import Git
 
 _Call = tuple[str, str, str]  # command, description, output; an output that starts with "Exit code" failed
-_TASKS = (
-    ("add a discount code field", "src/shop/cart.py"),
-    ("round prices to whole cents", "src/shop/prices.py"),
-    ("show the stock level on the product page", "src/shop/products.py"),
-    ("retry failed payments once", "src/shop/payments.py"),
-    ("sort orders by date", "src/shop/orders.py"),
-)
-_ASKS = (
-    "deploy to staging",
-    "looks good, deploy to staging",
-    "",
-    "please deploy to staging",
-    "deploy to staging now",
+_SCHEMA, _CHANGELOG = "api/schema.yaml", "CHANGELOG.md"
+
+
+class _Day(NamedTuple):
+    task: str
+    files: tuple[str, ...]
+    reminder: str = ""
+    request: str = ""
+    stumbles: bool = False
+
+
+_DAYS = (
+    _Day(
+        "add a discount code field",
+        ("src/shop/cart.py", _SCHEMA),
+        "update the changelog too",
+        "deploy to staging",
+    ),
+    _Day(
+        "round prices to whole cents",
+        ("src/shop/prices.py",),
+        "",
+        "looks good, deploy to staging",
+        stumbles=True,
+    ),
+    _Day("show the stock level", ("src/shop/products.py", _SCHEMA), "did you update the changelog?"),
+    _Day(
+        "retry failed payments once", ("src/shop/payments.py",), "", "please deploy to staging", stumbles=True
+    ),
+    _Day(
+        "sort orders by date", ("src/shop/orders.py",), "please update the changelog", "deploy to staging now"
+    ),
+    _Day(
+        "let customers leave a note", ("src/shop/notes.py", _SCHEMA), "", "deploy to staging", stumbles=True
+    ),
+    _Day("hide sold-out sizes", ("src/shop/sizes.py",)),
 )
 
 
@@ -33,6 +57,8 @@ def create_demo(folder: Path) -> tuple[Path, Path]:
         raise UserError(f"{folder} is not an empty folder.", hint="Name a new one, or leave the name out.")
     root = folder.resolve()
     write_atomic(root / "README.md", "# Shop\n\nA made-up project, for trying thrice.\n")
+    for file in (_SCHEMA, _CHANGELOG, "scripts/build-image.sh"):
+        write_atomic(root / file, "# Made up.\n")
     git = Git(root)
     git.run("init", "--quiet")
     for key, value in (
@@ -41,17 +67,17 @@ def create_demo(folder: Path) -> tuple[Path, Path]:
         ("commit.gpgsign", "false"),
     ):
         git.run("config", key, value)
-    git.run("add", "README.md")
+    git.run("add", ".")
     git.run("commit", "--quiet", "--no-verify", "--message", "Start the shop")
     history = root / ".git" / "demo-history"
-    for number in range(len(_TASKS)):
+    for number in range(len(_DAYS)):
         write_atomic(history / f"session-{number}.jsonl", _transcript(root, number))
     return root, history
 
 
 def _transcript(root: Path, number: int) -> str:
-    task, file = _TASKS[number]
-    messages: list[tuple[str, object]] = [("user", task)]
+    day = _DAYS[number]
+    messages: list[tuple[str, object]] = [("user", day.task)]
 
     def call(tool: str, arguments: dict[str, str], output: str = "") -> None:
         name = f"demo-{number}-{len(messages)}"
@@ -59,14 +85,20 @@ def _transcript(root: Path, number: int) -> str:
         messages.append(("assistant", [{"type": "tool_use", "id": name, "name": tool, "input": arguments}]))
         messages.append(("user", [result | {"is_error": output.startswith("Exit code")}]))
 
-    call("Edit", {"file_path": str(root / file)})
-    for command, description, output in _checks(number, task, file):
-        call("Bash", {"command": command, "description": description}, output)
-    if _ASKS[number]:
-        messages.append(("user", _ASKS[number]))
-        for command, description, output in _deployment(number):
+    def run(calls: list[_Call]) -> None:
+        for command, description, output in calls:
             call("Bash", {"command": command, "description": description}, output)
-    start = clock.now() - timedelta(days=4 * (len(_TASKS) - number) - 3)
+
+    for file in day.files:
+        call("Edit", {"file_path": str(root / file)})
+    run(_checks(number, day))
+    if day.reminder:
+        messages.append(("user", day.reminder))
+        call("Edit", {"file_path": str(root / _CHANGELOG)})
+    if day.request:
+        messages.append(("user", day.request))
+        run(_deployment(number))
+    start = clock.now() - timedelta(days=4 * (len(_DAYS) - number) - 3)
     return "".join(
         json.dumps(
             {
@@ -82,14 +114,12 @@ def _transcript(root: Path, number: int) -> str:
     )
 
 
-def _checks(number: int, task: str, file: str) -> list[_Call]:
-    stumble = [("pytest -q", "Run the tests", "Exit code 127\nbash: pytest: command not found")]
+def _checks(number: int, day: _Day) -> list[_Call]:
     return [
-        ("git status", "Look at the changes", f"modified: {file}"),
-        ("make lint 2>&1 | tail -5", "Run the linter", "All checks passed!"),
-        *stumble * (number in (1, 3)),
+        *[("make codegen", "Regenerate the API client", "Wrote 3 files.")] * (_SCHEMA in day.files),
+        *[("pytest -q", "Run the tests", "Exit code 127\nbash: pytest: command not found")] * day.stumbles,
         ("uv run pytest -q", "Run the tests", f"{40 + number} passed"),
-        (f'git add {file} && git commit -m "{task.capitalize()}"', "Commit", ""),
+        (f'git add -A && git commit -m "{day.task.capitalize()}"', "Commit", ""),
     ]
 
 

@@ -59,6 +59,10 @@ class Routine(Finding):
     def required(self) -> list[str]:
         return [symbol for symbol in self.symbols if symbol not in self.optional]
 
+    def enough(self, share: float) -> float:
+        """The sessions that show something to be usual: this share of them, and two where there are two."""
+        return max(min(2, self.sessions), share * self.sessions)
+
     @property
     def opens_with_template(self) -> bool:
         """Whether the person's own instructions set it apart, whatever its steps."""

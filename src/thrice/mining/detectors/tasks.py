@@ -7,7 +7,7 @@ from thrice.mining.detectors.expectations import is_expectation
 from thrice.mining.detectors.routines import Occurrence, Routine, usual_order
 from thrice.mining.finding import days_in
 from thrice.mining.knowledge import STOCK_TERMS
-from thrice.mining.language.actions import NOTES, STEP, Deed
+from thrice.mining.language.actions import NOTES, STEP
 from thrice.mining.language.phrases import Phrase
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.habits import without_stock_checks
@@ -49,7 +49,7 @@ class TaskFinder:
         action = phrase.action
         asked = [mention.turn for mention in phrase.mentions if not action or mention.turn in action.turns]
         runs = self.runs_after(asked + self._asked_otherwise(phrase, asked))
-        own, symbols = self._steps_of(phrase, runs)
+        own, symbols = self.steps_of(runs, _tied_to(phrase))
         return Task(
             symbols=symbols,
             own=own,
@@ -73,7 +73,7 @@ class TaskFinder:
     def _asked_otherwise(self, phrase: Phrase, asked: list[Turn]) -> list[Turn]:
         """Turns that end in the same act, and that share only some of the words."""
         runs = self.runs_after(asked)
-        acts = [symbol for symbol in self._steps_of(phrase, runs)[0] if is_act(symbol)]
+        acts = [symbol for symbol in self.steps_of(runs, _tied_to(phrase))[0] if is_act(symbol)]
         answered = {step for run in runs for step in run.steps}
         words = phrase.recurring_terms - STOCK_TERMS
         return [
@@ -82,11 +82,10 @@ class TaskFinder:
             if answered.isdisjoint(turn.steps) and not words.isdisjoint(content_stems(turn.text))
         ]
 
-    def _steps_of(self, phrase: Phrase, runs: list[Occurrence]) -> tuple[list[str], list[str]]:
-        """Those that set it apart, and all of them, in their usual order."""
+    def steps_of(self, runs: list[Occurrence], named: set[str]) -> tuple[list[str], list[str]]:
+        """Those that set it apart, and all of them, in their usual order. The request points at `named`."""
         usual = _usual_steps(runs)
-        tied = phrase.action.deed if phrase.action else None
-        own = [symbol for symbol in usual if tied == Deed(STEP, symbol) or self._is_done_for(symbol, runs)]
+        own = [symbol for symbol in usual if symbol in named or self._is_done_for(symbol, runs)]
         skills = [symbol for symbol in own if role_of(symbol) is Role.SKILL]
         if len(skills) > 2:  # the other steps are what those skills do
             usual = own = skills
@@ -98,6 +97,10 @@ class TaskFinder:
         """A step that is nearly always done for other reasons is no part of this job."""
         share = sum(bool(run.of(symbol)) for run in runs) / max(len(self._holding[symbol]), 1)
         return is_distinctive(symbol) and not check_of(symbol) and share >= _OWN_SHARE
+
+
+def _tied_to(phrase: Phrase) -> set[str]:
+    return {phrase.action.deed.what} if phrase.action and phrase.action.deed.kind == STEP else set()
 
 
 def _usual_steps(runs: list[Occurrence]) -> list[str]:
