@@ -98,6 +98,17 @@ def test_recovery_keeps_commits_and_shared_text_made_after_the_crash(repo):
     assert [draft.name for draft in pending_drafts(repo.workspace)] == ["ship-pots"]
 
 
+def test_an_agent_is_not_briefed_on_a_rule_whose_approval_is_unfinished(repo):
+    repo.write("_shared/rules.md", "- Be kind.\n")
+    repo.commit("Rules")
+    make_draft(repo, kind="trap")
+    crash_at_commit(repo, 2)
+    context = repo.thrice("context").stdout
+    assert "Be kind." in context and "kiln" not in context
+    repo.thrice("approve", "ship-pots")
+    assert "kiln" in repo.thrice("context").stdout
+
+
 def test_recovery_completes_a_decision_that_the_person_committed_by_hand(repo):
     make_draft(repo)
     crash_at_commit(repo, 2)

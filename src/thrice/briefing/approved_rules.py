@@ -2,6 +2,7 @@
 
 import re
 
+from thrice.review.unfinished import unfinished_lines
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import RULES, Workspace
 
@@ -13,7 +14,8 @@ def approved_rules(workspace: Workspace) -> list[str]:
     path = workspace.shared(RULES)
     if not path.resolve().is_relative_to(workspace.root.resolve()):
         return []  # a cloned repository could link it to any file
-    return parse_rules(read_optional(path))
+    undecided = parse_rules("\n".join(unfinished_lines(workspace)))
+    return [rule for rule in parse_rules(read_optional(path)) if rule not in undecided]
 
 
 def parse_rules(text: str) -> list[str]:

@@ -120,6 +120,8 @@ def _drafted(repository: Repository, kept: Kept, first: Commit, decided: Entry) 
 
 
 def describe_citations(provenance: Provenance) -> str:
+    if provenance.facts.get("events") == 0:
+        return "the repository's files"
     sessions = provenance.facts.get("sessions")
     events = count(len(provenance.citations), "event") if provenance.citations else "its source events"
     return f"{events} in {count(sessions, 'session')}" if isinstance(sessions, int) and sessions else events

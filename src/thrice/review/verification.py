@@ -67,10 +67,9 @@ def verify_kept(workspace: Workspace, name: str | None = None) -> list[Verdict]:
         if files or any(approval.provenance for approval in approvals):
             checks.append(_against_decisions(files, approvals, as_committed))
         for path in files:
-            checks += [
-                _against_first_commit(repository, path, history.of(path)),
-                _against_events(path, citations[path], events, redacted),
-            ]
+            checks.append(_against_first_commit(repository, path, history.of(path)))
+            if citations[path] or kept.state != "update":  # a renamed file needs no events
+                checks.append(_against_events(path, citations[path], events, redacted))
         verdicts.append(Verdict(kept.skill.name, kept.state, checks))
     return verdicts
 

@@ -34,7 +34,8 @@ def test_approve_verify_and_undo(repo, tmp_path):
     assert repo.read("AGENTS.md") == FIXED and repo.git("status", "--porcelain") == ""
     assert "was renamed to" in repo.git("show", f"HEAD:memory/updates/{NAME}/PROVENANCE.md")
     assert findings(repo) == [] and draft(repo) == []
-    assert NAME in repo.thrice("log").stdout
+    assert "drafted from the repository's files" in repo.thrice("log", NAME).stdout
+    assert "not checked" not in repo.thrice("verify").stdout
     assert "thrice undo" in repo.thrice("retire", NAME, status=1).stderr
     copy = clone(repo, tmp_path / "copy")
     copy.thrice("validate", "--strict")

@@ -36,6 +36,11 @@ def test_a_description_that_never_says_when(repo, description, more, is_found):
     assert places(repo) == [(SKILL, 3, "no-trigger")] * is_found
 
 
+def test_a_comment_silences_a_finding_in_frontmatter(repo):
+    write_skill(repo, description="Bakes the loaves of the shop. # thrice: ignore")
+    assert findings(repo) == []
+
+
 def test_each_kind_of_file_has_its_own_length(repo):
     write_skill(repo, "Bake.\n" * 400)
     repo.write("CLAUDE.md", ("x" * 99 + "\n") * 390)
