@@ -239,3 +239,10 @@ def test_learnings_are_related_by_any_form_of_a_word(repo):
         add_learning("patterns", text, "shop")
     relearn(None, [])
     assert [solution.title for solution in SolutionStore().all()] == ["Learnings about cache"]
+
+
+def test_running_pytest_as_a_module_is_told_after_two_sessions(repo):
+    for _ in range(2):
+        session = repo.session().say("Test it").fail("pytest tests", "E   No module named 'shop'")
+        session.run("python -m pytest tests", "3 passed").save()
+    assert "python -m pytest" in scanned_context(repo)
