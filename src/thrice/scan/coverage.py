@@ -1,7 +1,6 @@
 """Whether the person already has a skill for a finding, or has written it down for their agents."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -12,33 +11,13 @@ from thrice.mining.reversals import Instructions
 from thrice.mining.words import content_stems
 from thrice.model.candidates import REQUEST, ROUTINE, WARNING, Candidate
 from thrice.model.signatures import hash_steps, is_same_routine
+from thrice.workspace.agent_files import CLIENT_FOLDERS, instruction_files, name_of, skill_files
 from thrice.workspace.client_homes import claude_home, codex_home
 from thrice.workspace.files import read_optional
-from thrice.workspace.paths import RULES, SKILLS, Workspace
+from thrice.workspace.paths import SKILLS, Workspace
 from thrice.workspace.skills import SKILL_FILE
 from thrice.workspace.user import user_store
 
-_CLIENT_FOLDERS = (
-    ".claude",
-    ".agents",
-    ".codex",
-    ".gemini",
-    ".opencode",
-    ".cursor",
-    ".github",
-    ".config/opencode",
-)
-_INSTRUCTIONS = (
-    "AGENTS.md",
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    "GEMINI.md",
-    ".claude/CLAUDE.md",
-    ".claude/rules/**/*.md",
-    ".cursor/rules/*.md*",
-    ".github/copilot-instructions.md",
-    RULES,
-)
 _SECTION_START = re.compile(r"\n(?=#{1,2} )")
 _PARAGRAPH_START = re.compile(r"\n\s*\n(?!\s*```)|\n(?=[-*#] )")
 _WARNS = re.compile(r"(?i)\b(?:not|never|no|without|instead|avoid|fails?|unsupported)\b|n't\b")
@@ -84,27 +63,18 @@ class Coverage:
 
     @cached_property
     def instructions(self) -> list[_Document]:
-        files = [path for pattern in _INSTRUCTIONS for path in sorted(self._workspace.root.glob(pattern))]
+        files = instruction_files(self._workspace)
         own = [_Document(self._workspace.display(path), _text_of(path)) for path in files]
         users = (claude_home() / "CLAUDE.md", codex_home() / "AGENTS.md")
         return own + [_Document(f"your own {path.name}", _text_of(path)) for path in users]
 
     @cached_property
     def installed(self) -> list[_Document]:
-        homes = [base / folder for base in (self._workspace.root, Path.home()) for folder in _CLIENT_FOLDERS]
+        homes = [base / folder for base in (self._workspace.root, Path.home()) for folder in CLIENT_FOLDERS]
         homes = list(dict.fromkeys([*homes, claude_home(), codex_home()]))
-        files = [*self._workspace.shared(SKILLS).glob(f"*/{SKILL_FILE}"), *_skill_files(homes)]
+        files = [*self._workspace.shared(SKILLS).glob(f"*/{SKILL_FILE}"), *skill_files(homes)]
         files += (user_store() / SKILLS).glob(f"*/{SKILL_FILE}")
-        return [
-            _Document(path.parent.name if path.name == SKILL_FILE else path.stem, _text_of(path))
-            for path in files
-        ]
-
-
-def _skill_files(homes: list[Path]) -> Iterator[Path]:
-    for home in filter(Path.is_dir, homes):
-        for pattern in (f"skills/*/{SKILL_FILE}", "commands/*.md", "commands/*/*.md", "commands/*.toml"):
-            yield from sorted(home.glob(pattern))
+        return [_Document(name_of(path), _text_of(path)) for path in files]
 
 
 def _text_of(path: Path) -> str:
