@@ -48,6 +48,25 @@ def test_a_command_that_is_warned_of_or_that_the_agent_spoiled_is_not_at_fault(r
     assert findings(repo) == []
 
 
+@pytest.mark.parametrize(("wrong", "word"), [("quux zorp ship", "zorp"), ("zorp ship --fast", "--fast")])
+def test_the_form_that_works_may_be_a_part_of_the_one_that_fails(repo, wrong, word):
+    guide(repo, f"To release, run `{wrong}`.")
+    for day in (1, 2):
+        repo.session(24 * day).fail(wrong, f"error: unrecognized subcommand '{word}'").run("zorp ship").save()
+    (message,) = messages(repo)
+    assert message.startswith(f"`{wrong}` failed in 2") and message.endswith("`zorp ship` worked in 2.")
+
+
+def test_a_command_is_at_fault_for_its_folder_only_where_none_is_given(repo):
+    guide(repo, "Run `zorp pack`.")
+    for day in (1, 2):
+        session = repo.session(24 * day).fail("zorp pack", "zorp.toml: No such file or directory")
+        session.run("cd api && zorp pack").save()
+    assert "`cd api && zorp pack` worked in 2" in messages(repo)[0]
+    guide(repo, "Run `cd api && zorp pack`.")
+    assert findings(repo) == []
+
+
 def test_red_tests_are_no_fault_of_their_command(repo):
     guide(repo, "Run `pytest tests`.")
     for day in (1, 2, 3):

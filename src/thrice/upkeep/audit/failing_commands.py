@@ -104,7 +104,8 @@ def _finding(
     if right and _sessions(forms[right]) >= _MIN_SESSIONS:
         steps = [step for failure in failures for step in (failure.step, failure.retry) if step]
         fix = Fix(right, wrong, tuple(part.line for part in parts), tuple(members_of(steps)))
-    if not right or not any(right in part.text for part in parts):
+    is_given = right not in wrong and any(right in part.text for part in parts)
+    if not is_given:
         yield Finding(document.path, parts[0].line, FAILING_COMMAND, message, fix)
 
 
