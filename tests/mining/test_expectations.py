@@ -66,3 +66,22 @@ def test_an_agent_is_never_told_to_publish_unasked():
         days(3, after_work(asks, lambda s, i: s.run("zorp deploy marzipan"))), "expectation"
     )
     assert [candidate.lead for candidate in found] == [True]
+
+
+def test_one_wish_in_different_words_is_a_lead_that_quotes_them():
+    asks = [
+        "simplify the loop",
+        "remove the duplication",
+        "drop the redundant branch",
+        "make that less complex",
+    ]
+    (found,) = candidates_of(days(4, after_work(asks)))
+    said = " ".join([found.plan.rule, *found.plan.observations])
+    assert (found.kind, found.lead) == ("expectation", True) and all(ask in said for ask in asks)
+
+
+def test_an_agent_is_never_told_to_delete_unasked():
+    def answer(session, _):
+        session.run("git fetch --prune")
+
+    assert strong_of(days(5, after_work(["sweep main and delete stale shelves"] * 5, answer))) == []

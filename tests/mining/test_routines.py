@@ -1,4 +1,4 @@
-from tests.mined import candidates_of, running, sessions
+from tests.mined import candidates_of, days, running, sessions, strong_of
 
 
 def test_three_sessions_make_a_routine_and_two_do_not():
@@ -176,3 +176,41 @@ def test_one_command_is_a_routine_only_with_steady_options_over_days():
     (found,) = candidates_of(made("OVEN=cold zorp demo --headless --frames {}0"))
     assert found.steps == ["OVEN=cold zorp demo --headless --frames <frames>"]
     assert candidates_of(made("zorp demo {}")) == []
+
+
+def test_a_server_is_called_and_stopped_in_any_way_and_after_any_work():
+    def build(session, index):
+        session.run("zorp serve")
+        for number in range(12):
+            session.run(f"quux{index} step{number}")
+        session.run(f"curl -s http://localhost:410{index}/pies").run(["pkill -f zorp", "kill %1"][index % 2])
+
+    (found,) = strong_of(days(4, build))
+    assert found.plan.title == "Try a change on a local server"
+    assert found.plan.steps[0].note == "Leave it running in the background."
+    assert found.steps[1] == "curl -s http://localhost:<port>/pies" and len(found.steps) == 3
+
+
+def test_one_steady_option_takes_many_sessions():
+    assert [c.lead for c in candidates_of(days(4, lambda s, _: s.run("zorp weigh --dry-run")))] == [True]
+    assert [c.lead for c in candidates_of(days(8, lambda s, _: s.run("zorp weigh --dry-run")))] == [False]
+
+
+def test_asking_whether_a_program_is_there_is_no_step():
+    assert candidates_of(running(3, "command -v zorp", "command -v quux")) == []
+
+
+def test_a_folders_own_check_joins_the_checks_however_rare():
+    def build(session, index):
+        session.edit("src/pie.x").run("zorp lint").run("zorp test")
+        if index % 5 == 0:
+            session.run("cd counter && npx tsc --noEmit")
+
+    (found,) = strong_of(days(15, build))
+    (step,) = [step for step in found.plan.steps if step.optional]
+    assert step.command == "(cd counter && npx tsc --noEmit)" and "`counter/`" in step.note
+
+
+def test_a_text_that_the_log_cut_off_is_still_a_parameter():
+    (found,) = strong_of(running(3, "zorp pack", "zorp announce --to pond --body"))
+    assert found.steps[1] == 'zorp announce --to pond --body "<body>"'

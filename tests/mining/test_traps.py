@@ -217,3 +217,50 @@ def test_asking_to_write_it_down_is_a_strike():
     said = ["Trays go in cold. Add this to CLAUDE.md", "please add a note to AGENTS.md that trays go in cold"]
     assert corrections_in(said[0]) == ["Trays go in cold"]
     assert rules(2, lambda session, index: session.say(said[index])) == ["Trays go in cold."]
+
+
+@pytest.mark.parametrize(
+    "elsewhere", ["uv run python -c 'print(1)'", "source env/bin/activate && python -c 'print(1)'"]
+)
+def test_a_missing_program_may_work_behind_a_launcher_or_a_set_up(elsewhere):
+    def build(session, _):
+        session.fail("python -c 'print(2)'", "bash: python: command not found")
+        session.run("env/bin/python -c 'print(2)'").run(elsewhere)
+
+    (rule,) = rules(3, build)
+    assert "Use `env/bin/python" in rule
+
+
+def test_a_run_that_tests_nothing_is_a_lead_where_its_flag_works_for_other_tests():
+    def build(session, index):
+        if index < 4:
+            session.run(f"zorp test --core pie{index}", "9 passed")
+        else:
+            session.run(f"zorp test --core tart{index}", "running 0 tests")
+            session.run(f"zorp test --shell tart{index}", "2 passed")
+
+    (found,) = candidates_of(days(8, build), "trap")
+    assert found.lead and "--shell" in found.plan.observations[0]
+
+
+def test_a_hooks_last_word_names_no_trap():
+    def build(session, _):
+        session.fail("zorp seal", "Error: pre-seal script failed (code 1)").run("zorp gen").run("zorp seal")
+
+    assert rules(3, build) == []
+
+
+def test_a_name_that_gains_a_version_is_not_left_out():
+    def build(session, index):
+        session.fail("zorp tree -i pear", "error: the name pear is ambiguous")
+        session.run(["zorp tree -i pear@1.2", "zorp tree -i"][index])
+
+    assert rules(2, build) == []
+
+
+def test_looking_around_can_meet_a_trap_that_a_command_repairs():
+    def build(session, _):
+        session.fail("git status", "fatal: unable to read the shelf").run("zorp mend").run("git status")
+
+    (rule,) = rules(2, build)
+    assert "run `zorp mend`" in rule

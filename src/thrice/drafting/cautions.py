@@ -48,7 +48,7 @@ def warnings_for(routine: Routine, findings: Findings, numbers: dict[str, int]) 
 def safety_for(steps: Sequence[PlanStep]) -> list[str]:
     numbers: dict[str, list[str]] = defaultdict(list)
     for number, step in enumerate(steps, 1):
-        if not step.command:
+        if not (step.command or step.note):
             continue
         words = set(step.command.split())
         is_forced = (not FORCING_FLAGS.isdisjoint(words) and not check_of(step.key)) or (

@@ -15,6 +15,7 @@ from thrice.text import one_line, slug
 from thrice.times import seconds
 
 MAX_NAME = 48
+_DANGLING = re.compile(r"(?:-(?:and|to|with|without|on|in|before|after|from|for|of|when))+$")
 _EXCERPT = 160
 _MAX_WORD = 100
 _PATH = re.compile(r"(?<![\w/:.-])(?:[\w.@-]+/)+[\w.@*-]*|(?<![\w/:.-])\w[\w-]*\.[a-z]{1,5}(?![\w(])")
@@ -59,7 +60,7 @@ def new_candidate(
     return Candidate(
         cluster_id=event_id(kind, *signature)[:12],
         kind=kind,
-        suggested_skill_name=slug(name, MAX_NAME) or f"{kind}-{event_id(*signature)[:6]}",
+        suggested_skill_name=_DANGLING.sub("", slug(name, MAX_NAME)) or f"{kind}-{event_id(*signature)[:6]}",
         signature=signature,
         plan=plan,
         steps=[step.command for step in plan.steps if step.command],

@@ -61,7 +61,8 @@ def _occasion(expectation: Expectation, action: Action | None) -> str:
         return f"When you run {code(action.deed.what)}"
     mentions = expectation.phrase.mentions
     for term, occasion in _HANDING_IN.items():
-        if sum(term in mention.sentence_terms - mention.terms for mention in mentions) >= len(mentions) / 2:
+        is_said = re.search(rf"(?i)\bbefore (?:\w+ )?{term}", expectation.phrase.quotable[0].sentence)
+        if is_said or sum(term in m.sentence_terms - m.terms for m in mentions) >= len(mentions) / 2:
             return occasion
     before = [{step.key for step in m.turn.previous.steps} for m in mentions if m.turn.previous]
     if sum(not keys.isdisjoint(_OPENS_A_PR) for keys in before) > len(mentions) / 2:

@@ -59,6 +59,8 @@ def template_of(uses: Sequence[Use], parameters: Parameters, *, piped: bool = Tr
                 values[slot.name].append(_Value(use.run, use.step.event.session, slot.value))
     key = model.step.key
     line = " ".join(slot.lead + _written(slot, values[slot.name], key, parameters) for slot in slots)
+    if slots[-1].name in phrases.PROSE_FLAGS and not slots[-1].value:  # the log cut a long text off
+        line += f' "{parameters.placeholder(name_for_flag(slots[-1].name, []), {0: "…"}, is_text=True)}"'
     return _in_its_setting(line, model, uses, parameters) if piped else line
 
 
@@ -224,7 +226,7 @@ def _name_after(word: str, separator: str | None) -> str:
     if separator and re.fullmatch(r"""\\?["']: ?\\?["']?""", separator):  # a field of JSON
         return word
     if separator == ":":
-        return "tag"
+        return "port" if word in ("localhost", "127.0.0.1", "") else "tag"
     if separator not in ("/", "="):
         return ""
     return word.removesuffix("s") if re.fullmatch(r"[A-Za-z_-]+", word) else "name"

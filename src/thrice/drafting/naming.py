@@ -10,6 +10,7 @@ from thrice.drafting.titles import in_sentence, title_from_key, with_fuller_obje
 from thrice.mining.detectors.routines import Occurrence, Routine
 from thrice.mining.knowledge import ONE_SUBCOMMAND, ORDERS, STOP_WORDS
 from thrice.mining.steps.roles import (
+    LOCALLY,
     Role,
     check_of,
     is_act,
@@ -17,6 +18,7 @@ from thrice.mining.steps.roles import (
     key_words,
     risk_of,
     role_of,
+    serves,
     weight_of,
 )
 from thrice.mining.steps.turns import prompt_text
@@ -43,6 +45,8 @@ def routine_title(routine: Routine, steps: list[PlanStep], occasions: list[str])
         return f"Run {join_words(skills)} in turn" if len(skills) > 1 else f"Run {skills[0]}"
     if any(symbol.startswith(SCRATCH_BUILD) for symbol in routine.own):
         return "Try a change with a scratch build"
+    if any(map(serves, routine.own)) and any(key_of(symbol).endswith(LOCALLY) for symbol in routine.own):
+        return "Try a change on a local server"
     if routine.is_checks or (routine.own and all(map(check_of, routine.own))):
         checks = check_verbs(routine.required)
         if " " not in checks:
@@ -113,14 +117,15 @@ def _task_word(key: str) -> str:
 def name_from(title: str) -> str:
     kept = {"and", "to", "with", "up", "on", "in", "out"}
     words = [word for word in words_of(title) if word in kept or word not in STOP_WORDS or len(word) == 1]
-    name = slug(" ".join(word for word in words if word not in ("a", "s")), MAX_NAME)
-    return re.sub(r"(?:-(?:and|to|with|on|in|before|after))+$", "", name)
+    return slug(" ".join(word for word in words if word not in ("a", "s")), MAX_NAME)
 
 
 def mission_of(routine: Routine, steps: list[PlanStep]) -> str:
     if routine.is_checks:
         commands = dict.fromkeys(f"`{step.key}`" for step in steps if not step.optional and step.command)
         return f"Hand back only work that passes {join_words([*commands] or ['its checks'])}."
+    if len(steps) == 1 and steps[0].command:
+        return f"Do it with `{steps[0].key}`. Keep the fixed values below, which are the ones that work here."
     clauses = [in_sentence(re.split(r"\. |, | \(", step.title)[0]) for step in steps if not step.optional]
     clauses = list(dict.fromkeys(clauses)) or ["do what the user asks for below"]
     separator = "; " if any("," in clause for clause in clauses) else ", "

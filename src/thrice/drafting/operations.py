@@ -18,7 +18,7 @@ from thrice.mining.finding import sessions_in
 from thrice.mining.knowledge import FULLEST
 from thrice.mining.language.actions import NOTES
 from thrice.mining.steps.reader import Step, is_document
-from thrice.mining.steps.roles import EDIT_CODE, STAGE_MARK, USE_SKILL, Role, check_of, role_of
+from thrice.mining.steps.roles import EDIT_CODE, STAGE_MARK, STOP, USE_SKILL, Role, check_of, role_of, serves
 from thrice.mining.thresholds import MIN_SESSIONS, USUAL_SHARE
 from thrice.model.candidates import Parameter, PlanStep
 from thrice.model.events import FAILED, OK
@@ -78,7 +78,7 @@ class Operations:
         return f"It has worked when step {number} prints {quoted(line)}." if _SUCCESS.search(line) else ""
 
     def _is_shared_check(self, symbol: str) -> bool:
-        return symbol not in self._routine.own and bool(check_of(symbol))
+        return not self._routine.is_checks and symbol not in self._routine.own and bool(check_of(symbol))
 
     def _add(self, symbol: str) -> None:
         step = PlanStep("", key=symbol, seen=sum(bool(run.of(symbol)) for run in self._runs))
@@ -106,6 +106,8 @@ class Operations:
             step.title += f" ({stage})"
         if step.optional and (folder := re.match(r"\(cd ([\w./-]+) &&", step.command)):
             step.note = f"Run it when you changed files under {code(folder[1] + '/')}."
+        if serves(symbol) and STOP in self._routine.symbols and not step.command.endswith("&"):
+            step.note = "Leave it running in the background."
         calls = "\n".join(str(use.step.event.payload.get("command")) for use in uses)
         variables = [name for name in _ENVIRONMENT.findall(step.command) if f"{name}=" not in calls]
         is_needed = symbol in self._routine.own
@@ -158,6 +160,8 @@ class Operations:
 
         if routine.is_checks or all(role_of(symbol) is Role.SKILL for symbol in routine.symbols or [""]):
             return None
+        if any(map(serves, routine.own)) and not isinstance(routine, Task):
+            return None  # the work comes before it is tried
         if _run_sessions(edited) < routine.enough(1 / 2):
             # A commit after steps that only read holds work that was done out of sight, as by a subagent.
             first = next((s for s in routine.symbols if check_of(s) or s == "git commit"), None)
@@ -272,7 +276,7 @@ def _where(edits: list[list[Step]]) -> str:
 
 def edits_before(run: Occurrence) -> list[Step]:
     steps = run.episode.steps
-    return [step for step in steps[: steps.index(run.steps[0])] if step.role is Role.EDIT]
+    return [step for step in steps[: steps.index(run.steps[0])] if step.is_edit]
 
 
 def _edits(run: Occurrence) -> list[Step]:

@@ -31,6 +31,8 @@ def flaws_in(plan: Plan) -> list[str]:
             flaws.append(f"{name} is not valid Python.")
     if any(_OF_ONE_RUN.search(text) for text in (plan.rule, plan.title)):
         flaws.append("It holds a date or an id from one run.")
+    if "REDACTED" in plan.rule:
+        flaws.append("It names something that was redacted.")
     return flaws
 
 

@@ -148,9 +148,9 @@ def _occasions(routine: Routine) -> list[str]:
         return ["when a change is finished"] if has_worked >= USUAL_SHARE * len(runs) else []
     occasions = []
     edits = [found for run in runs if (found := edits_before(run))]
-    if len(edits) >= len(runs) * (0.5 if routine.is_checks else 0.8):
+    if len(edits) >= len(runs) * (0.5 if routine.is_checks else USUAL_SHARE):
         folder = usual_folder(edits)
-        occasions.append(f"after you edit code under `{folder}`" if folder else "after you edit the code")
+        occasions.append(f"after you edit files under `{folder}`" if folder else "after you edit the code")
     ends = [(run.episode.steps, run.steps[-1].event.ts) for run in runs]
     commits = sum(any(s.key == "git commit" and s.event.ts >= end for s in steps) for steps, end in ends)
     if commits >= len(runs) * (1 / 3 if routine.is_checks else 0.6) and "git commit" not in routine.symbols:

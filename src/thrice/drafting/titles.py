@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from thrice.drafting import phrases
 from thrice.mining.knowledge import CHECK_OF_WORD, ORDERS, STOP_WORDS, VERBS
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.roles import BUILDS_BINARY, Role, check_of, key_words, role_of
+from thrice.mining.steps.roles import BUILDS_BINARY, LOCALLY, Role, check_of, key_words, role_of
 from thrice.mining.steps.vocabulary import SCRATCH_BUILD
 from thrice.mining.words import content_stems
 from thrice.model.events import Event
@@ -105,6 +105,8 @@ def _recurring_part(text: str, recurring: set[str]) -> str:
         kept.append(word)
     while kept and kept[-1].lower() in STOP_WORDS - {"up", "out"}:
         kept.pop()
+    if kept[-2:-1] == ["and"] and kept[-1] in VERBS and len(kept) < len(text.split()):
+        del kept[-2:]  # the verb has lost its object
     is_stump = len(kept) == 2 and len(text.split()) > 3 and kept[0].lower() not in ("run", *CHECK_OF_WORD)
     return " ".join(kept).rstrip(".,:;") if len(kept) > 1 and not is_stump else ""
 
@@ -118,6 +120,8 @@ def title_from_key(key: str) -> str:
         return f"{action.capitalize()} in {server.capitalize()}" if action else f"Ask {server.capitalize()}"
     if key.startswith(SCRATCH_BUILD) or key.endswith(BUILDS_BINARY):
         return "Build a scratch binary" if key.endswith(BUILDS_BINARY) else "Run it, and read what it prints"
+    if key.endswith(LOCALLY):
+        return "Call it, and check the answers"
     if check_of(key):
         return phrases.CHECKS[check_of(key)]["title"]
     program, *subcommands = key.split()

@@ -44,7 +44,9 @@ def describe_trap(trap: Trap, all_steps: Sequence[Step]) -> Candidate:
         tried = [failure for failure in reversed(trap.failures) if failure.retry and failure.differences]
         usual = Counter(difference for failure in tried for difference in failure.differences)
         tried.sort(key=lambda failure: -fmean(usual[difference] for difference in failure.differences))
-        candidate.plan.observations = list(dict.fromkeys(map(_attempt, tried)))[:_MAX_ATTEMPTS]
+        candidate.plan.observations = list(dict.fromkeys(map(_attempt, tried)))[
+            :_MAX_ATTEMPTS
+        ] + _explanations(trap)
     return candidate
 
 
@@ -98,8 +100,8 @@ def trap_rule(trap: Trap, all_steps: Sequence[Step] = ()) -> Rule:
         text = f"Run {code(right)} from {place}. From another folder it fails with {error}."
         return Rule(f"Run {tool or right} from {folder}", text, when, [tool, main.what or "root"])
     if main.kind == ESCALATE:
-        programs = shared_text([(f.step.event.session, f.step.text.split()[0]) for f in trap.failures])
-        tool = programs if programs != GAP else tool
+        openings = [(f.step.event.session, _opening(f.step)) for f in trap.failures]
+        tool = shared_text(openings).partition(GAP)[0].strip() or tool
         keys = [code(tool)] if tool else [code(key) for key in _commonest_keys(trap.failures)]
         when = f"whenever you run {join_words(keys, 'or')}"
         text = f"Inside the sandbox, {join_words(keys)} fail{'s' * (len(keys) == 1)} with {error}."
@@ -111,7 +113,10 @@ def trap_rule(trap: Trap, all_steps: Sequence[Step] = ()) -> Rule:
         text += f" Unquoted, this shell stops with {error}."
         return Rule("Quote shell patterns", text, "whenever you run a shell command", ["quot", _gist(line)])
     if main.kind == FIRST:
-        helper = shared_command([s for failure in failures for s in failure.helpers if s.key == main.what])
+        helpers = [step for failure in failures for step in failure.helpers if step.key == main.what]
+        helper = shared_command(helpers)
+        if re.search(f"-\\S+ {GAP}", helper):  # a flag's value cannot be guessed
+            helper = min(map(excerpt, helpers), key=len)
         failing = f"{subject if opening != GAP else 'a command'} fails"
         failing += f" with {error}" if _says_something(line) else " for no reason in the code"
         text = f"If {failing}, run {code(helper)} and try again."
@@ -119,6 +124,13 @@ def trap_rule(trap: Trap, all_steps: Sequence[Step] = ()) -> Rule:
             f"Run {main.what} when {tool or 'a command'} fails", text, when, [helper.rstrip(GAP), tool]
         )
     return _respelling(trap, tool, when, all_steps)
+
+
+def _opening(step: Step) -> str:
+    """Its wrappers, program and subcommands."""
+    return " ".join(
+        step.command.words[: step.reading.key_places[-1] + 1] if step.command and step.reading else []
+    )
 
 
 def _respelling(trap: Trap, tool: str, when: str, all_steps: Sequence[Step]) -> Rule:
@@ -221,6 +233,13 @@ def _statement(strike: Strike) -> str:
     fix = strike.event.payload.get("fix")
     text = one_line(f"{strike.statement.rstrip('.')}. Fix: {fix}" if fix else strike.statement, 600)
     return (text if fix else text[:1].upper() + text[1:]).rstrip(".") + "."
+
+
+def _explanations(trap: Trap) -> list[str]:
+    """What the agent took the cause to be, the last time that it said."""
+    after = (step for failure in trap.failures for step in (*failure.between, failure.retry) if step)
+    said = [text for step in after if (text := str(step.event.payload.get("explanation", "")))]
+    return [f"The agent explained: {quoted(one_line(text, 240))}" for text in said[-1:]]
 
 
 def _attempt(failure: Failure) -> str:

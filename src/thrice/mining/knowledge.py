@@ -22,6 +22,7 @@ FILLER = _listed("commands", "filler")
 FLOW = _listed("commands", "flow")
 COMMON = _listed("commands", "common")
 OPENING = _listed("commands", "opening")
+STOPPING = _listed("commands", "stopping")
 SEARCHES = _listed("commands", "searches")
 HTTP_CLIENTS = _listed("commands", "http")
 NO_SUBCOMMANDS = _listed("commands", "no_subcommands")
@@ -60,8 +61,15 @@ STOP_WORDS = _listed("words", "stop")
 
 IMPERATIVES = _listed("words", "imperatives") | ORDERS
 STOCK_TERMS = frozenset(map(stem, _listed("words", "stock") | CONTINUING))
+# For each word's stem, the first stem of its line.
+CRAFT = {
+    stem(word): stem(listed.partition(",")[0])
+    for listed in _DATA["words"]["craft"]
+    for word in entries(listed)
+}
 SYNONYMS = [frozenset(map(stem, entries(listed))) for listed in _DATA["words"]["synonyms"]]
 GENERATING = _listed("words", "generating")
+SERVING = _listed("words", "serving")
 RECORDS = _listed("words", "records")
 QUIETING_FLAGS = _listed("words", "quieting_flags")
 FIXING_FLAGS = _listed("words", "fixing_flags")

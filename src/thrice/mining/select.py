@@ -9,7 +9,7 @@ from thrice.mining.detectors.routines import Routine
 from thrice.mining.detectors.tasks import Task
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.finding import Finding, days_in
-from thrice.mining.steps.roles import is_act
+from thrice.mining.steps.roles import is_act, key_of
 from thrice.mining.thresholds import (
     FULL_SPREAD_DAYS,
     KIND_DECAY,
@@ -72,15 +72,20 @@ def _is_explained_by(finding: Finding, other: Finding) -> bool:
     shared = len(finding.explains & other.explains)
     if isinstance(finding, Companion) and not isinstance(other, Companion) and not finding.is_lead:
         return False  # a skill may run the same command, but only the rule says which change calls for it
+    if isinstance(finding, Trap) and isinstance(other, Routine):
+        return False  # a step that seems to pass may be the trap
     if isinstance(finding, Routine) and isinstance(other, Routine) and finding.own:
         ours, theirs = set(finding.own), set(other.own)
+        if len(ours) == len(theirs) == 1:  # one command, with another argument
+            ours, theirs = set(map(key_of, ours)), set(map(key_of, theirs))
         if any(map(is_act, ours)) and any(map(is_act, theirs)):  # what they read on the way may differ
             ours, theirs = set(filter(is_act, ours)), set(filter(is_act, theirs))
         if len(ours & theirs) >= SAME_EVIDENCE * len(ours | theirs):
             # One shared step does not make two sets of instructions the same job.
             return len(ours & theirs) > 1 or not (finding.opens_with_template or other.opens_with_template)
     if isinstance(finding, Routine) and isinstance(other, Trap):
-        return shared > USUAL_SHARE * len(finding.explains)  # it is only the way out of the trap
+        needed = SAME_EVIDENCE if len(finding.own) == 1 else USUAL_SHARE
+        return shared >= needed * len(finding.explains)  # it is only the way out of the trap
     return shared > 0 and shared >= SAME_EVIDENCE * len(finding.explains)
 
 
@@ -100,7 +105,7 @@ def _tells_it_better(finding: Finding, other: Finding) -> bool:
 
 def _merged(kept: Finding, absorbed: Finding) -> Finding:
     if isinstance(kept, Routine) and isinstance(absorbed, Routine):
-        kept.is_sequence = kept.is_sequence or absorbed.is_sequence
+        kept.is_sequence = kept.is_sequence or (absorbed.is_sequence and len(absorbed.own) > 1)
         if absorbed.sessions >= kept.sessions / 4:
             kept.phrase = kept.phrase or absorbed.phrase
     elif type(kept) is not type(absorbed):

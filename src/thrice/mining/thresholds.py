@@ -26,7 +26,8 @@ PAIR_DISTANCES = (1, 3, 8)  # in distinct steps: adjacent, close, and within one
 INSEPARABLE_SHARE = 0.75  # steps that are this seldom apart need no proof against chance
 MAX_STEPS = 10  # a longer skill is not read
 MAX_OPTIONAL_STEPS = 2  # more of them hide the required ones
-LONE_COMMAND_SESSIONS = 5  # one command shows no structure, so it takes more to call it a habit
+LONE_COMMAND_SESSIONS = 4  # one command shows no structure, so it takes more to call it a habit
+MANY_SESSIONS = 8  # this many show a habit, however long the history is
 COVERING_SHARE = 2 / 3  # of a routine's runs, those that a skill must come before to count as doing it
 
 # Traps

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from thrice.mining.chance import beats_chance
+from thrice.mining.steps.roles import LOCALLY, STOP, key_of, serves
 from thrice.mining.thresholds import INSEPARABLE_SHARE, MIN_SESSIONS, PAIR_DISTANCES
 
 _MAX_LOOKAHEAD = 40
@@ -35,6 +36,8 @@ class Bonds:
     def holds(self, one: str, other: str) -> bool:
         if self.sessions(self.places[one] & self.places[other]) < MIN_SESSIONS:
             return False
+        if _drives(one, other) or _drives(other, one):
+            return True
         return self._follows(one, other) or self._follows(other, one) or self._share_tracks(one, other)
 
     def adjoins(self, one: str, other: str) -> bool:
@@ -86,3 +89,8 @@ class Bonds:
                 if other not in seen:
                     yield (symbol, other), len(seen)
                     seen.add(other)
+
+
+def _drives(server: str, other: str) -> bool:
+    """A server that is started is called and stopped, whatever else is done meanwhile."""
+    return serves(server) and (other == STOP or key_of(other).endswith(LOCALLY))

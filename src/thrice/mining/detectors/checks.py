@@ -4,15 +4,22 @@ They are so frequent that chance explains any two of them, and are often run in 
 no bond: what counts is how many sessions run each.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from thrice.mining.detectors.routines import Routine, is_own_habit, narrowed, routine_quality, usual_order
 from thrice.mining.finding import days_in, sessions_in
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.habits import checking_symbols, steady_options, without_stock_checks
+from thrice.mining.steps.places import is_inside
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role, check_of, role_of
-from thrice.mining.thresholds import LONE_COMMAND_SESSIONS, MIN_SESSIONS, OPTIONAL_SHARE, USUAL_SHARE
+from thrice.mining.thresholds import (
+    LONE_COMMAND_SESSIONS,
+    MANY_SESSIONS,
+    MIN_SESSIONS,
+    OPTIONAL_SHARE,
+    USUAL_SHARE,
+)
 from thrice.model.events import FAILED
 
 _QUALITY = 0.6  # an agent would find most of a project's checks by itself
@@ -26,17 +33,26 @@ def find_checks(episodes: list[Episode], others: list[Routine]) -> list[Routine]
     for step in (step for episode in episodes for step in episode.steps if step.symbol in checking):
         uses[step.symbol].append(step)
     sessions = {symbol: sessions_in(step.event for step in steps) for symbol, steps in uses.items()}
-    needed = max(MIN_SESSIONS, OPTIONAL_SHARE * max(sessions.values(), default=0))
+    needed = max(MIN_SESSIONS, min(OPTIONAL_SHARE * max(sessions.values(), default=0), MANY_SESSIONS))
+    # A part of the repository with checks of its own needs them only when it is changed.
     frequent = [
-        symbol for symbol in sorted(uses, key=lambda s: (-sessions[s], s)) if sessions[symbol] >= needed
+        symbol
+        for symbol in sorted(uses, key=lambda s: (-sessions[s], s))
+        if sessions[symbol] >= (MIN_SESSIONS if _is_elsewhere(uses[symbol]) else needed)
     ]
     if not (frequent := without_stock_checks(frequent, sessions)):
         return []
     required = [symbol for symbol in frequent if sessions[symbol] >= USUAL_SHARE * sessions[frequent[0]]]
-    optional = frequent[len(required) :][:_MAX_OPTIONAL]
+    optional = [
+        s
+        for s in frequent[len(required) :]
+        if not _is_stock(uses[s]) or sessions[s] >= sessions[frequent[0]] / 2
+    ]
+    del optional[_MAX_OPTIONAL:]
     steps = [step for symbol in required for step in uses[symbol]]
-    if len(frequent) == 1 and not _is_long_habit(steps):
+    if len(required + optional) == 1 and not _is_long_habit(steps):
         return []
+    is_stock = all(_is_stock(uses[symbol]) for symbol in required + optional)
     holding = [episode for episode in episodes if any(step.symbol in frequent for step in episode.steps)]
     runs = [run for episode in holding if (run := narrowed(episode, required + optional))]
     return [
@@ -48,8 +64,8 @@ def find_checks(episodes: list[Episode], others: list[Routine]) -> list[Routine]
             is_sequence=True,
             is_checks=True,
             occasions=[run.steps[-1].event for run in runs],
-            quality=_QUALITY * routine_quality(required, optional, runs),
-            is_lead=not is_own_habit(steps) or all(_is_stock(uses[s]) for s in required + optional),
+            quality=_QUALITY ** (1 + is_stock) * routine_quality(required, optional, runs),
+            is_lead=not is_own_habit(steps) or is_stock,
             explains={step for step in steps if step.outcome != FAILED},
             aliases=[sorted(required + optional)],
         )
@@ -64,5 +80,9 @@ def _is_long_habit(steps: list[Step]) -> bool:
 def _is_stock(steps: list[Step]) -> bool:
     """Any agent builds and tests, in the toolchain's way and from the root."""
     is_plain = role_of(steps[0].symbol) is Role.COMMON or check_of(steps[0].symbol) in ("build", "test")
-    is_elsewhere = sum(bool(step.path) for step in steps) >= USUAL_SHARE * len(steps)
-    return is_plain and not is_elsewhere and not steady_options(steps)
+    return is_plain and not _is_elsewhere(steps) and not steady_options(steps)
+
+
+def _is_elsewhere(steps: list[Step]) -> bool:
+    folder, count = Counter(step.path for step in steps).most_common(1)[0]
+    return bool(folder) and is_inside(folder) and count >= USUAL_SHARE * len(steps)

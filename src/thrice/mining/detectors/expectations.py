@@ -36,10 +36,16 @@ def find_expectations(phrases: list[Phrase]) -> list[Expectation]:
 def is_expectation(phrase: Phrase) -> bool:
     """A task is what a prompt is about. An expectation rides on another request, or points at an omission."""
     deed = phrase.action.deed if phrase.action else None
-    if deed and deed.kind in (FLAG, TESTS):
+    if phrase.action and phrase.action.is_named and phrase.action.deed.kind in (FLAG, TESTS):
         return True
     if _needs_consent(phrase):
         return False
+    if (
+        phrase.is_about_craft
+        and not (deed and deed.kind == STEP and _is_work(deed.what))
+        and _is_after_work(phrase)
+    ):
+        return True
     is_rider = phrase.share(sum(mention.is_first for mention in phrase.mentions)) < 1 - USUAL_SHARE
     is_reminder = phrase.share(sum(mention.form is Form.REMINDER for mention in phrase.mentions)) >= 0.3
     if phrase.template:
@@ -100,7 +106,8 @@ def _is_clear(phrase: Phrase) -> bool:
         return False
     if action and action.deed.kind == STEP and (risk_of(action.deed.what) or check_of(action.deed.what)):
         return False
-    if not _CONSENTED.isdisjoint(words_of(phrase.typical.clause.partition(" before ")[0])) and not action:
+    asked = words_of(phrase.quotable[0].sentence.partition(" before ")[0])
+    if not _CONSENTED.isdisjoint(asked) and not (action and action.is_named):
         return False
     if action and action.is_named and action.strength >= _SURE_ACTION and phrase.asking >= USUAL_SHARE:
         return action.deed.kind != STEP or role_of(action.deed.what) is not Role.FLOW

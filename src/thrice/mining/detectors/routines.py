@@ -13,15 +13,17 @@ from statistics import fmean
 
 from thrice.mining.detectors.bonds import Bonds, Track
 from thrice.mining.finding import Finding, days_in, sessions_in
+from thrice.mining.knowledge import SERVICES
 from thrice.mining.language.phrases import Phrase
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.errors import MISUSE
 from thrice.mining.steps.habits import checking_symbols, steady_options
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.roles import Role, check_of, is_distinctive, role_of, weight_of
+from thrice.mining.steps.roles import Role, check_of, is_act, is_distinctive, role_of, weight_of
 from thrice.mining.thresholds import (
     INSEPARABLE_SHARE,
     LONE_COMMAND_SESSIONS,
+    MANY_SESSIONS,
     MAX_OPTIONAL_STEPS,
     MAX_STEPS,
     MIN_SESSIONS,
@@ -171,12 +173,20 @@ def _grown(anchor: str, free: list[str], bonds: Bonds) -> list[str]:
 
 def _stands_alone(symbol: str, episodes: list[Episode], bonds: Bonds) -> bool:
     """One command is a routine where it keeps options that nobody would guess."""
-    if role_of(symbol) is Role.QUERY or bonds.sessions(bonds.places[symbol]) < LONE_COMMAND_SESSIONS:
-        return False
     steps = [
         step for place in bonds.places[symbol] for step in episodes[place].steps if step.symbol == symbol
     ]
-    return len(steady_options(steps)) >= 2 and days_in(step.event for step in steps) > 1
+    events = [step.event for step in steps]
+    if role_of(symbol) is Role.QUERY or sessions_in(events) < LONE_COMMAND_SESSIONS or days_in(events) < 2:
+        return False
+    is_own = is_act(symbol) and symbol.split()[0] not in SERVICES
+    return len(steady_options(steps)) >= (1 if is_own else 2)
+
+
+def _is_plain_alone(steps: list[Step]) -> bool:
+    """Whether one command, as it is usually run, says too little to be a skill by itself."""
+    needed = 1 if sessions_in(step.event for step in steps) >= MANY_SESSIONS else 2
+    return len(steady_options(steps)) < needed
 
 
 def _routine(core: list[str], taken: set[str], episodes: list[Episode], bonds: Bonds) -> Routine | None:
@@ -191,6 +201,7 @@ def _routine(core: list[str], taken: set[str], episodes: list[Episode], bonds: B
     runs = [run for place in sorted(places) if (run := narrowed(episodes[place], required + optional))]
     steps = [step for run in runs for step in run.steps if step.symbol in core]
     is_guessable = _is_automatic(runs) if role_of(core[0]) is Role.SKILL else _is_stock(core, steps)
+    is_guessable = is_guessable or (len(core) == 1 and _is_plain_alone(steps))
     return Routine(
         symbols=usual_order(required + optional, runs),
         own=core,

@@ -1,6 +1,6 @@
 """Tasks: a request that recurs in similar words, with what usually follows it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from thrice.mining.detectors.expectations import is_expectation
@@ -13,7 +13,7 @@ from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.habits import without_stock_checks
 from thrice.mining.steps.roles import Role, check_of, is_act, is_distinctive, role_of
 from thrice.mining.steps.turns import Turn
-from thrice.mining.thresholds import ALIKE, MAX_STEPS, MIN_SESSIONS, USUAL_SHARE
+from thrice.mining.thresholds import ALIKE, INSEPARABLE_SHARE, MAX_STEPS, MIN_SESSIONS, USUAL_SHARE
 from thrice.mining.words import content_stems
 from thrice.model.events import FAILED
 
@@ -21,6 +21,7 @@ _SURE_ACTION = 0.4
 _OWN_SHARE = 0.15
 _WORD_FOR_WORD = 0.8
 _CHORES = ("git add", "git stash", "mkdir", "rm", "cp", "mv", "touch")
+_PUBLISHING = ("git push", "gh pr create", "glab mr create")
 _STEP_SHARE = 0.5  # a request is answered in more ways than a routine is run
 
 
@@ -105,13 +106,18 @@ def _tied_to(phrase: Phrase) -> set[str]:
 
 def _usual_steps(runs: list[Occurrence]) -> list[str]:
     sessions: dict[str, set[str]] = defaultdict(set)
-    for run in runs:
-        for step in run.steps:
-            is_chore = step.role is Role.EDIT or (step.role is Role.FILLER and step.key in _CHORES)
-            if step.outcome != FAILED and not is_chore:
-                sessions[step.symbol].add(step.event.session)
+    steps = [
+        step for run in runs for step in run.steps if step.outcome != FAILED and step.role is not Role.EDIT
+    ]
+    spelled = Counter(text for text, _ in {(step.text, step.event.session) for step in steps})
     needed = max(_STEP_SHARE * len({run.episode.session for run in runs}), MIN_SESSIONS - 1)
-    usual = [symbol for symbol, found in sessions.items() if len(found) >= needed]
+    for step in steps:
+        # Any work moves and removes files. Only the same ones each time are this job's clean-up.
+        if step.key not in _CHORES or (step.key == "rm" and spelled[step.text] >= needed):
+            sessions[step.symbol].add(step.event.session)
+    # "Now open a PR" goes on with any task, so handing in belongs only where it nearly always follows.
+    surely = max(needed, INSEPARABLE_SHARE * len({run.episode.session for run in runs}))
+    usual = [s for s, found in sessions.items() if len(found) >= (surely if s in _PUBLISHING else needed)]
     counts = {symbol: len(sessions[symbol]) for symbol in usual}
     return sorted(without_stock_checks(usual, counts), key=lambda symbol: (-counts[symbol], symbol))[
         :MAX_STEPS
@@ -123,6 +129,8 @@ def _is_clear(phrase: Phrase, own: list[str]) -> bool:
     action, days = phrase.action, days_in(phrase.prompts)
     if phrase.subject_share >= USUAL_SHARE and not phrase.is_lasting and phrase.cohesion < _WORD_FOR_WORD:
         return False  # one feature's work
+    if not (phrase.is_lasting or (action and action.is_named)):
+        return False  # the steps may only share an occasion with the words
     commands = [s for s in own if role_of(s) in (Role.SPECIFIC, Role.QUERY) and is_distinctive(s)]
     files = [symbol for symbol in own if role_of(symbol) is Role.DOCUMENT]
     files += [action.deed.what] if action and action.deed.kind == NOTES else []

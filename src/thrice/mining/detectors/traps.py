@@ -29,10 +29,17 @@ from thrice.mining.steps.retries import (
     likeness,
     tokens_of,
 )
-from thrice.mining.steps.roles import Role, check_of, role_of
+from thrice.mining.steps.roles import Role, check_of, is_act, role_of
 from thrice.mining.steps.shell import unquote
-from thrice.mining.thresholds import CONTRADICTED_SHARE, MIN_SESSIONS, MIN_STRIKES, SMALL_CHANGE, USUAL_SHARE
-from thrice.model.events import OK, Event
+from thrice.mining.thresholds import (
+    CONTRADICTED_SHARE,
+    LONE_COMMAND_SESSIONS,
+    MIN_SESSIONS,
+    MIN_STRIKES,
+    SMALL_CHANGE,
+    USUAL_SHARE,
+)
+from thrice.model.events import FAILED, OK, Event
 from thrice.times import seconds
 
 _SAME_COMMAND = 0.8
@@ -86,7 +93,7 @@ def _by_remedy(traps: list[Trap], worked: dict[str, list[Step]]) -> list[Trap]:
         for step in failure.helpers if any(d.kind == FIRST for d in failure.differences) else []:
             if step.key == "rm" and step.command and is_inside(path := unquote(step.command.words[-1])):
                 remedies["/".join(path.split("/")[:2])].append(failure)
-    return [_trap(found, worked) for found in remedies.values() if _sessions(found) >= MIN_SESSIONS]
+    return [_trap(found, worked) for found in remedies.values() if _sessions(found) >= MIN_STRIKES]
 
 
 def has_struck_twice(strikes: list[Event], within_days: float | None) -> bool:
@@ -105,7 +112,8 @@ def _may_teach(failure: Failure) -> bool:
     if re.search(r"\bcd:", error):
         return False  # the agent lost track of where it was
     if step.role is Role.LOOKING and step.key:
-        return bool(MISUSE.search(error)) or Difference(ESCALATE) in failure.differences
+        is_repaired = any(is_act(helper.key) for helper in failure.helpers) and error.startswith("fatal")
+        return bool(MISUSE.search(error)) or Difference(ESCALATE) in failure.differences or is_repaired
     return len(re.findall(r"[^\W\d_]{2,}", error)) >= _MIN_ERROR_WORDS
 
 
@@ -156,7 +164,8 @@ def _trap(failures: list[Failure], worked: dict[str, list[Step]]) -> Trap:
 
 
 def _fixing(failure: Failure, fix: list[Difference]) -> list[Step]:
-    return [step for step in failure.helpers if Difference(FIRST, step.key) == fix[0]]
+    helpers = [step for step in failure.helpers if Difference(FIRST, step.key) == fix[0]]
+    return helpers or [step for step in [failure.retry] if step]
 
 
 def _steady_fix(failures: list[Failure]) -> tuple[list[Difference], list[Failure]]:
@@ -172,7 +181,7 @@ def _steady_fix(failures: list[Failure]) -> tuple[list[Difference], list[Failure
         sharing, key=lambda d: (_sessions(sharing[d]), _is_named(d, sharing[d][0]), -KINDS.index(d.kind), d)
     )
     mended = sharing[main]
-    if _sessions(mended) < _sessions([failure for failure in failures if failure.retry]) / 2:
+    if _sessions(mended) < min(_sessions([f for f in failures if f.retry]) / 2, LONE_COMMAND_SESSIONS):
         return [], []
     needed = max(USUAL_SHARE * _sessions(mended), min(_sessions(mended), MIN_STRIKES))
     usual = [d for d in sharing if d != main and _sessions([f for f in sharing[d] if f in mended]) >= needed]
@@ -187,6 +196,8 @@ def _is_borne_out(
     fix: list[Difference], mended: list[Failure], failures: list[Failure], worked: dict[str, list[Step]]
 ) -> bool:
     main, first = fix[0], mended[0]
+    if main.kind == FIRST and _SUMMARY.search(first.error):
+        return False  # the same words close every other failure of that command
     if main.kind == FIRST:  # it did not help if the retry passes as often without it
         by_itself = [f for f in failures if f.retry and not f.helpers and not f.edits]
         return _could_help(main.what, mended) and _sessions(by_itself) < _sessions(mended)
@@ -195,12 +206,14 @@ def _is_borne_out(
     if sum(difference.kind in (DROP, ADD) for difference in fix) > SMALL_CHANGE + 1:
         return False
     keys = {failure.step.key for failure in mended}
-    since = first.step.event.ts
+    # A tool may change, so that a form stops working. A run that tests nothing depends on its arguments.
+    since = first.step.event.ts if first.step.outcome == FAILED else ""
     against = [
         s for key in keys for s in worked[key] if s.event.ts > since and _has_the_fault(s, main, mended)
     ]
     fine = sessions_in(step.event for step in against)
-    return fine <= CONTRADICTED_SHARE * (fine + _sessions(failures))
+    faulty = _sessions([failure for failure in failures if _has_the_fault(failure.step, main, mended)])
+    return fine <= CONTRADICTED_SHARE * (fine + faulty)
 
 
 def _could_help(key: str, mended: list[Failure]) -> bool:
@@ -212,8 +225,11 @@ def _could_help(key: str, mended: list[Failure]) -> bool:
 
 
 def _has_the_fault(step: Step, main: Difference, mended: list[Failure]) -> bool:
-    if main.kind == DROP:
-        return main.what in tokens_of(step)
+    if step.command and all(f.step.command and f.step.command.setup != step.command.setup for f in mended):
+        return False  # it worked in an environment that was set up first
+    if main.kind == DROP:  # a program that is missing may still be found behind a launcher
+        is_program = tokens_of(mended[0].step)[0] == main.what
+        return main.what in tokens_of(step)[: 1 if is_program else None]
     alike = [f.step for f in mended if f.step.key == step.key and likeness(f.step, step) >= _SAME_COMMAND]
     if main.kind == FOLDER:
         return any(failed.path == step.path for failed in alike)
@@ -238,6 +254,8 @@ def _quality(failures: list[Failure], mended: list[Failure], fix: list[Differenc
     error, step = failures[0].error, failures[0].step
     if MISUSE.search(error):
         return 0.9
+    if step.outcome != FAILED:  # it passed without doing anything, which matters where that was noticed
+        return 0.5 * (_sessions([failure for failure in failures if failure.retry]) > MIN_SESSIONS)
     is_telling = (FAILURE.search(error) or MISSING.search(error)) and not _SUMMARY.search(error)
     if failures[0].is_red or not is_telling or step.key in knowledge.HANDING_IN:
         return 0.0

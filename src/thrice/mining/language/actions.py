@@ -65,6 +65,7 @@ class Actions:
         chance = fmean(1 - (1 - share) ** max(len(self._deeds[turn]), 1) for turn in turns)
         confidence = len(hits) / len(turns)
         names = set(content_stems(" ".join(key_words(deed.flag or deed.what or deed.kind))))
+        names -= {"test"} if deed.kind == STEP else set()  # tests are run after any talk of them
         is_named = not names.isdisjoint(terms - knowledge.STOCK_TERMS)
         certainty = min(surprise(len(hits), len(turns), chance) / _CONVINCING_SURPRISE, 1)
         if len({turn.session for turn in hits}) < MIN_SESSIONS:

@@ -39,6 +39,8 @@ _ASKING = {Form.ORDER: 1.0, Form.REMINDER: 1.0, Form.FOREIGN: 0.8, Form.REMARK: 
 _MAX_SENTENCE_CHARACTERS = 400
 _RARE_WEIGHT = 3.5  # that of a word which the lists do not have
 _RARE_WORD_QUALITY = 0.4
+_CRAFT_QUALITY = 0.3
+_THEME = "~"  # marks an anchor that stands for several words with one meaning
 _ROLE_PROMPT = re.compile(r"(?s)You are .{300}")  # a program's instructions to its agent
 _STEADY_SHARE = 0.75
 _TEMPLATE_TERMS = 12  # one sentence this long is a set of instructions too
@@ -118,12 +120,18 @@ class Phrase:
     def quality(self) -> float:
         grounding = self.action.strength if self.action else 0
         wording = self.cohesion * self.substance
-        if (
-            self.is_lasting and self.sessions > MIN_SESSIONS
-        ):  # one rare word may be all that the wordings share
+        is_habit = self.is_lasting and self.sessions > MIN_SESSIONS
+        if is_habit:  # one rare word may be all that the wordings share
             wording = max(wording, _RARE_WORD_QUALITY * self.rarity**2)
+        if self.is_about_craft and days_in(self.prompts) > 1:
+            wording = max(wording, _CRAFT_QUALITY * (1 if self.is_lasting else USUAL_SHARE))
         subject = 0 if self.action and self.action.is_named and self.is_lasting else self.subject_share
         return self.asking * min(wording + 0.6 * grounding, 1) * (1 - 0.8 * subject)
+
+    @property
+    def is_about_craft(self) -> bool:
+        """Whether it speaks of how work is done, and not of what is being built."""
+        return any(term.removeprefix(_THEME) in knowledge.CRAFT for term in self.anchor)
 
     @property
     def sessions(self) -> int:
@@ -179,6 +187,7 @@ def _anchored(turns: list[Turn], lexicon: Lexicon) -> dict[tuple[str, ...], list
             is_about_checks = _ABOUT_CHECKS.match(bare_request(mention.clause))
             alone = (term for term in terms if not (is_about_checks and term in knowledge.CHECK_OF_WORD))
             anchors: set[tuple[str, ...]] = {(term,) for term in alone}
+            anchors |= {(_THEME + knowledge.CRAFT[term],) for (term,) in anchors if term in knowledge.CRAFT}
             for place, term in enumerate(terms):
                 near = terms[place + 1 : place + 1 + MAX_TERM_DISTANCE]
                 anchors.update(tuple(sorted((term, other))) for other in near if other != term)
@@ -266,7 +275,9 @@ class _Builder:
             [lexicon.likeness(ranked[0].terms, mention.terms) for mention in ranked],
             min(lexicon.weight(core - knowledge.STOCK_TERMS) * insistence / ENOUGH_SUBSTANCE, 1),
             self._actions.following([mention.turn for mention in ranked], core - named_checks),
-            self._actions.subject_share(sessions, set(anchor) - knowledge.STOCK_TERMS),
+            self._actions.subject_share(
+                sessions, set(anchor) - knowledge.STOCK_TERMS - knowledge.CRAFT.keys()
+            ),
             self._timeline.is_lasting([mention.prompt for mention in ranked]),
             min(lexicon.weight(set(anchor) - knowledge.STOCK_TERMS) / _RARE_WEIGHT, 1),
             fits,
@@ -279,7 +290,8 @@ def _rank(mention: Mention, terms: frozenset[str], fits: dict[str, float]) -> tu
 
 def _standing(phrase: Phrase) -> float:
     spread = min(days_in(phrase.prompts) / FULL_SPREAD_DAYS, 1)
-    return round(phrase.quality * log(phrase.sessions) * (1 + spread), 6)
+    exactness = ALIKE if phrase.anchor[0].startswith(_THEME) else 1  # the person's own word comes first
+    return round(phrase.quality * log(phrase.sessions) * (1 + spread) * exactness, 6)
 
 
 def _distinct(ranked: list[Phrase], lexicon: Lexicon) -> list[Phrase]:
@@ -291,7 +303,10 @@ def _distinct(ranked: list[Phrase], lexicon: Lexicon) -> list[Phrase]:
         whole = next((other for other in kept if _is_part_of(phrase, other, sharing[other])), None)
         if whole:
             whole.other_anchors.append(phrase.anchor)
-        elif phrase.share(sharing.total()) >= SAME_EVIDENCE:
+        elif (
+            phrase.share(sum(n for other, n in sharing.items() if other.quality >= phrase.quality))
+            >= SAME_EVIDENCE
+        ):
             continue
         else:
             kept.append(_with_template(phrase, lexicon))

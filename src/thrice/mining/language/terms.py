@@ -52,7 +52,7 @@ class Lexicon:
         return [self._terms[word] for word in _words(text) if word in self._terms]
 
     def weight(self, terms: Iterable[str]) -> float:
-        return sum(self._weights[term] for term in sorted(terms))
+        return sum(self._weights.get(term, 0) for term in sorted(terms))
 
     def likeness(self, one: frozenset[str], other: frozenset[str]) -> float:
         shared = self.weight(one & other)

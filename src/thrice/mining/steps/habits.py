@@ -22,7 +22,7 @@ def checking_symbols(episodes: list[Episode]) -> set[str]:
         if check_of(step.symbol):
             votes[step.symbol].append(True)
         elif step.command and is_act(step.symbol) and not risk_of(step.symbol):
-            described = words_of(str(step.event.payload.get("description", ""))) if step.alone else []
+            described = words_of(str(step.event.payload.get("description", "")))
             is_flagged = not _CHECKING_FLAGS.isdisjoint(step.command.words)
             votes[step.symbol].append(is_flagged or not _CHECKING_WORDS.isdisjoint(described))
     return {symbol for symbol, found in votes.items() if sum(found) > len(found) / 3}

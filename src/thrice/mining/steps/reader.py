@@ -9,7 +9,7 @@ import msgspec
 from thrice.mining import knowledge
 from thrice.mining.steps.blame import culprit_of, may_show_failure, output_kind, shows_failure
 from thrice.mining.steps.places import Roots, folder_of, is_inside, relative_path, relative_text
-from thrice.mining.steps.roles import EDIT_CODE, USE_SKILL, Role, check_of, role_of
+from thrice.mining.steps.roles import EDIT_CODE, STOP, USE_SKILL, Role, check_of, role_of
 from thrice.mining.steps.shell import Command, parse_commands, unquote
 from thrice.mining.steps.vocabulary import Reading, Vocabulary
 from thrice.model.events import EDIT, FAILED, OK, REFUSED, SHELL, SKILL, TOOL, Event
@@ -181,5 +181,7 @@ def _text_to_parse(event: Event, root: str, *, skip_looking: bool) -> str:
 
 
 def _symbol(key: str, keys: set[str]) -> str:
+    if key in knowledge.STOPPING:
+        return STOP
     head = key.partition(":")[0]
     return head if head in keys and check_of(head) else key

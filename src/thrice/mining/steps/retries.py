@@ -74,7 +74,7 @@ class Failure:
         if retry is None:
             return []
         before, after = tokens_of(failed), tokens_of(retry)
-        changes = [Difference(DROP, token) for token in before if token not in after]
+        changes = [Difference(DROP, token) for token in before if not _is_kept(token, after)]
         changes += [Difference(ADD, token) for token in after if token not in before]
         if _gets_round_it(changes, self.error):
             return []
@@ -125,6 +125,11 @@ def tokens_of(step: Step) -> list[str]:
 def likeness(one: Step, other: Step) -> float:
     ours, theirs = set(tokens_of(one)), set(tokens_of(other))
     return len(ours & theirs) / max(len(ours), len(theirs), 1)
+
+
+def _is_kept(token: str, tokens: list[str]) -> bool:
+    """A name that gains a version was not left out."""
+    return any(other == token or other.startswith(f"{token}@") for other in tokens)
 
 
 def _failure(failed: Step, error: str, later: list[Step]) -> Failure:

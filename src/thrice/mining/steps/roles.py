@@ -8,6 +8,8 @@ from thrice.mining import knowledge
 
 EDIT_CODE = "edit"
 USE_SKILL = "skill"
+STOP = "kill"  # the symbol of every way to stop a process
+LOCALLY = " localhost"  # ends the key of a call to the project's own server
 BUILDS_BINARY = " -o"  # ends the key of a build whose product is then run
 STAGE_MARK = " #"  # in a symbol, what comes between a key and the word that tells its stages apart
 _SKILL_SCRIPT = re.compile(r"(?:.*/)?\.\w+/(?:.*/)?(?:skills|plugins)/")  # a skill's own business
@@ -111,6 +113,11 @@ def check_of(key: str) -> str:
 def is_act(key: str) -> bool:
     """Whether it is a step of the project's own that changes something."""
     return role_of(key) is Role.SPECIFIC and is_distinctive(key) and not check_of(key)
+
+
+def serves(key: str) -> bool:
+    """Whether its name says that it starts something that keeps running."""
+    return is_act(key) and not knowledge.SERVING.isdisjoint(key_words(key))
 
 
 def generates(key: str) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from thrice.mining import knowledge
 from thrice.mining.steps.endpoints import endpoint_of
-from thrice.mining.steps.roles import BUILDS_BINARY
+from thrice.mining.steps.roles import BUILDS_BINARY, LOCALLY
 from thrice.mining.steps.shell import Command, program_path
 
 _BARE_WORD = re.compile(r":?[a-z][a-zA-Z0-9]*(?:[:_-][a-zA-Z0-9]+)*")
@@ -79,7 +79,7 @@ class Vocabulary:
                 break
         arguments = words[places[-1] + 1 :]
         if key in knowledge.HTTP_CLIENTS and any(map(_LOCAL.search, arguments)):
-            key += " localhost"  # driving the project's own server is one step, whatever is asked of it
+            key += LOCALLY  # driving the project's own server is one step, whatever is asked of it
         elif key.endswith(" build") and "-o" in arguments and "/dev/null" not in arguments:
             key += BUILDS_BINARY
         elif key in knowledge.HTTP_CLIENTS or key.endswith(" api"):
@@ -116,7 +116,7 @@ class Vocabulary:
         ):  # a script is thrown away, but a build of the project has steady subcommands
             is_build = "." not in name.removesuffix(".exe").rpartition("/")[2] and len(words) > start + 1
             return SCRATCH_BUILD if is_build and _BARE_WORD.fullmatch(words[start + 1]) else "", start
-        if not _PROGRAM.fullmatch(name):
+        if not _PROGRAM.fullmatch(name) or name == "command":  # `command -v` only asks
             return "", start
         if "/" in name:
             name = name.rpartition("/")[2] if _INSTALLED.search(name) else name.removeprefix("./")
