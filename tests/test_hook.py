@@ -99,6 +99,32 @@ def test_copilot_gets_the_briefing_under_the_key_that_it_reads(agent):
     assert json.loads(agent.call("start"))["additionalContext"] == "Fire slowly."
 
 
+def test_copilot_is_not_briefed_again_through_claudes_hooks(agent):
+    (agent.state / hook.BRIEFING).write_text('{}\n{"hookSpecificOutput": {"additionalContext": "Fire."}}\n')
+    os.environ["COPILOT_PROJECT_DIR"] = str(agent.repo.path)
+    as_claude = json.dumps({"hook_event_name": "SessionStart"})
+    assert agent.call("start", as_claude)
+    agent.repo.write(".github/hooks/thrice.json", "{}")
+    assert agent.call("start") and not agent.call("start", as_claude)
+
+
+@pytest.mark.parametrize(
+    ("command", "asks"),
+    [
+        ("cd a && '/opt/my tools/thrice' -C 'b c' \"approve\" x", True),
+        ("py -m thrice \\\n  review", True),
+        ("ls; review-skill", True),
+        ("thrice review-skill", True),
+        ("thrice show review-pots", False),
+        ("cd ~/thrice && git commit -m 'Fix review'", False),
+        ("cat .agents/skills/review-skill/SKILL.md", False),
+    ],
+)
+@pytest.mark.parametrize("encode", [dict, json.dumps])
+def test_copilot_is_told_to_ask_before_an_approval(agent, command, asks, encode):
+    assert ('"ask"' in agent.call("ask", json.dumps({"toolArgs": encode({"command": command})}))) == asks
+
+
 @pytest.mark.parametrize(
     ("command", "is_refused"),
     [

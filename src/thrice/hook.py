@@ -1,5 +1,5 @@
 """What agents call: `start` prints a prepared file; `turn` and `end` ask for one detached scan.
-Codex also calls `tool`, before each tool call.
+Before a tool call, Codex also calls `tool`, and Copilot CLI calls `ask`.
 
 This runs on every turn, so the common paths import only what Python has already loaded.
 """
@@ -19,11 +19,20 @@ _RUNNING = "scan.running"  # outlives a worker that was killed
 _STARTED = "scan.started"
 _LOCK = "worker.lock"
 
+COPILOT_HOOKS = ("hooks", "thrice.json")  # in .github, or in its home
+
 _IN_WORKER = "THRICE_WORKER"
 _SECONDS_BETWEEN_TURN_SCANS = 600
 _SCAN_SECONDS = 1800
 _MAX_LOG_BYTES = 2**16
 
+# `review` can approve too, and an agent can give it a terminal.
+GUARDED_COMMANDS = ("approve", "review")
+# For clients that leave the matching to us. The plugins use it too, so it must be valid in JavaScript.
+NEEDS_PERSON = (
+    rf"""thrice(?:\\\n|[^;&|\n])*\s["']?(?:{"|".join(GUARDED_COMMANDS)})(?![\w-])"""
+    r"|(?:^|[;&|(\n] *|bin/|thrice +)review-skill|review-skill\.exe"
+)
 _WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"';&|])++"""
 _APPROVAL = (
     rf"(?:^|[;&|(\n])\s*(?:(?:\w+=\S*|env|command|exec|time|uvx?|run|{_WORD} -m) +)*"
@@ -42,6 +51,9 @@ def main() -> None:
         payload = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
         if sys.argv[1:] == ["tool"]:
             _refuse_unasked_approval(payload)
+            return
+        if sys.argv[1:] == ["ask"]:
+            _ask_before_approval(payload)
             return
         found = gitdir.locate(_stated_folder(payload) or os.getcwd())
         if found and os.path.exists(os.path.join(found[2], gitdir.STATE_FOLDER, "version")):
@@ -69,13 +81,19 @@ def work(root: str, state: str, lock: int | None = None) -> None:
         lock = None
 
 
+def copilot_folder() -> str:
+    """It is here, and not with the other clients' homes, as the hook cannot import those."""
+    return os.path.expanduser(os.environ.get("COPILOT_HOME") or "~/.copilot")
+
+
 def _handle(arguments: list[str], payload: bytes, root: str, state: str) -> None:
     if arguments not in (["start"], ["turn"], ["end"]):
         raise ValueError(f"it takes start, turn or end, and was given {arguments}")
     if not payload.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         raise ValueError("the agent sent it no JSON")
     if arguments == ["start"]:
-        _deliver_briefing(state)
+        if not _is_copilots_second_call(payload, root):
+            _deliver_briefing(state)
         is_due = any(os.path.exists(os.path.join(state, name)) for name in (_WANTED, _RUNNING))
     else:
         is_due = arguments == ["end"] or _age(os.path.join(state, _STARTED)) > _SECONDS_BETWEEN_TURN_SCANS
@@ -101,6 +119,20 @@ def _refuse_unasked_approval(payload: bytes) -> None:
         print(json.dumps({"hookSpecificOutput": decision | {"permissionDecisionReason": reason}}))
 
 
+def _ask_before_approval(payload: bytes) -> None:
+    """Copilot CLI has no setting for a rule to ask, but obeys a hook's answer."""
+    if b"thrice" not in payload and b"review-skill" not in payload:
+        return
+    import json
+    import re
+
+    given = json.loads(payload).get("toolArgs", {})
+    command = (json.loads(given) if isinstance(given, str) else given).get("command", "")
+    if re.search(NEEDS_PERSON, command.strip()):
+        reason = "Only a person may approve a skill."
+        print(json.dumps({"permissionDecision": "ask", "permissionDecisionReason": reason}))
+
+
 def _stated_folder(payload: bytes) -> str:
     """The payload's `cwd`. Importing json takes longer than all the rest, so only escapes call for it."""
     between, _, rest = payload.partition(b'"cwd"')[2].partition(b'"')
@@ -115,13 +147,21 @@ def _stated_folder(payload: bytes) -> str:
     return os.fsdecode(folder)
 
 
+def _is_copilots_second_call(payload: bytes, root: str) -> bool:
+    """Copilot CLI runs a project's hooks for Claude Code, with Claude's field names, besides its own."""
+    if not os.environ.get("COPILOT_PROJECT_DIR") or b'"hook_event_name"' not in payload:
+        return False
+    folders = (os.path.join(root, ".github"), copilot_folder())
+    return any(os.path.exists(os.path.join(folder, *COPILOT_HOOKS)) for folder in folders)
+
+
 def _deliver_briefing(state: str) -> None:
     try:
         with open(os.path.join(state, BRIEFING), "rb") as file:
             contents, output = file.readline(), file.read()
     except FileNotFoundError:
         return
-    if os.environ.get("COPILOT_PROJECT_DIR"):  # Copilot runs Claude's hooks, but reads a key of its own
+    if os.environ.get("COPILOT_PROJECT_DIR"):  # Copilot CLI reads a key of its own
         import json
 
         context = json.loads(output)["hookSpecificOutput"]["additionalContext"]

@@ -32,6 +32,22 @@ def test_success_failure_denial_interruption_and_skill_use_are_told_apart(shared
     assert not any(source.damaged or source.unknown for source in sources)
 
 
+@pytest.mark.parametrize("folder", ["opencode-2", "copilot", "pi"])
+def test_commands_edits_and_skill_use_are_read_from_the_newer_clients(shared, tmp_path, folder):
+    (path,) = [file for file in (shared / "samples" / folder).rglob("*") if file.suffix in (".jsonl", ".sql")]
+    if path.suffix == ".sql":
+        with closing(sqlite3.connect(tmp_path / "sample.db")) as database:
+            database.executescript("PRAGMA synchronous = OFF;" + path.read_text(encoding="utf-8"))
+        path = tmp_path / "sample.db"
+    assert reader_of(path) == folder.removesuffix("-2")
+
+    events = read(source := Source(path))
+
+    assert [outcome for _, outcome in runs(events)][:2] == ["ok", "failed"]
+    assert of_kind(events, "edit")[0].startswith("/home/dev/proj/") and len(of_kind(events, "skill")) == 1
+    assert not source.damaged and not source.unknown
+
+
 def test_shell_samples_are_recognised_and_fish_and_zsh_agree(shared):
     folder = shared / "samples/shell"
     for path in folder.glob("*_history"):
