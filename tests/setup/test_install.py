@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from skills_ref import validate
 
-from tests.history.support import json_values
+from tests.history.support import json_values, write_lines
+from tests.history.test_codex import meta, turn
 from tests.support import run_thrice
 from thrice.agents.clients import CLIENTS
 from thrice.agents.codex import trust_records
@@ -176,7 +177,7 @@ def test_doctor_gives_a_fix_for_each_problem_until_none_is_left(repo, home):
             item["fix"] for item in problems if "--agent" not in item["fix"] or "codex" in item["fix"]
         )
 
-    write(home / ".codex/sessions/rollout.jsonl", "{}\n")
+    write_lines(home / ".codex/sessions/rollout.jsonl", [meta(), *turn("0101", "build it")])
     assert fixes() == "Run `thrice init`.\nRun `thrice install --agent codex`."
     repo.thrice("install", "--agent", "codex")
     assert "trust" in fixes()
@@ -188,6 +189,13 @@ def test_doctor_gives_a_fix_for_each_problem_until_none_is_left(repo, home):
     assert "1 history file; project hooks installed, trusted" in repo.thrice("doctor").stdout
     shutil.rmtree(repo.path / ".codex")
     assert fixes() == "Run `thrice install --agent codex`."
+
+
+def test_claudes_chosen_folder_holds_all_its_files(repo, home):
+    repo.thrice("install", "--user", "--mcp", "--agent", "claude", env={"CLAUDE_CONFIG_DIR": str(home / "c")})
+    assert {"settings.json", ".claude.json"} <= set(os.listdir(home / "c")) and not list(
+        home.glob(".claude*")
+    )
 
 
 def test_doctor_finds_exposed_drafts_and_mends_links(repo):

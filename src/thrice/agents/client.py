@@ -9,10 +9,9 @@ from thrice.agents.jsontext import JsonText
 from thrice.agents.launch import hook_line, thrice_words
 from thrice.agents.own_skills import own_skills
 from thrice.agents.site import Site
+from thrice.hook import GUARDED_COMMANDS
 from thrice.workspace.files import read_optional
 
-# `review` can approve too, and an agent can give it a terminal.
-GUARDED_COMMANDS = ("approve", "review")
 # As globs, however the program is spelled: by a path, in quotes, with .exe, after `-m`, or before `-C DIR`.
 GUARDED_GLOBS = (
     *(f"*thrice*{before}{name}*" for name in GUARDED_COMMANDS for before in (" ", ' "', " '")),
@@ -60,8 +59,16 @@ def mcp_server(site: Site, file: Path) -> dict[str, Any]:
 
 
 def shared_skills(site: Site) -> list[Wanted]:
-    """One copy for Codex, Gemini CLI and OpenCode, which all read this folder. Two have a /status."""
+    """One copy for every client but Claude Code, as they all read this folder. Some have a /status."""
     return own_skills(site, (site.root or Path.home()) / ".agents" / "skills", reserved=("status",))
+
+
+def hooks_switched_off(files: list[Path]) -> str:
+    """The remedy, if the last of these settings files that has a say turns all hooks off."""
+    for file in reversed(files):
+        if (is_off := setting(file, "disableAllHooks")) is not None:
+            return f"Remove `disableAllHooks` from {file}." if is_off else ""
+    return ""
 
 
 def setting(file: Path, *path: str) -> Any:

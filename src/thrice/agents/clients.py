@@ -2,10 +2,19 @@
 
 import shutil
 
-from thrice.agents import claude, codex, gemini, opencode
+from thrice.agents import claude, codex, copilot, gemini, opencode, pi
 from thrice.agents.client import Client
 
-CLIENTS: dict[str, Client] = {"claude": claude, "codex": codex, "gemini": gemini, "opencode": opencode}
+CLIENTS: dict[str, Client] = {
+    "claude": claude,
+    "codex": codex,
+    "gemini": gemini,
+    "opencode": opencode,
+    "copilot": copilot,
+    "pi": pi,
+}
+_ONLY_READ = {"cursor": "Cursor"}  # `install` has nothing for these
+TITLES = {name: client.TITLE for name, client in CLIENTS.items()} | _ONLY_READ
 
 
 def detected_clients() -> list[str]:

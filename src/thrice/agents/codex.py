@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from thrice.agents.additions import Wanted
-from thrice.agents.client import GUARDED_COMMANDS, hook_entries, mcp_server, setting, shared_skills
+from thrice.agents.client import hook_entries, mcp_server, setting, shared_skills
 from thrice.agents.launch import is_our_hook, thrice_words
 from thrice.agents.site import Site
+from thrice.hook import GUARDED_COMMANDS
 from thrice.workspace.client_homes import codex_home
 from thrice.workspace.files import read_optional
 

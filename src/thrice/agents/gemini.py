@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 
 from thrice.agents.additions import Entry, Wanted
-from thrice.agents.client import GUARDED_COMMANDS, hook_entries, mcp_server, setting, shared_skills
+from thrice.agents.client import hook_entries, mcp_server, setting, shared_skills
 from thrice.agents.site import Site
+from thrice.hook import GUARDED_COMMANDS
 from thrice.workspace.client_homes import gemini_home
 
 TITLE = "Gemini CLI"

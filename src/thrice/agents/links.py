@@ -26,6 +26,8 @@ _SEARCHED = (
     ".opencode/skill",
     ".opencode/skills",
     ".config/opencode/skills",
+    ".pi/skills",
+    ".pi/agent/skills",
 )
 _MANIFESTS = (
     ".claude-plugin/plugin.json",

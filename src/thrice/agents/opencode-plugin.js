@@ -1,28 +1,9 @@
-// Written by `thrice install`, and removed by `thrice uninstall`.
-import { spawnSync } from "node:child_process"
-import { appendFileSync } from "node:fs"
+const PAUSE_MILLISECONDS = 120_000
 
-const setup = SETUP
+// OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
+export default { id: "thrice", server: forVersion1, setup: forVersion2 }
 
-export const Thrice = async ({ directory }) => {
-  const briefings = new Map()
-  let hasWorked = false
-
-  // The hook returns at once. Waiting for it keeps `opencode run` from exiting before it has started.
-  function callHook(event) {
-    try {
-      const [program, ...words] = setup.hook
-      const options = { input: JSON.stringify({ cwd: directory }), timeout: 5000, windowsHide: true }
-      const result = spawnSync(program, [...words, event], options)
-      if (result.status !== 0 && setup.errorLog) {
-        appendFileSync(setup.errorLog, "The hook could not start: thrice was moved or removed.\n")
-      }
-      return JSON.parse(result.stdout).hookSpecificOutput.additionalContext
-    } catch {
-      return ""
-    }
-  }
-
+async function forVersion1({ directory }) {
   return {
     async config(config) {
       const asRules = (value) => (typeof value === "string" ? { "*": value } : { ...value })
@@ -38,15 +19,53 @@ export const Thrice = async ({ directory }) => {
       if (setup.mcp) config.mcp = { thrice: { type: "local", command: setup.mcp }, ...config.mcp }
     },
     async event({ event }) {
-      if (event.type === "session.idle") callHook("turn")
+      if (event.type === "session.idle") callHook("turn", directory)
     },
     async "experimental.chat.system.transform"({ sessionID }, output) {
-      hasWorked = true
-      if (!briefings.has(sessionID)) briefings.set(sessionID, callHook("start"))
-      if (briefings.get(sessionID)) output.system.push(briefings.get(sessionID))
+      const text = briefingFor(sessionID, directory)
+      if (text) output.system.push(text)
     },
     async dispose() {
-      if (hasWorked) callHook("end")
+      if (briefings.size) callHook("end", directory)
     },
+  }
+}
+
+async function forVersion2(context) {
+  if (!context.permission?.hook) return // late releases of OpenCode 1 call this too, with less
+  const { directory } = context.location
+  const sessions = new Set() // of this folder: one server has those of every folder
+  await context.permission.hook("evaluate", (request) => {
+    if (request.action === "shell" && request.effect === "allow" && request.resources.some(needsPerson)) {
+      request.effect = "ask"
+    }
+  })
+  await context.session.hook("context", (request) => {
+    sessions.add(request.sessionID)
+    const text = briefingFor(request.sessionID, directory)
+    if (text) request.system.push({ type: "text", text })
+  })
+  if (setup.mcp) {
+    await context.mcp.transform((servers) => {
+      if (!servers.get("thrice")) servers.set("thrice", { type: "local", command: setup.mcp })
+    })
+  }
+  // The server outlives its sessions, so a pause stands in for a session's end.
+  let pause
+  const stop = new AbortController()
+  const watchTurns = async () => {
+    for await (const { type, data } of context.event.subscribe({ signal: stop.signal })) {
+      if (!type.startsWith("session.execution.") || !sessions.has(data.sessionID)) continue
+      clearTimeout(pause)
+      if (type === "session.execution.started") continue
+      callHook("turn", directory)
+      pause = setTimeout(() => callHook("end", directory), PAUSE_MILLISECONDS).unref()
+    }
+  }
+  watchTurns().catch(() => {}) // stopping it rejects
+  return () => {
+    stop.abort()
+    clearTimeout(pause)
+    if (sessions.size) callHook("end", directory)
   }
 }

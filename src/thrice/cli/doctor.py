@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import click
 
-from thrice.agents.clients import CLIENTS
+from thrice.agents.clients import CLIENTS, TITLES
 from thrice.agents.links import repair_links
 from thrice.cli.common import current_workspace, json_option, print_json, say
 from thrice.cli.decide import recovered
@@ -71,7 +71,7 @@ def _report_cleaning(cleaning: Cleaning, as_json: bool) -> None:
 def _rows(health: Health) -> list[tuple[str, str]]:
     scanned = health.last_scan.get("ts")
     return [
-        *((CLIENTS[agent.name].TITLE, _describe(agent)) for agent in health.agents),
+        *((TITLES[agent.name], _describe(agent)) for agent in health.agents),
         ("Last scan", f"{age(scanned, now())} ({scanned})" if scanned else "never"),
         ("Last error", health.last_error or "none"),
         ("Links", f"{len(health.broken_links)} broken" if health.broken_links else "healthy"),
@@ -83,6 +83,10 @@ def _describe(agent: AgentHealth) -> str:
     history = count(agent.history_files, "history file")
     if not agent.history_files:
         history = f"no history in {join_words(agent.history_places, 'or')}"
+    elif agent.gives_no_events:
+        history += ", giving no events"
+    if agent.name not in CLIENTS:
+        return f"{history}; read at each scan, with no hooks"
     if not agent.hooks:
         return f"{history}; hooks not installed"
     return f"{history}; {join_words(agent.hooks)} hooks installed, {'' if agent.trusted else 'not '}trusted"

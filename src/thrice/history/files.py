@@ -19,6 +19,7 @@ from thrice.privacy.redact import Redactor
 from thrice.workspace.files import decode_text, read_part
 from thrice.workspace.projects import Place, Project
 
+UNREADABLE = (OSError, ValueError, EOFError, RecursionError, UserError)  # what a bad file can raise
 _SHORT_HEAD, _LONG_HEAD = 2**12, 2**16  # bytes
 _SKIPPED_FOLDERS = (".git", "node_modules", "tool-results")
 
@@ -94,7 +95,7 @@ def read_new(path: str, version: str, before: Cursor, scope: Scope) -> Reading:
     """Never raises for a bad file: one file must not stop a scan."""
     try:
         return _read_new(Path(path), version, before, scope)
-    except (OSError, ValueError, EOFError, RecursionError, UserError) as error:
+    except UNREADABLE as error:
         cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
         return Reading(path, before, problem=f"could not be read: {cause}")
 
@@ -102,7 +103,7 @@ def read_new(path: str, version: str, before: Cursor, scope: Scope) -> Reading:
 def _read_new(path: Path, version: str, before: Cursor, scope: Scope) -> Reading:
     if before.offset and _anchor(path, before.offset) != before.anchor:
         before = Cursor()
-    name = before.reader or _recognise(path)
+    name = before.reader or recognise(path)
     if not name:
         return Reading(str(path), Cursor(version))
     source = Source(path, before.offset, before.line, before.state)
@@ -167,7 +168,8 @@ def _add_path(edit: Event, root: str, folders: list[str]) -> None:
 _redactor = cache(Redactor)
 
 
-def _recognise(path: Path) -> str:
+def recognise(path: Path) -> str:
+    """The name of the file's reader, if it has one."""
     for head in _heads(path):
         if found := next((name for name, reader in READERS.items() if reader.recognises(path, head)), ""):
             return found

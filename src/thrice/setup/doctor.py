@@ -1,19 +1,23 @@
 """`doctor`: what works for each agent, and the fix for what does not."""
 
+import shlex
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from thrice.agents.changes import plan_changes
-from thrice.agents.clients import CLIENTS, detected_clients
+from thrice.agents.clients import CLIENTS, TITLES, detected_clients
 from thrice.agents.launch import PORTABLE_HOOK
 from thrice.agents.links import exposures, link_problems
+from thrice.agents.plugins import ran_without_plugin
 from thrice.agents.site import Site
 from thrice.errors import UserError
 from thrice.history.fields import mapping
 from thrice.history.files import files_in
+from thrice.history.latest import first_events, newest_files
 from thrice.history.readers import READERS
+from thrice.model.events import Event
 from thrice.review.unfinished import HOW_TO_RECOVER, unfinished_decisions
 from thrice.workspace.files import read_optional
 from thrice.workspace.hiding import leaks
@@ -34,6 +38,7 @@ class AgentHealth:
     history_files: int
     hooks: list[str] = field(default_factory=list)  # "project", "user", both or neither
     trusted: bool = False
+    gives_no_events: bool = False
 
 
 @dataclass
@@ -59,11 +64,14 @@ def examine(workspace: Workspace) -> Health:
     for leak in leaks(workspace):
         health.report(*leak)
     present = {*detected_clients(), *(name for site in sites.values() for name in site.receipt.agents)}
-    for name in filter(present.__contains__, CLIENTS):
+    for name in TITLES:
         places = list(READERS[name].default_places())
-        agent = AgentHealth(name, list(map(str, places)), sum(1 for _ in files_in(places)))
-        _check_hooks(agent, sites, health)
-        health.agents.append(agent)
+        files = [path for path, _, _ in files_in(places)]
+        if name in present or files:
+            health.agents.append(agent := AgentHealth(name, list(map(str, places)), len(files)))
+            latest = _check_history(agent, files, health)
+            if name in CLIENTS:
+                _check_hooks(agent, sites, latest, health)
     if not health.agents:
         health.report("No coding agent was found.", "Name yours with `thrice install --agent NAME`.")
     _check_scans(workspace.state / "last-scan.json", [site.error_log for site in sites.values()], health)
@@ -71,7 +79,21 @@ def examine(workspace: Workspace) -> Health:
     return health
 
 
-def _check_hooks(agent: AgentHealth, sites: dict[str, Site], health: Health) -> None:
+def _check_history(agent: AgentHealth, files: list[str], health: Health) -> list[Event]:
+    """Gives the latest events. It does not go by the last scan, as a client that changed may start none."""
+    newest = newest_files(files)
+    latest = first_events(newest)
+    if newest and not latest:
+        agent.gives_no_events = True
+        health.report(
+            f"{TITLES[agent.name]} has history, but its newest files give no events.",
+            "If you have worked in it, its format may have changed: upgrade thrice. "
+            f"For details, run `thrice scan --from {shlex.quote(newest[0])}`.",
+        )
+    return latest
+
+
+def _check_hooks(agent: AgentHealth, sites: dict[str, Site], latest: list[Event], health: Health) -> None:
     client = CLIENTS[agent.name]
     command = f"thrice install --agent {agent.name}"
     installed = {scope: site for scope, site in sites.items() if agent.name in site.receipt.agents}
@@ -96,6 +118,13 @@ def _check_hooks(agent: AgentHealth, sites: dict[str, Site], health: Health) -> 
             )
         if step := client.distrust(site):
             health.report(f"{client.TITLE} will not run the {scope} hooks yet.", step)
+        elif ran_without_plugin(site, agent.name, wanted[0].path, latest):
+            health.report(
+                f"{client.TITLE}'s last session ran without {site.key(wanted[0].path)}, "
+                "so nothing scanned it or asked before an approval.",
+                f"Restart `{agent.name}` and send a message. "
+                f"If this stays, upgrade thrice and run `{command}`.",
+            )
         agent.trusted = agent.trusted or not step
 
 
