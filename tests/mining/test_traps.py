@@ -256,11 +256,3 @@ def test_a_name_that_gains_a_version_is_not_left_out():
         session.run(["zorp tree -i pear@1.2", "zorp tree -i"][index])
 
     assert rules(2, build) == []
-
-
-def test_looking_around_can_meet_a_trap_that_a_command_repairs():
-    def build(session, _):
-        session.fail("git status", "fatal: unable to read the shelf").run("zorp mend").run("git status")
-
-    (rule,) = rules(2, build)
-    assert "run `zorp mend`" in rule

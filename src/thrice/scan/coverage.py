@@ -20,6 +20,8 @@ from thrice.workspace.user import user_store
 
 _SECTION_START = re.compile(r"\n(?=#{1,2} )")
 _PARAGRAPH_START = re.compile(r"\n\s*\n(?!\s*```)|\n(?=[-*#] )")
+_SENTENCE_START = re.compile(r"(?<=[.!?])\s+(?=[A-Z`])|\n(?=\s*(?:[-*|]|\d+\.) )")
+_LONG_PARAGRAPH = 400  # a longer one speaks of several things
 _WARNS = re.compile(r"(?i)\b(?:not|never|no|without|instead|avoid|fails?|unsupported)\b|n't\b")
 _SAME_WORDS = 0.75
 _CODE = re.compile(r"```[^\n]*\n(.*?)```|`([^`\n]+ [^`\n]+)`", re.DOTALL)
@@ -93,10 +95,8 @@ def _mentions(text: str, candidate: Candidate) -> bool:
 
 def _states(paragraph: str, candidate: Candidate) -> bool:
     if marks := candidate.distinctive:
-        return all(
-            _WARNS.search(paragraph) if mark == WARNING else mark.lower() in paragraph.lower()
-            for mark in marks
-        )
+        parts = _SENTENCE_START.split(paragraph) if len(paragraph) > _LONG_PARAGRAPH else [paragraph]
+        return any(all(_names(part, mark) for mark in marks) for part in parts)
     said = set(content_stems(" ".join(candidate.plan.quotes))) - STOCK_TERMS
     if any(quote.rstrip("。.!?") in paragraph for quote in candidate.plan.quotes):
         return True
@@ -104,6 +104,12 @@ def _states(paragraph: str, candidate: Candidate) -> bool:
         return False
     # The same words can say the opposite.
     return Instructions([paragraph, *candidate.plan.quotes]).what_stands(paragraph) == paragraph
+
+
+def _names(text: str, mark: str) -> bool:
+    return bool(
+        _WARNS.search(text) if mark == WARNING else re.search(rf"(?i)(?<![a-z]){re.escape(mark)}", text)
+    )
 
 
 def _names_step(text: str, key: str) -> bool:

@@ -29,7 +29,7 @@ from thrice.mining.steps.retries import (
     likeness,
     tokens_of,
 )
-from thrice.mining.steps.roles import Role, check_of, is_act, role_of
+from thrice.mining.steps.roles import Role, check_of, role_of
 from thrice.mining.steps.shell import unquote
 from thrice.mining.thresholds import (
     CONTRADICTED_SHARE,
@@ -112,8 +112,7 @@ def _may_teach(failure: Failure) -> bool:
     if re.search(r"\bcd:", error):
         return False  # the agent lost track of where it was
     if step.role is Role.LOOKING and step.key:
-        is_repaired = any(is_act(helper.key) for helper in failure.helpers) and error.startswith("fatal")
-        return bool(MISUSE.search(error)) or Difference(ESCALATE) in failure.differences or is_repaired
+        return bool(MISUSE.search(error)) or Difference(ESCALATE) in failure.differences
     return len(re.findall(r"[^\W\d_]{2,}", error)) >= _MIN_ERROR_WORDS
 
 
