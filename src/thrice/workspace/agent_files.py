@@ -20,6 +20,9 @@ CLIENT_FOLDERS = (
     ".cursor",
     ".github",
     ".config/opencode",
+    ".copilot",
+    ".pi",
+    ".pi/agent",
 )
 FOLDER_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")  # read in any folder that an agent works in
 _INSTRUCTIONS = (
