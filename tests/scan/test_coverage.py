@@ -25,12 +25,12 @@ def surfaced(repo, work):
     ("work", "file", "saying", "not_saying"),
     [
         (stumble, "CLAUDE.md", "Never run `make` through `quux`.", "Always run `quux make bake`."),
-        (stumble, "AGENTS.md", "Do not put quux before make.", "Never remake a quux."),
+        (stumble, "AGENTS.md", "Do not put quux before make.", "Never buy a triquux."),
         (
             stumble,
             "AGENTS.md",
             "No quux for make.",
-            "Run make. " + "Ovens are hot. " * 30 + "Never drop quux.",
+            "Quux is fine. " + "Ovens are hot. " * 30 + "Never lick one.",
         ),
         (remind, ".claude/rules/food.md", "- Taste the marzipan first.", "- Buy marzipan.\n- Taste soup."),
         (
