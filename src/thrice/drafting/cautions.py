@@ -28,8 +28,8 @@ def warnings_for(routine: Routine, findings: Findings, numbers: dict[str, int]) 
         trap
         for trap in findings.traps
         if not trap.is_lead
-        and is_plain(trap)
         and sum(failure.retry in within for failure in trap.mended) >= MIN_STRIKES
+        and is_plain(trap)
     ]
     warnings = [trap_rule(trap).text for trap in sorted(met, key=lambda trap: -trap.fix_sessions)]
     fixers: dict[tuple[str, str], list[Step]] = defaultdict(list)
