@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from functools import cache
 from math import log10
 
-import wordfreq
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -33,7 +32,8 @@ class Lexicon:
 
     def __init__(self, prompts: Iterable[tuple[str, str]]) -> None:
         """`prompts` pairs each session with a text."""
-        texts = [(session, _words(text)) for session, text in prompts]
+        self._words = cache(_words)  # most sentences are also a whole prompt, or a clause
+        texts = [(session, self._words(text)) for session, text in prompts]
         self._languages = ["en", *_other_languages([words for _, words in texts])]
         sessions: dict[str, set[str]] = defaultdict(set)
         for session, words in texts:
@@ -49,7 +49,7 @@ class Lexicon:
                 self._weights[term] = min(weight, self._weights.get(term, weight))
 
     def terms(self, text: str) -> list[str]:
-        return [self._terms[word] for word in _words(text) if word in self._terms]
+        return [self._terms[word] for word in self._words(text) if word in self._terms]
 
     def weight(self, terms: Iterable[str]) -> float:
         return sum(self._weights.get(term, 0) for term in sorted(terms))
@@ -59,7 +59,7 @@ class Lexicon:
         return shared and shared / self.weight(one | other)
 
     def is_english(self, text: str) -> bool:
-        return not _WITHOUT_SPACES.search(text) and _is_english(_words(text))
+        return not _WITHOUT_SPACES.search(text) and _is_english(self._words(text))
 
     def _zipf(self, word: str) -> float:
         return max(_zipf(word, language) for language in self._languages)
@@ -110,6 +110,8 @@ def _zipf(word: str, language: str) -> float:
 
 @cache
 def _frequencies(language: str) -> dict[str, float]:
+    import wordfreq  # slow to import, and a scan with nothing new reads no words
+
     frequencies: dict[str, float] = wordfreq.get_frequency_dict(language, "small")
     return frequencies
 
@@ -125,6 +127,8 @@ def _other_languages(texts: list[list[str]]) -> list[str]:
     foreign = [words for words in spaced if len(words) >= 5 and not _is_english(words)]
     if len(foreign) < MIN_SESSIONS:
         return []
+    import wordfreq
+
     commonest = {language: set(wordfreq.top_n_list(language, 100, "small")) for language in _LANGUAGES}
     votes: Counter[str] = Counter()
     for words in foreign:
