@@ -6,15 +6,15 @@ from thrice.lessons.learning import Learned, learn_lessons, relearn
 from thrice.mining.activity import digest_sessions
 from thrice.mining.detectors.traps import find_traps
 from thrice.mining.findings import Work
-from thrice.model.activity import Fix
 from thrice.scan.fixes import fixes_in
 from thrice.scan.ingest import unlearned_sessions
+from thrice.scan.mine import Mined
 from thrice.upkeep.logged_work import logged_work, project_name
 from thrice.workspace.log.events import EventLog
 from thrice.workspace.paths import Workspace
 
 
-def learn(workspace: Workspace, log: EventLog, fixes: list[Fix]) -> list[str]:
+def learn(workspace: Workspace, log: EventLog, mined: Mined | None) -> list[str]:
     """Draws lessons and preferences from the sessions that have grown, and from the traps' fixes.
 
     Trouble in the user's store is returned rather than raised: it must not cost this repository its scan.
@@ -23,9 +23,10 @@ def learn(workspace: Workspace, log: EventLog, fixes: list[Fix]) -> list[str]:
     events = (
         [event for event in log.read("~", min(grown.values())) if event.session in grown] if grown else []
     )
-    activities = digest_sessions(Work(events), project_name(workspace))
+    work = mined.work if mined and mined.work.events == events else Work(events)  # the same on a first scan
+    activities = digest_sessions(work, project_name(workspace))
     try:
-        learn_lessons(workspace, activities, fixes)
+        learn_lessons(workspace, activities, mined.fixes if mined else [])
         learn_preferences(workspace, activities)
     except (UserError, OSError) as error:
         return [f"No lessons were drawn: {error}"]

@@ -1,6 +1,7 @@
 """Mines the log, and brings the candidates and the notes on traps up to date."""
 
 from datetime import timedelta
+from typing import NamedTuple
 
 from thrice.drafting.candidates import describe_findings
 from thrice.drafting.trap_rules import note_for
@@ -25,10 +26,17 @@ from thrice.workspace.progress import working
 from thrice.workspace.settings import Settings
 
 
+class Mined(NamedTuple):
+    """What lessons need of mining."""
+
+    work: Work
+    fixes: list[Fix]
+
+
 def mine_log(
     workspace: Workspace, log: EventLog, store: CandidateStore, windows: Windows, *, all_projects: bool
-) -> list[Fix]:
-    """Leaves the candidates in `store`, unsaved, and returns what lessons need of the traps."""
+) -> Mined:
+    """Leaves the candidates in `store`, unsaved."""
     with working("Looking for what repeats"):
         events = log.read(windows.repeats, min(windows.repeats, windows.routines, windows.traps))
         work = Work([event for event in events if all_projects or not event.project])
@@ -40,7 +48,7 @@ def mine_log(
     for candidate in merge_candidates(found, list(store.by_id.values()), stamp(clock.now()), since):
         store.by_id[candidate.cluster_id] = candidate
     _note_first_strikes(workspace, _first_strikes(findings.first_strikes))
-    return fixes_in(findings.traps, work, project_name(workspace))
+    return Mined(work, fixes_in(findings.traps, work, project_name(workspace)))
 
 
 def windows_for(settings: Settings, since: str | None) -> Windows:

@@ -60,10 +60,10 @@ def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanRepo
             intake = ingest(workspace, log, options.sources, all_projects=options.all_projects)
             log.commit()
             checkpoint = Checkpoint(workspace, log, store, options.since, options.all_projects)
-            fixes = []
+            mined = None
             if checkpoint.has_changed:  # mine, and merge the findings into the store
-                fixes = mine_log(workspace, log, store, windows, all_projects=options.all_projects)
-            learning_problems = learn(workspace, log, fixes)
+                mined = mine_log(workspace, log, store, windows, all_projects=options.all_projects)
+            learning_problems = learn(workspace, log, mined)
             intake.note_log(log)
         ranked = triage(workspace, options.top, store)
         if not learning_problems:
