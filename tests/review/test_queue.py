@@ -5,11 +5,23 @@ import re
 
 import pytest
 
-from tests.review.drafts import RULE, actions, editor, git_hook, make_draft, make_update, snapshot
+from tests.polishing import work
+from tests.review.drafts import (
+    RULE,
+    actions,
+    candidate_of,
+    editor,
+    git_hook,
+    make_draft,
+    make_update,
+    replace_in,
+    snapshot,
+)
 from tests.support import THRICE
 from thrice.review.approve import approve_draft
 from thrice.review.drafts import pending_drafts
 from thrice.review.reject import defer_draft, reject_draft
+from thrice.workspace.candidates import CandidateStore
 
 pexpect = pytest.importorskip("pexpect")
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a pty")
@@ -20,14 +32,14 @@ _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 class Terminal:
-    def __init__(self, repo, env=None, columns=80):
+    def __init__(self, repo, env=None, columns=80, rows=40):
         self.child = pexpect.spawn(
             THRICE[0],
             [*THRICE[1:], "review"],
             cwd=repo.path,
             env=os.environ | {"PROMPT_TOOLKIT_NO_CPR": "1", "PAGER": "cat"} | (env or {}),
             encoding="utf-8",
-            dimensions=(40, columns),
+            dimensions=(rows, columns),
             timeout=60,
         )
 
@@ -116,6 +128,7 @@ def test_queue_offers_where_a_rule_goes_and_a_personal_skill(repo, home):
     terminal.open_first()
     terminal.answer(ACTIONS, "a\r")
     terminal.answer("Add it to", "a\r")
+    terminal.answer("Add and commit a line", "\r")
     terminal.open_first()
     assert "~/studio" in terminal.answer(ACTIONS, "u\r")
     terminal.end()
@@ -174,3 +187,150 @@ def test_declining_set_up_changes_nothing(repo):
     terminal.answer("Set this repository up?", "n\r")
     terminal.end(1)
     assert not repo.workspace.state.exists()
+
+
+def make_rules(repo, *names):
+    for rank, name in enumerate(names, 1):
+        folder = make_draft(repo, name, kind="trap", rank=rank)
+        replace_in(
+            folder / "SKILL.md", RULE, f"Mind the {name}. {'The glaze cracks otherwise. ' * 6}THE END."
+        )
+        (folder / "SKILL.md").write_text((folder / "SKILL.md").read_text().partition("## Operations")[0])
+
+
+def test_a_row_leads_with_why_and_keeps_score_events_and_description(repo):
+    make_draft(repo)
+    terminal = Terminal(repo)
+    terminal.see(QUEUE)
+    row = terminal.answer("Quit", "q")
+    assert re.search(
+        r"Done in 3 sessions\.\s+Fires a batch of pots\.\s+ship-pots \(score 1\.5, 3 events\)", row
+    )
+    assert "Pending" in terminal.end() and actions(repo) == []
+
+
+def test_rules_are_shown_in_full_and_only_the_ticked_ones_are_approved(repo):
+    make_rules(repo, "damper", "cones", "shelves")
+    terminal = Terminal(repo, columns=60, rows=60)
+    terminal.answer(QUEUE, "t")
+    terminal.see("Rules to decide together")
+    listed = terminal.answer("shelves (rule", "ai\r")  # no key ticks them all
+    assert len(re.findall(r"THE\s+END", listed)) == 3 and "●" not in listed
+    terminal.answer(QUEUE, "t")
+    terminal.answer("Rules to decide together", " jj \r")
+    terminal.answer("2 rules ticked", "a\r")
+    terminal.answer("Add it to", "r\r")
+    assert terminal.answer("Add and commit a line", " \r").count("does NOT get it") == 4
+    assert "gets it through an import in AGENTS.md" in terminal.answer(QUEUE, "q")
+    terminal.end()
+    assert re.findall(r"Mind the (\w+)", repo.git("show", "HEAD:_shared/rules.md")) == ["damper", "shelves"]
+    assert repo.git("ls-files", "AGENTS.md", "GEMINI.md") == "AGENTS.md"
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_ticked_rule_that_changed_is_refused_and_enter_alone_adds_no_line(repo):
+    make_rules(repo, "damper", "cones")
+    terminal = Terminal(repo)
+    terminal.answer(QUEUE, "t")
+    terminal.answer("Rules to decide together", " j \r")
+    terminal.see("2 rules ticked")
+    replace_in(repo.path / "skills/drafts/damper/SKILL.md", "THE END", "Unseen")
+    terminal.child.send("a\r")
+    terminal.answer("Add it to", "r\r")
+    assert "not the text that was shown" in terminal.answer("Add and commit a line", "\r")
+    assert "`thrice deliver` can do it later" in terminal.answer(QUEUE, "q")
+    assert "Approved:  cones" in terminal.end()
+    assert not (repo.path / "AGENTS.md").exists()
+
+
+def test_the_last_rule_scrolls_wholly_into_a_short_screen(repo):
+    make_rules(repo, "damper", "cones", "shelves")
+    terminal = Terminal(repo, rows=18)
+    terminal.answer(QUEUE, "t")
+    terminal.answer("Rules to decide together", "jj")
+    terminal.answer("shelves (rule", "\x03")
+    terminal.end(130)
+
+
+def test_a_rule_that_cannot_be_shown_in_full_cannot_be_ticked(repo):
+    make_rules(repo, "damper", "cones")
+    replace_in(repo.path / "skills/drafts/damper/SKILL.md", "THE END", "More words. " * 300)
+    terminal = Terminal(repo)
+    terminal.answer(QUEUE, "t")
+    assert "damper is too long for this screen" in terminal.answer("Rules to decide together", " \r")
+    terminal.answer("1 rule ticked", "d\r")
+    terminal.answer(QUEUE, "q")
+    assert "Deferred:  cones" in terminal.end()
+
+
+def test_polish_has_a_key_and_asks_before_sending(repo):
+    ship, _ = work.plant(repo)
+    repo.thrice("draft", ship)
+    repo.write("config/BUDGET.md", "max_pending: 1\n")
+    sent = work.answer_with(work.reply(work.written([])))
+    terminal = Terminal(repo)
+    terminal.open_first()
+    terminal.answer(ACTIONS, "m\r")
+    terminal.answer("Send it?", "n\r")
+    terminal.see(ACTIONS)
+    assert not sent.exists()
+    terminal.child.send("m\r")
+    terminal.answer("Send it?", "y\r")
+    terminal.answer("Keep this rewrite?", "y\r")
+    assert "A model wrote this text" in terminal.answer(ACTIONS, "a\r")
+    terminal.see("Approved ship-to-staging")
+    terminal.child.close(force=True)
+    assert "Build, check and deploy" in repo.git("show", "HEAD:skills/ship-to-staging/SKILL.md")
+
+
+@pytest.mark.parametrize("rows", [24, 60])
+def test_a_step_is_dropped_after_its_diff_and_the_rest_are_approved(repo, rows):
+    make_draft(repo)
+    terminal = Terminal(repo, rows=rows)
+    terminal.open_first()
+    for answer in "ny":
+        assert "Drop steps" in terminal.answer(ACTIONS, "x\r")
+        terminal.answer("Steps to drop", "j \r")
+        assert re.search(r"- +kiln fire-ship-pots", terminal.answer("Make this change?", f"{answer}\r"))
+    assert re.search(r"2\. Step +■+ 3/3", terminal.answer(ACTIONS, "a\r"))
+    terminal.end()
+    skill = repo.git("show", "HEAD:skills/ship-pots/SKILL.md")
+    assert re.findall(r"(?m)^(\d)\. .*\n.*\n +kiln (\w+)", skill) == [("1", "load"), ("2", "pack")]
+
+
+def test_leads_are_offered_once_the_queue_is_empty_and_drafted_only_when_asked(repo):
+    make_draft(repo)
+    lead = candidate_of(repo)
+    lead.cluster_id, lead.signature, lead.lead, lead.state = "1ead", ["glaze"], True, "suppressed"
+    lead.suggested_skill_name, lead.why, lead.flaws = "mind-the-glaze", "You asked 4 times.", ["It is vague."]
+    lead.plan.title, lead.plan.description, lead.plan.rule = "Mind the glaze", "Glaze.", "Dry the glaze."
+    lead.members, lead.last_seen = [], lead.runs[-1].ts
+    CandidateStore(repo.workspace).save(lead)
+    terminal = Terminal(repo)
+    assert "lead" not in terminal.see(QUEUE)
+    terminal.child.send("\r")
+    terminal.answer(ACTIONS, "a\r")
+    terminal.answer("1 lead", "\r")
+    assert "It is vague." in terminal.answer("drafting nothing", "\r")
+    terminal.answer("1 lead", "q")
+    terminal.end()
+    assert pending_drafts(repo.workspace) == []
+
+    sent = work.answer_with(work.reply())
+    terminal = Terminal(repo)
+    terminal.answer("1 lead", "m")
+    assert "mind-the-glaze" in terminal.answer("Send it?", "y\r")
+    assert "found nothing that deserves" in terminal.answer("1 lead", "\r") and sent.exists()
+    terminal.answer("drafting nothing", "d\r")
+    assert "Dry the glaze." in terminal.answer(ACTIONS, "r\r")
+    terminal.answer("Why?", "obvious\r")
+    assert "Rejected:  mind-the-glaze" in terminal.end()
+
+
+def test_evidence_outside_the_window_is_said_first(repo):
+    make_draft(repo)
+    terminal = Terminal(repo, {"THRICE_NOW": "2027-01-01T12:00:00Z"})
+    assert "older than the window" in terminal.answer(QUEUE, "\r")
+    evidence = terminal.answer(ACTIONS, "\x03").partition("Evidence:")[2].splitlines()
+    assert "Last seen 211 days ago, outside the 90-day window." in evidence[1]
+    terminal.end(130)

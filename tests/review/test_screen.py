@@ -5,7 +5,7 @@ from rich.console import Console
 
 from tests.review.drafts import make_draft
 from thrice.cli.ui.screen import show_draft
-from thrice.cli.ui.source_view import markdown_view
+from thrice.cli.ui.source_view import diff_view, markdown_view
 from thrice.review.drafts import find_draft
 from thrice.review.evidence import gather_evidence
 
@@ -53,3 +53,22 @@ def test_screen_fits_the_terminal_and_shows_the_evidence(repo, capsys, monkeypat
     screen = capsys.readouterr().out
     assert max(map(len, screen.splitlines())) <= columns
     assert screen.count("3/3") == 3 and "2026-06-01" in screen and "Done in 3 sessions." in screen
+
+
+def test_the_body_comes_before_the_frontmatter_and_none_of_that_is_hidden():
+    lines = rendered(
+        "---\nname: pots\nallowed-tools: Bash\nmetadata:\n  a: b\n  c: d\n---\n\nBody.\n"
+    ).splitlines()
+    assert [line.strip() for line in lines if "─" not in line] == [
+        "Body.",
+        "name: pots",
+        "allowed-tools: Bash",
+        "metadata: a: b · c: d",
+    ]
+
+
+def test_a_diffs_hunk_header_is_shown_as_it_is():
+    console = Console(width=80)
+    with console.capture() as capture:
+        console.print(diff_view(["--- a", "+++ b", "@@ -1 +1 @@", "-x", "+y"]))
+    assert capture.get().startswith("@@ -1 +1 @@\n")

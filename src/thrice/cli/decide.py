@@ -8,6 +8,7 @@ from thrice.cli.ui.editor import edit_draft
 from thrice.cli.ui.outcomes import report, report_deferral
 from thrice.review.approve import approve_draft, submit_draft
 from thrice.review.drafts import find_draft
+from thrice.review.dropping import apply_drop, plan_drop
 from thrice.review.recovery import recover
 from thrice.review.reject import defer_draft, reject_draft, reopen_rejection
 from thrice.review.validation import step_warnings
@@ -138,10 +139,26 @@ def reopen(name: str, message: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("name")
-def edit(name: str) -> None:
+@click.option(
+    "--drop-step",
+    "dropped",
+    multiple=True,
+    metavar="N",
+    type=int,
+    help="Open no editor: take this step out, and renumber the rest. May be repeated.",
+)
+def edit(name: str, dropped: tuple[int, ...]) -> None:
     """Open a draft in git's editor, and check the result. Changing `name` renames the draft."""
     workspace = recovered(current_workspace())
-    draft = edit_draft(workspace, find_draft(workspace, name))
+    draft = find_draft(workspace, name)
+    if dropped:
+        drop = plan_drop(draft, dropped)
+        draft = apply_drop(workspace, drop)
+        say("\n".join(line for diff in drop.diffs.values() for line in diff))
+        for note in drop.notes:
+            warn(f"! {note}")
+    else:
+        draft = edit_draft(workspace, draft)
     for warning in step_warnings(workspace, draft.skill):
         warn(f"! {warning}")
     say(f"Next: `thrice show {draft.name}`.")

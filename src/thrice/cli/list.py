@@ -26,6 +26,8 @@ def list_drafts(as_json: bool) -> None:
     width = shutil.get_terminal_size((120, 24)).columns
     for draft in drafts:
         say(f"{draft.name}  ({', '.join(draft_facts(draft))})")
+        if draft.why:
+            say(f"  {draft.why}")
         say(f"  {one_line(draft.skill.field('description') or draft.skill.problem, max(width - 2, 40))}")
     say(f"\n{count(len(drafts), 'pending draft')}. Next: `thrice review`, or `thrice show NAME`.")
 

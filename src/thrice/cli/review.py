@@ -1,13 +1,17 @@
+import shutil
+import textwrap
+
 import click
 
 from thrice.cli.common import at_terminal, current_workspace, say
 from thrice.cli.decide import recovered
 from thrice.cli.scan import scan_options
 from thrice.cli.ui import prompts
+from thrice.cli.ui.leads import offer_leads
 from thrice.cli.ui.queue import Queue
-from thrice.cli.ui.scan_report import explain_nothing_found, run_scan
+from thrice.cli.ui.scan_report import explain_nothing_found, mention_older_history, run_scan
 from thrice.errors import UserError
-from thrice.model.candidates import SUPPRESSED, SURFACED
+from thrice.model.candidates import SUPPRESSED, SURFACED, Candidate
 from thrice.review.drafts import pending_drafts
 from thrice.scan.drafts import draft_candidates
 from thrice.scan.run import ScanOptions
@@ -45,38 +49,55 @@ def open_queue(workspace: Workspace, options: ScanOptions) -> None:
     report = run_scan(recovered(workspace), options)
     held_back = draft_candidates(workspace).held_back
     queue = Queue(workspace)
-    if not queue.waiting():
+    if queue.waiting():
+        mention_older_history(workspace, options)
+    else:
         explain_nothing_found(report)
-        return
+        if not _undecided(workspace, options, leads=True):
+            return
     if held_back:
         say(
             f"The queue is full, so {count(held_back, 'more candidate')} will be drafted as you decide these."
         )
-    while True:
-        try:
-            is_empty = queue.run()
-        finally:
-            _summarise(queue)
-        if not is_empty or not _draft_more(workspace, options):
-            return
+    try:
+        while queue.run() and _find_more(queue, options):
+            pass
+    finally:
+        _summarise(queue)
 
 
 def _summarise(queue: Queue) -> None:
     say()
+    width = shutil.get_terminal_size().columns
     for action, names in queue.done.items():
-        say(f"{action.capitalize() + ':':11}{', '.join(names)}")
+        line = f"{action.capitalize() + ':':11}{', '.join(names)}"
+        say(
+            textwrap.fill(
+                line, width, subsequent_indent=" " * 11, break_on_hyphens=False, break_long_words=False
+            )
+        )
     if pending := len(pending_drafts(queue.workspace)):
         say(f"{'Pending:':11}{count(pending, 'draft')}, for the next `thrice review`")
 
 
-def _draft_more(workspace: Workspace, options: ScanOptions) -> bool:
+def _undecided(workspace: Workspace, options: ScanOptions, *, leads: bool) -> list[Candidate]:
     # A deferred draft keeps its place among the surfaced, so the next best may still be suppressed.
-    undecided = [found for found in triage(workspace, options.top) if found.state in (SURFACED, SUPPRESSED)]
-    following = undecided[: options.top or load_settings(workspace).top]
+    ranked = triage(workspace, options.top)
+    return [found for found in ranked if found.state in (SURFACED, SUPPRESSED) and found.lead == leads]
+
+
+def _find_more(queue: Queue, options: ScanOptions) -> bool:
+    """Offers the next strong candidates, and after them the leads. Says whether to go on."""
+    workspace = queue.workspace
+    following = _undecided(workspace, options, leads=False)[: options.top or load_settings(workspace).top]
     if not following:
-        say("Nothing else repeats often enough yet.")
+        if leads := _undecided(workspace, options, leads=True):
+            return offer_leads(queue, leads)
+        say("\nNothing else repeats often enough yet.")
         return False
-    say(f"{'Next:':11}{', '.join(found.suggested_skill_name for found in following)}")
+    say("\nNext:")
+    for found in following:
+        say(f"  {found.why} ({found.suggested_skill_name})")
     if not prompts.confirm(f"Draft and review the next {len(following)}?"):
         return False
     if draft_candidates(workspace, [found.cluster_id for found in following]).written:

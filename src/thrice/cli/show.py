@@ -1,9 +1,15 @@
 import click
 
 from thrice.cli.common import at_terminal, current_workspace, json_option, print_json, say
-from thrice.cli.ui.screen import show_draft, show_evidence
-from thrice.review.drafts import find_draft, side_files
-from thrice.review.evidence import gather_evidence, update_diff
+from thrice.cli.ui.delivery import report_deliveries, report_offers
+from thrice.cli.ui.screen import show_evidence, show_files, show_run
+from thrice.review.delivery import deliveries
+from thrice.review.drafts import side_files
+from thrice.review.evidence import candidate_of, gather_evidence, update_diff
+from thrice.review.lookup import DRAFT, look_up
+from thrice.review.real_run import has_real_run, real_run
+from thrice.review.rule_bullets import rule_file
+from thrice.times import local_day
 from thrice.workspace.files import read_text
 from thrice.workspace.provenance import provenance_files
 
@@ -15,12 +21,15 @@ from thrice.workspace.provenance import provenance_files
 )
 @json_option
 def show(name: str, provenance: bool, as_json: bool) -> None:
-    """Print a draft, its evidence, and the digest that `approve --digest` takes."""
+    """Print a draft, its evidence, and the digest that `approve --digest` takes; or what is approved."""
     workspace = current_workspace()
-    draft = find_draft(workspace, name)
-    skill = draft.skill
-    evidence = gather_evidence(workspace, draft)
-    diff = update_diff(workspace, draft)
+    draft, state, decision = look_up(workspace, name)
+    skill, is_pending = draft.skill, state == DRAFT
+    evidence = gather_evidence(workspace, draft, is_pending=is_pending)
+    diff = update_diff(workspace, draft) if is_pending else []
+    candidate = candidate_of(workspace, draft)
+    run = real_run(workspace, candidate) if candidate and has_real_run(candidate) else None
+    found = deliveries(workspace, rule_file(skill)) if state == "rule" and rule_file(skill) else []
     files = [skill.file, *side_files(skill)]
     evidence_files = provenance_files(skill.folder) if provenance else []
     if as_json:
@@ -28,20 +37,34 @@ def show(name: str, provenance: bool, as_json: bool) -> None:
             path.relative_to(skill.folder).as_posix(): read_text(path) for path in files + evidence_files
         }
         facts = evidence._asdict() | {"steps": [step._asdict() for step in evidence.steps]}
-        print_json(draft.as_json(workspace) | {"files": texts, "diff": "\n".join(diff), "evidence": facts})
+        print_json(
+            draft.as_json(workspace)
+            | {"files": texts, "diff": "\n".join(diff), "evidence": facts, "run": run and run._asdict()}
+            | {"state": state, "decision": decision and decision._asdict()}
+            | {"delivery": [one.as_json() for one in found]}
+        )
         return
     if at_terminal():
-        show_draft(workspace, draft, evidence)
+        show_files(workspace, draft, diff)
     else:
         # An agent or a pipe gets the exact text.
         for path in files[bool(diff and skill.field("target")) :]:  # the rest of a target stays as it is
             say(f"==> {workspace.display(path)} <==\n{read_text(path)}")
         if diff:
             say("\n".join([*diff, ""]))
-        show_evidence(draft, evidence)
+    show_evidence(draft, evidence)
+    if run:
+        show_run(run)
     for path in evidence_files:
         say(f"\n==> {workspace.display(path)} <==\n{read_text(path)}")
-    say(f"\nDigest: {draft.digest}")
-    say(f"  thrice approve {draft.name} --digest {draft.digest[:12]}")
-    say(f'  thrice reject {draft.name} --reason "…"')
-    say(f"  thrice edit|defer|submit {draft.name}")
+    if is_pending:
+        say(f"\nDigest: {draft.digest}")
+        say(f"  thrice approve {draft.name} --digest {draft.digest[:12]}")
+        say(f'  thrice reject {draft.name} --reason "…"')
+        say(f"  thrice edit|defer|submit {draft.name}")
+    elif decision:
+        say(f"\n{decision.action.capitalize()} by {decision.who} on {local_day(decision.ts)}.")
+    else:
+        say("\nNo decision on it is recorded.")
+    report_deliveries(found)
+    report_offers(found)

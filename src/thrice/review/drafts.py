@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from thrice.errors import UserError
 from thrice.review.defers import OVERDUE_AFTER, defer_count
+from thrice.text import one_line
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import CANDIDATES, DRAFTS, Workspace
 from thrice.workspace.provenance import Provenance, provenance_files, read_provenance
@@ -26,6 +27,7 @@ class Draft(NamedTuple):
     rank: int  # 0 where the candidate is not on this machine
     score: float
     events: int
+    why: str = ""
 
     @property
     def name(self) -> str:
@@ -52,11 +54,12 @@ class Draft(NamedTuple):
             "overdue": self.is_overdue,
             "score": self.score,
             "events": self.events,
+            "why": self.why,
         }
 
 
 def pending_drafts(workspace: Workspace) -> list[Draft]:
-    drafts = [_describe(workspace, skill) for skill in drafted_skills(workspace)]
+    drafts = [describe_draft(workspace, skill) for skill in drafted_skills(workspace)]
     return sorted(drafts, key=lambda draft: (not draft.rank, draft.rank, -draft.score, draft.name))
 
 
@@ -75,7 +78,7 @@ def find_draft(workspace: Workspace, reference: str, shown: str | None = None) -
             f"{problem} {reference!r}.",
             hint="Run `thrice list` for pending drafts, or `thrice log` for those already decided.",
         )
-    draft = _describe(workspace, matches[0])
+    draft = describe_draft(workspace, matches[0])
     if shown is not None and not (len(shown) >= _SHORTEST_DIGEST and draft.digest.startswith(shown.lower())):
         raise UserError(
             f"{draft.name} does not have that digest: it is not the text that was shown.",
@@ -123,11 +126,12 @@ def folder_digest(folder: Path) -> str:
     return digest(os.fsencode("".join(lines)))
 
 
-def _describe(workspace: Workspace, skill: Skill) -> Draft:
+def describe_draft(workspace: Workspace, skill: Skill) -> Draft:
     facts = _candidate_facts(workspace, skill) or newest_provenance(skill).facts
     rank, score, size, events = (_number(facts.get(key)) for key in ("rank", "score", "size", "events"))
     count = defer_count(workspace, skill)
-    return Draft(skill, folder_digest(skill.folder), count, int(rank), score, int(size or events))
+    why = one_line(str(facts.get("why") or ""), 400)
+    return Draft(skill, folder_digest(skill.folder), count, int(rank), score, int(size or events), why)
 
 
 def _candidate_facts(workspace: Workspace, skill: Skill) -> dict[str, Any]:

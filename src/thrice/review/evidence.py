@@ -10,8 +10,10 @@ from thrice.review.doubts import doubts_about
 from thrice.review.drafts import UPDATE, Draft, newest_provenance, target_of
 from thrice.review.file_updates import diff_of
 from thrice.review.markers import as_approved
+from thrice.review.numbered_steps import numbered_steps
 from thrice.review.skill_log import describe_citations
 from thrice.review.validation import step_warnings
+from thrice.review.window import Lapse, lapse_of
 from thrice.text import count
 from thrice.times import to_stamp
 from thrice.workspace.candidates import CandidateStore
@@ -19,11 +21,12 @@ from thrice.workspace.decisions import read_decisions, standing
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import SKILLS, Workspace
 from thrice.workspace.provenance import provenance_files
+from thrice.workspace.settings import Settings, load_settings
 from thrice.workspace.skills import read_skill
 
 
 class StepCount(NamedTuple):
-    number: int  # its place in the draft as first written
+    number: int  # its place in the draft as it is now; 0 where the draft no longer has it
     label: str
     seen: int
 
@@ -37,33 +40,46 @@ class Evidence(NamedTuple):
     projects: list[str]
     provenance: str  # a summary; empty where there is none
     notes: list[str]  # what to know before approving
+    outside_window: str = ""  # says so, where some or all of it is older than a scan looks
+    is_pending: bool = True
 
 
-def gather_evidence(workspace: Workspace, draft: Draft) -> Evidence:
+def gather_evidence(workspace: Workspace, draft: Draft, *, is_pending: bool = True) -> Evidence:
     skill = draft.skill
     provenance = newest_provenance(skill)
-    candidate = CandidateStore(workspace).by_id.get(skill.field("cluster_id"))
-    files = provenance_files(skill.folder)
-    summary = f"Cites {describe_citations(provenance)}" if files else ""
-    notes = _notes(workspace, draft, candidate)
-    why = str(provenance.facts.get("why") or "")
-    # An update's candidate describes the whole routine; its provenance says what changed.
-    if candidate is None or draft.kind == UPDATE or not candidate.runs:
-        times = sorted(filter(None, (to_stamp(cited.ts) for cited in provenance.citations)))
-        return Evidence(
-            why, times, "event", [], candidate.sample_run if candidate else [], [], summary, notes
-        )
-    steps = [
-        StepCount(number, step.title or step.key, step.seen)
-        for number, step in enumerate(candidate.plan.steps, 1)
-        if step.seen
-    ]
-    times = sorted(run.ts for run in candidate.runs)
+    candidate = candidate_of(workspace, draft)
+    summary = f"Cites {describe_citations(provenance)}" if provenance_files(skill.folder) else ""
+    notes = _notes(workspace, draft, candidate) if is_pending else [provenance_problem(skill)]
+    times = _times(draft, candidate)
+    evidence = Evidence(
+        why=draft.why or str(provenance.facts.get("why") or ""),
+        times=times,
+        unit="event",
+        steps=[],
+        sample_run=candidate.sample_run if candidate else [],
+        projects=[],
+        provenance=summary,
+        notes=[note[0].upper() + note[1:] for note in notes if note],
+        outside_window=str(_lapse(load_settings(workspace), draft, candidate) or "") if is_pending else "",
+        is_pending=is_pending,
+    )
+    if candidate is None or not _has_runs(draft, candidate):
+        return evidence
     # A removed worktree shows up as a project inside its repository.
     projects = [
         path for path in candidate.projects if not any(path.startswith(f"{p}/") for p in candidate.projects)
     ]
-    return Evidence(candidate.why or why, times, "run", steps, candidate.sample_run, projects, summary, notes)
+    return evidence._replace(unit="run", steps=_step_counts(draft, candidate), projects=projects)
+
+
+def candidate_of(workspace: Workspace, draft: Draft) -> Candidate | None:
+    return CandidateStore(workspace).by_id.get(draft.skill.field("cluster_id"))
+
+
+def lapses(workspace: Workspace, drafts: list[Draft]) -> list[Lapse | None]:
+    """How far each draft's evidence lies outside the window, without the cost of gathering all of it."""
+    settings, candidates = load_settings(workspace), CandidateStore(workspace).by_id
+    return [_lapse(settings, draft, candidates.get(draft.skill.field("cluster_id"))) for draft in drafts]
 
 
 def update_diff(workspace: Workspace, draft: Draft) -> list[str]:
@@ -79,6 +95,39 @@ def update_diff(workspace: Workspace, draft: Draft) -> list[str]:
     return list(difflib.unified_diff(before, after, *names, lineterm=""))
 
 
+def _has_runs(draft: Draft, candidate: Candidate) -> bool:
+    """An update's candidate describes the whole routine; its provenance says what changed."""
+    return bool(candidate.runs) and draft.kind != UPDATE
+
+
+def _times(draft: Draft, candidate: Candidate | None) -> list[str]:
+    if candidate and _has_runs(draft, candidate):
+        return sorted(run.ts for run in candidate.runs)
+    return sorted(filter(None, (to_stamp(cited.ts) for cited in newest_provenance(draft.skill).citations)))
+
+
+def _lapse(settings: Settings, draft: Draft, candidate: Candidate | None) -> Lapse | None:
+    kind = candidate.kind if candidate else str(newest_provenance(draft.skill).facts.get("kind"))
+    return lapse_of(settings, kind, _times(draft, candidate))
+
+
+def _step_counts(draft: Draft, candidate: Candidate) -> list[StepCount]:
+    """Steps may have been dropped, moved or reworded since, so each is looked for by its command or title."""
+    planned, unclaimed = candidate.plan.steps, numbered_steps(draft.skill.body)
+    numbers: dict[int, int] = {}
+    for field in ("command", "key", "title"):
+        for place, step in enumerate(planned):
+            mark = "" if place in numbers else getattr(step, field).partition("\n")[0]
+            if written := next((found for found in unclaimed if mark and mark in found.text), None):
+                unclaimed.remove(written)
+                numbers[place] = written.number
+    return [
+        StepCount(numbers.get(place, 0), step.title or step.key, step.seen)
+        for place, step in enumerate(planned)
+        if step.seen
+    ]
+
+
 def _notes(workspace: Workspace, draft: Draft, candidate: Candidate | None) -> list[str]:
     skill = draft.skill
     notes = [f"Deferred {count(draft.defer_count, 'time')}: please decide it now"] if draft.is_overdue else []
@@ -87,6 +136,8 @@ def _notes(workspace: Workspace, draft: Draft, candidate: Candidate | None) -> l
         notes.append(f"A model wrote this text ({writer})")
     notes += map(str, doubts_about(workspace, skill))
     if candidate and draft.kind != UPDATE:
+        if candidate.lead and not skill.field("written_by"):
+            notes += [f"Drafted from a lead. {flaw}" for flaw in candidate.flaws]
         if candidate.mentioned_in:
             notes.append(f"{candidate.mentioned_in} already mentions this")
         if candidate.covered_by:
@@ -99,4 +150,4 @@ def _notes(workspace: Workspace, draft: Draft, candidate: Candidate | None) -> l
         latest = related[-1]
         reason = f": {latest.reason}" if latest.reason else ""
         notes.append(f"{latest.who} {latest.action} this routine as `{latest.name}`{reason}")
-    return [note[0].upper() + note[1:] for note in notes if note]
+    return notes

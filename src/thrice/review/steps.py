@@ -33,17 +33,22 @@ def compare_steps(text: str, facts: dict[str, Any], approved: str = "") -> StepC
     if not isinstance(facts.get("steps"), list):
         return StepChanges([], [])
     evidence = _commands(map(str, facts["steps"]))
-    written = _commands(_shell_blocks(text))
+    written = commands_in(text)
     mentioned = _commands([*(block for _, _, block in _FENCE.findall(text)), *_CODE_SPAN.findall(text)])
     signature = facts.get("signature")
     known = [
         *evidence,
-        *_commands(_shell_blocks(approved)),
+        *commands_in(approved),
         *(signature if isinstance(signature, list) else []),
     ]
     heads = {_head(command) for command in mentioned}
     lost = [step for step in evidence if _head(step) not in heads and not _is_among(step, mentioned)]
     return StepChanges(lost, [command for command in written if not _is_among(command, map(str, known))])
+
+
+def commands_in(text: str) -> list[str]:
+    """Each command in the shell blocks of a Markdown text."""
+    return _commands(_shell_blocks(text))
 
 
 def _shell_blocks(text: str) -> list[str]:

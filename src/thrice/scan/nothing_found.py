@@ -36,3 +36,11 @@ def outlook(workspace: Workspace, options: ScanOptions) -> Outlook:
     return Outlook(
         total, sessions, first, last, max(total - len(observed), 0), len(observed) - len(here), twice
     )
+
+
+def unsearched_before(workspace: Workspace, options: ScanOptions) -> str:
+    """When the window starts, if the log holds anything older. Otherwise it is empty."""
+    start = windows_for(load_settings(workspace), parse_since(options.since, clock.now())).routines
+    with open_log(workspace) as log:
+        first = log.index.extent()[1]
+    return start if "" < first < start else ""

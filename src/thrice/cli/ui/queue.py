@@ -3,24 +3,31 @@
 import click
 
 from thrice.cli.common import say, warn
+from thrice.cli.polish import polish_in_queue
 from thrice.cli.ui import prompts
+from thrice.cli.ui.decisions import ask_detail, decide, offer_delivery, staying_in_the_queue
 from thrice.cli.ui.editor import edit_draft
-from thrice.cli.ui.outcomes import report, report_deferral
-from thrice.cli.ui.screen import show_draft, show_run
+from thrice.cli.ui.outcomes import describe, report_deferral
+from thrice.cli.ui.rows import draft_row, heading, rule_row, step_row
+from thrice.cli.ui.screen import show_draft, show_drop, show_run
 from thrice.errors import UserError
-from thrice.privacy.redact import Redactor
-from thrice.review.approve import approve_draft, submit_draft
 from thrice.review.defers import defer_key
-from thrice.review.doubts import DoubtError
-from thrice.review.drafts import RULE, Draft, find_draft, pending_drafts
-from thrice.review.evidence import Evidence, gather_evidence
-from thrice.review.reject import defer_draft, reject_draft
-from thrice.review.repository import MessageRefusedError
-from thrice.review.transaction import Outcome
-from thrice.text import printable
+from thrice.review.drafts import RULE, UPDATE, Draft, find_draft, pending_drafts
+from thrice.review.dropping import apply_drop, droppable_steps, plan_drop
+from thrice.review.evidence import Evidence, candidate_of, gather_evidence, lapses
+from thrice.review.real_run import has_real_run, real_run
+from thrice.review.reject import defer_draft
+from thrice.scan.triage import triage
+from thrice.text import count, printable
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import Workspace
 from thrice.workspace.provenance import provenance_files
+
+_TICK = "ticks rules"
+_DECISIONS = ("approve", "personal", "reject", "defer", "submit")
+_REJECT = ("r", "reject", "say why; it will not be offered again")
+_DEFER = ("d", "defer", "leave it for later")
+_BACK = ("b", prompts.BACK, "to the queue, deciding nothing")
 
 
 class Queue:
@@ -28,6 +35,7 @@ class Queue:
         self.workspace = workspace
         self.done: dict[str, list[str]] = {}  # names, by what was done to them
         self._handled: set[str] = set()
+        self._delivered: set[str] = set()  # files of rules whose delivery has been shown
 
     def waiting(self) -> list[Draft]:
         drafts = [d for d in pending_drafts(self.workspace) if defer_key(d.skill) not in self._handled]
@@ -37,13 +45,22 @@ class Queue:
         """Says whether the queue emptied, rather than the person quitting."""
         while drafts := self.waiting():
             say()
-            draft = prompts.choose_draft(drafts)
-            if draft is None:
+            rules = [draft for draft in drafts if draft.kind == RULE]
+            together = f"Read the {len(rules)} rules in full, and tick off several at once" * (len(rules) > 1)
+            old = lapses(self.workspace, drafts)
+            rows = [(draft, draft_row(draft, lapse)) for draft, lapse in zip(drafts, old, strict=True)]
+            question = heading(f"{count(len(drafts), 'draft')} to review", old)
+            chosen = prompts.choose_row(question, rows, [("t", _TICK, together)])
+            if isinstance(chosen, Draft):
+                self.review(chosen.name)
+            elif chosen == _TICK:
+                self._tick_off(rules)
+            else:
                 return False
-            self._review(draft.name)
         return True
 
-    def _review(self, name: str) -> None:
+    def review(self, name: str) -> None:
+        """Shows one draft, until it is decided or the person goes back."""
         shown = ""
         while True:
             try:
@@ -55,67 +72,91 @@ class Queue:
             if draft.digest != shown:
                 show_draft(self.workspace, draft, evidence)
                 shown = draft.digest
-            action = prompts.choose_action(draft, evidence)
-            try:
-                if action == "edit":
-                    name = edit_draft(self.workspace, draft).name
-                elif action == prompts.BACK or self._act(action, draft, evidence):
-                    return
-            except UserError as error:
-                # It may quote a git hook's output.
-                warn(Redactor().without_secrets(f"Error: {error.message}\n{error.hint}"))
+            action = prompts.choose_action(printable(draft.name), self._actions_on(draft, evidence))
+            if action == prompts.BACK or (action in _DECISIONS and self._decide(action, [draft])):
+                return
+            with staying_in_the_queue():
+                name = self._look_or_change(action, draft).name
 
-    def _act(self, action: str, draft: Draft, evidence: Evidence) -> bool:
-        """Says whether the draft has left the queue."""
+    def _actions_on(self, draft: Draft, evidence: Evidence) -> list[prompts.Action]:
+        effect = {RULE: "add the rule, and commit", UPDATE: "apply these changes, and commit"}
+        has_run = has_real_run(candidate_of(self.workspace, draft))
+        return [
+            ("a", "approve", effect.get(draft.kind, "commit it as a skill, and link it for your agents")),
+            ("u", "personal", "approve it as your own skill, for all repositories" * bool(evidence.projects)),
+            ("e", "edit", "open it in your editor, then look again"),
+            ("x", "drop steps", "take some out; the rest are renumbered" * bool(droppable_steps(draft))),
+            ("m", "polish", "have your own model rewrite it; asks first" * (not draft.skill.field("target"))),
+            _REJECT,
+            _DEFER,
+            ("s", "submit", "commit the draft for a teammate to decide"),
+            ("p", "provenance", "read the whole file" * bool(evidence.provenance)),
+            ("o", "one run", "see a real run, as it happened" * has_run),
+            _BACK,
+        ]
+
+    def _look_or_change(self, action: str, draft: Draft) -> Draft:
+        """Gives the draft as it then is."""
+        if action == "edit":
+            return edit_draft(self.workspace, draft)
+        if action == "polish":
+            return polish_in_queue(self.workspace, draft)
+        if action == "drop steps":
+            return self._drop_steps(draft)
         if action == "provenance":
             click.echo_via_pager(printable("\n".join(map(read_text, provenance_files(draft.skill.folder)))))
-        elif action == "one run":
-            show_run(evidence)
-        elif action == "defer":
-            report_deferral(defer_draft(self.workspace, draft.name))
-            return self._note(draft, "deferred", draft.name)
-        elif outcome := self._decide(action, draft):
-            report(self.workspace, outcome)
-            return self._note(draft, outcome.decision.action, outcome.decision.name)
-        return False
+        elif action == "one run" and (candidate := candidate_of(self.workspace, draft)):
+            show_run(real_run(self.workspace, candidate))
+        return draft
 
-    def _decide(self, action: str, draft: Draft) -> Outcome | None:
-        """Asks what the decision needs, and again for whatever a guard or a hook then calls for."""
-        reason = prompts.ask_reason() if action == "reject" else ""
-        form = prompts.choose_rule_form() if action == "approve" and draft.kind == RULE else ""
-        if form == prompts.BACK or (action == "reject" and not reason):
-            return None
-        workspace, name, shown = self.workspace, draft.name, draft.digest
-        message = ""
-        allowed: list[str] = []
-        while True:
-            try:
-                if action == "reject":
-                    return reject_draft(workspace, name, reason, shown=shown, message=message)
-                if action == "submit":
-                    return submit_draft(workspace, name, shown=shown, message=message, allowed=allowed)
-                personal = action == "personal"
-                return approve_draft(
-                    workspace,
-                    name,
-                    shown=shown,
-                    form=form,
-                    personal=personal,
-                    message=message,
-                    allowed=allowed,
-                )
-            except DoubtError as error:
-                for doubt in error.doubts:
-                    say(f"{doubt}: {doubt.value}")
-                    if not prompts.confirm("Is it safe to commit?", default=False):
-                        raise
-                    allowed.append(doubt.id)
-            except MessageRefusedError as error:
-                warn(Redactor().without_secrets(error.message))
-                if not (message := prompts.ask_message()):
-                    return None
+    def _drop_steps(self, draft: Draft) -> Draft:
+        rows = [(step.number, step_row(step)) for step in droppable_steps(draft)]
+        if not (numbers := prompts.tick("Steps to drop", rows)):
+            return draft
+        drop = plan_drop(draft, numbers)
+        show_drop(drop)
+        return apply_drop(self.workspace, drop) if prompts.confirm("Make this change?") else draft
 
-    def _note(self, draft: Draft, action: str, name: str) -> bool:
+    def _tick_off(self, rules: list[Draft]) -> None:
+        old = lapses(self.workspace, rules)
+        rows = [
+            (rule, rule_row(rule, gather_evidence(self.workspace, rule), lapse))
+            for rule, lapse in zip(rules, old, strict=True)
+        ]
+        for rule, row in rows:
+            if not prompts.fits_the_screen(row):
+                say(f"{rule.name} is too long for this screen. Open it on its own.")
+        rows = [(rule, row) for rule, row in rows if prompts.fits_the_screen(row)]
+        if not rows or not (ticked := prompts.tick(heading("Rules to decide together", old), rows)):
+            return
+        approve = ("a", "approve", "add each rule, and commit it with its provenance")
+        action = prompts.choose_action(
+            f"{count(len(ticked), 'rule')} ticked", [approve, _REJECT, _DEFER, _BACK]
+        )
+        if action != prompts.BACK:
+            self._decide(action, ticked)
+
+    def _decide(self, action: str, drafts: list[Draft]) -> bool:
+        """Says whether any has left the queue. One that is refused does not hold up the others."""
+        detail = ask_detail(self.workspace, action, drafts[0])
+        if detail is None:
+            return False
+        handled, rules = len(self._handled), ""
+        for draft in drafts:
+            with staying_in_the_queue():
+                if action == "defer":
+                    report_deferral(defer_draft(self.workspace, draft.name))
+                    self._note(draft, "deferred", draft.name)
+                elif outcome := decide(self.workspace, action, draft, detail):
+                    describe(self.workspace, outcome)
+                    self._note(draft, outcome.decision.action, outcome.decision.name)
+                    rules = outcome.rules
+                    triage(self.workspace)  # a decision frees a place
+        if rules and rules not in self._delivered:
+            self._delivered.add(rules)
+            offer_delivery(self.workspace, rules)
+        return len(self._handled) > handled
+
+    def _note(self, draft: Draft, action: str, name: str) -> None:
         self._handled.add(defer_key(draft.skill))
         self.done.setdefault(action, []).append(name)
-        return True

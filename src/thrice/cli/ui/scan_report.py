@@ -61,7 +61,7 @@ def explain_nothing_found(report: ScanReport) -> None:
         say(f"Pattern detection is off. Remove `pattern_detection: false` from {SETTINGS} to turn it on.")
         return
     options, seen = report.options, outlook(current_workspace(), report.options)
-    again = " ".join(["thrice review", *(f"--from {source}" for source in options.sources)])
+    again = _review_again(options)
     if not seen.events:
         if report.intake.sessions_elsewhere:
             say(f"All agent history found is from other projects. To use it: `{again} --all-projects`.")
@@ -78,14 +78,32 @@ def explain_nothing_found(report: ScanReport) -> None:
         else count(seen.events, "event")
     )
     verdict = "Nothing new repeats" if report.candidates else "Nothing repeats often enough yet"
-    say(f"{verdict} in {read} from {local_day(seen.first)} to {local_day(seen.last)}.")
+    span = f"{read} from {local_day(seen.first)} to {local_day(seen.last)}"
+    if seen.too_old == seen.events:
+        say(f"All of the history is older than the window, so none was searched: {span}.")
+    else:
+        if seen.too_old:
+            say(f"{seen.too_old:,} of {count(seen.events, 'event')} fell before the window, unsearched.")
+        say(f"{verdict} in {span}.")
     if seen.twice:
         say("\n  ".join(["Seen only twice:", *seen.twice]))
     if options.since != "all" or not options.all_projects:
-        if seen.too_old:
-            say(f"{count(seen.too_old, 'event')} fell before the window.")
         wider = options.all_projects or not seen.too_old or options.since == "all"
         say(f"To widen the search: `{again} --since all{' --all-projects' * wider}`.")
+
+
+def mention_older_history(workspace: Workspace, options: ScanOptions) -> None:
+    from thrice.scan.nothing_found import unsearched_before
+
+    if start := unsearched_before(workspace, options):
+        say(f"History before {local_day(start)} is outside the window, and was not searched.")
+        say(
+            f"To search it: `{_review_again(options)} --since all{' --all-projects' * options.all_projects}`."
+        )
+
+
+def _review_again(options: ScanOptions) -> str:
+    return " ".join(["thrice review", *(f"--from {source}" for source in options.sources)])
 
 
 def summary_of(candidate: Candidate) -> dict[str, Any]:

@@ -9,8 +9,11 @@ from rich.text import Text
 
 from thrice.cli.list import draft_facts
 from thrice.cli.ui.source_view import command_text, diff_view, hanging, markdown_view, plain_view
-from thrice.review.drafts import Draft, side_files
+from thrice.model.candidates import Candidate
+from thrice.review.drafts import RULE, Draft, side_files
+from thrice.review.dropping import Drop
 from thrice.review.evidence import Evidence, StepCount, update_diff
+from thrice.review.real_run import RealRun
 from thrice.text import count, join_words, one_line, printable
 from thrice.times import age, local_day, seconds
 from thrice.workspace import clock
@@ -21,11 +24,18 @@ _WIDEST = 110  # longer lines are hard to read
 _LEVELS = "▁▂▃▄▅▆▇█"
 _BAR = 10
 _LABELS = 12
+_LISTED = 6
+
+Rows = list[tuple[str, RenderableType]]
 
 
 def show_draft(workspace: Workspace, draft: Draft, evidence: Evidence) -> None:
+    show_files(workspace, draft, update_diff(workspace, draft))
+    show_evidence(draft, evidence)
+
+
+def show_files(workspace: Workspace, draft: Draft, diff: list[str]) -> None:
     skill = draft.skill
-    diff = update_diff(workspace, draft)
     if diff:
         _panel(f"Changes to {diff[0].removeprefix('--- ')}", diff_view(diff))
     else:
@@ -33,30 +43,70 @@ def show_draft(workspace: Workspace, draft: Draft, evidence: Evidence) -> None:
     for path in side_files(skill):
         view = markdown_view if path.suffix == ".md" else plain_view
         _panel(workspace.display(path), view(read_text(path)))
-    show_evidence(draft, evidence)
 
 
 def show_evidence(draft: Draft, evidence: Evidence) -> None:
-    console = _console()
-    rows: list[tuple[str, RenderableType]] = []
-    if evidence.why:
-        rows.append(("Why", Text(one_line(evidence.why, 400))))
+    width = _console().width - _LABELS - 4
+    rows: Rows = [("Why", Text(one_line(evidence.why, 400)))]
     if evidence.times:
-        rows.append(("When", _timeline(evidence, console.width - _LABELS - 4)))
+        unit = "time" if draft.kind == RULE and evidence.unit == "run" else evidence.unit
+        rows.append(("When", _timeline(evidence.times, unit, width)))
     if evidence.steps:
-        rows.append(("Steps", _step_counts(evidence.steps, len(evidence.times), console.width - _LABELS - 4)))
-    if projects := evidence.projects:
-        named = projects if len(projects) <= 3 else [*projects[:2], f"{len(projects) - 2} more"]
-        rows.append(("Also in", Text(one_line(join_words(named), 400))))
-    summary = f"{evidence.provenance}; approval commits it" if evidence.provenance else "none"
-    rows.append(("Provenance", Text(summary)))
-    notes = [hanging("! ", Text(one_line(note, 400)), "yellow") for note in evidence.notes]
-    body = Group(*(hanging(Text(label.ljust(_LABELS), style="bold"), value) for label, value in rows), *notes)
+        rows.append(("Steps", _step_counts(evidence.steps, len(evidence.times), width)))
+    projects = evidence.projects
+    named = projects if len(projects) <= 3 else [*projects[:2], f"{len(projects) - 2} more"]
+    rows.append(("Also in", Text(one_line(join_words(named), 400))))
+    summary = evidence.provenance + "; approval commits it" * evidence.is_pending
+    rows.append(("Provenance", Text(summary if evidence.provenance else "none")))
+    body = Group(*_warnings([evidence.outside_window]), *_labelled(rows), *_warnings(evidence.notes))
     _panel(f"Evidence: {', '.join(draft_facts(draft))}", body)
 
 
-def show_run(evidence: Evidence) -> None:
-    _panel("One real run", Group(*(hanging("  ", command_text(line)) for line in evidence.sample_run)))
+def show_lead(lead: Candidate, outside_window: str) -> None:
+    plan = lead.plan
+    times = sorted(run.ts for run in lead.runs)
+    steps = [step.command or step.title for step in plan.steps]
+    rows: Rows = [
+        ("Why", Text(one_line(lead.why, 400))),
+        ("When", _timeline(times, "time", _console().width - _LABELS - 4) if times else Text()),
+        ("Would say", Text(one_line(plan.rule or plan.description, 600))),
+        ("Steps", _listed([] if plan.rule else steps)),
+        ("You said", _listed([f'"{quote}"' for quote in plan.quotes])),
+        ("Seen", _listed([line for line in plan.observations if not any(q in line for q in plan.quotes)])),
+    ]
+    body = Group(*_warnings([outside_window]), *_labelled(rows), *_warnings(lead.flaws))
+    _panel(f"Lead: {lead.suggested_skill_name}", body)
+
+
+def show_run(run: RealRun) -> None:
+    unknown = Text("no prompt is logged" if run.session and not run.plan else "", style="dim")
+    rows: Rows = [
+        ("Your plan", Text(run.plan)),
+        ("You said", Text(f'"{one_line(run.prompt, 600)}"') if run.prompt else unknown),
+        ("Date", Text(f"{local_day(run.ts)} ({age(run.ts, clock.now())})" if run.ts else "")),
+        ("Session", Text(one_line(run.session))),
+        ("Then", Group(*map(command_text, run.lines)) if run.lines else Text()),
+    ]
+    _panel("One real run", Group(*_labelled(rows)))
+
+
+def show_drop(drop: Drop) -> None:
+    for name, diff in drop.diffs.items():
+        _panel(f"Changes to {name}", diff_view(diff))
+    _console().print(Group(*_warnings(drop.notes)))
+
+
+def _labelled(rows: Rows) -> list[Table]:
+    """Leaves out the rows that have nothing to say."""
+    return [hanging(Text(label.ljust(_LABELS), style="bold"), value) for label, value in rows if value]
+
+
+def _listed(lines: list[str]) -> RenderableType:
+    return Group(*(hanging("- ", Text(one_line(line, 300))) for line in lines[:_LISTED])) if lines else Text()
+
+
+def _warnings(notes: list[str]) -> list[Table]:
+    return [hanging("! ", Text(one_line(note, 400)), "yellow") for note in notes if note]
 
 
 def _panel(title: str, content: RenderableType) -> None:
@@ -68,13 +118,10 @@ def _console() -> Console:
     return Console(width=min(Console().width, _WIDEST), highlight=False, markup=False, emoji=False)
 
 
-def _timeline(evidence: Evidence, width: int) -> Group:
-    times = evidence.times
+def _timeline(times: list[str], unit: str, width: int) -> Group:
     first, last = local_day(times[0]), local_day(times[-1])
     days = len(set(map(local_day, times)))
-    words = (
-        f"{count(len(times), evidence.unit)} on {count(days, 'day')}, the last {age(times[-1], clock.now())}"
-    )
+    words = f"{count(len(times), unit)} on {count(days, 'day')}, the last {age(times[-1], clock.now())}"
     if days == 1:
         return Group(Text(f"{words} ({last})"))
     start, span = seconds(times[0]), seconds(times[-1]) - seconds(times[0])
@@ -99,5 +146,8 @@ def _step_counts(steps: list[StepCount], runs: int, width: int) -> Table:
         filled = max(1, round(seen / runs * _BAR))
         bar = Text.assemble(("■" * filled, "green"), ("·" * (_BAR - filled), "dim"))
         label = Text(one_line(step.label, max(width - _BAR - 16, 10)))
-        grid.add_row(Text(f"{step.number}.", style="dim"), label, bar, f"{seen}/{runs}")
+        label.stylize("" if step.number else "dim strike")
+        grid.add_row(
+            Text(f"{step.number}." if step.number else "x", style="dim"), label, bar, f"{seen}/{runs}"
+        )
     return grid

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from rich.console import Group, RenderableType
+from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
@@ -15,13 +16,15 @@ _HANGING = re.compile(r"\s*(?:(?:[-*]|\d+\.) )?")
 _TABLE_RULE = re.compile(r"[|:\s-]+")
 _DIGEST = re.compile(r"(?<=_sha256: )([0-9a-f]{12})[0-9a-f]{52}$")
 _SIGNATURE = re.compile(r"(?<=^  signature: )([0-9a-f]{8})(?:,[0-9a-f]{8})+$")
-_DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
+_DIFF_STYLES = {"+": "green", "-": "red"}
 
 
 def markdown_view(text: str) -> Group:
+    """The body, and then the frontmatter."""
     lines = printable(text).expandtabs(4).strip("\n").split("\n")
     end = lines.index("---", 1) if lines[0] == "---" and "---" in lines[1:] else -1
-    return Group(*map(_frontmatter_line, lines[1 : max(end, 0)]), *_body(lines[end + 1 :]))
+    body = _body("\n".join(lines[end + 1 :]).strip("\n").split("\n"))
+    return Group(*body, *([Rule(style="dim"), *_frontmatter(lines[1:end])] if end > 1 else []))
 
 
 def plain_view(text: str) -> Text:
@@ -29,8 +32,7 @@ def plain_view(text: str) -> Text:
 
 
 def diff_view(diff: list[str]) -> Group:
-    lines = [printable(line) for line in diff[2:]]
-    return Group(*(hanging(f"{line[0]} ", Text(line[1:]), _DIFF_STYLES.get(line[0], "")) for line in lines))
+    return Group(*map(_diff_line, map(printable, diff[2:])))
 
 
 def hanging(prefix: str | Text, text: RenderableType, style: str = "") -> Table:
@@ -48,8 +50,26 @@ def command_text(command: str) -> Text:
     return text
 
 
+def _diff_line(line: str) -> RenderableType:
+    if line.startswith("@@"):
+        return Text(line, style="dim")
+    return hanging(f"{line[0]} ", Text(line[1:]), _DIFF_STYLES.get(line[0], ""))
+
+
+def _frontmatter(lines: list[str]) -> Iterator[RenderableType]:
+    """No agent acts on what is under `metadata`, so that is run together, to keep the body in view."""
+    entries: list[list[str]] = []
+    for line in lines:
+        if line.startswith(" ") and entries and entries[-1][0] == "metadata:":
+            entries[-1].append(_SIGNATURE.sub(r"\1,…", _DIGEST.sub(r"\1…", line)).strip())
+        else:
+            entries.append([line])
+    for first, *nested in entries:
+        yield _frontmatter_line(f"{first} {' · '.join(nested)}" if nested else first)
+
+
 def _frontmatter_line(line: str) -> RenderableType:
-    key, colon, value = _SIGNATURE.sub(r"\1,…", _DIGEST.sub(r"\1…", line)).partition(": ")
+    key, colon, value = line.partition(": ")
     style = {"name": "bold", "description": ""}.get(key, "dim")
     if not colon or len(key) > 30:
         return Text(line, style="dim", overflow="fold")
