@@ -1,6 +1,7 @@
 import pytest
 
 from tests.mined import candidates_of, running, sessions
+from thrice.drafting.markdown import inert
 from thrice.drafting.self_check import command_flaws
 
 
@@ -67,3 +68,7 @@ def test_a_file_that_is_gone_makes_a_lead_and_a_renamed_one_is_followed(repo):
     assert [found["steps"] for found in repo.json("scan")["candidates"]] == [["./bin/box.sh", "zorp ship"]]
     (lead,) = [found for found in repo.json("candidates", "--all")["candidates"] if found["lead"]]
     assert lead["flaws"] == ["`bin/ice.sh` is gone from this repository."]
+
+
+def test_a_scoped_name_in_a_rule_stays_whole_and_inert():
+    assert inert("run `zorp --in @oven/pie gen`") == "run `zorp --in` `@oven/pie gen`"

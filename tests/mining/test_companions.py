@@ -71,3 +71,16 @@ def test_a_file_that_is_restored_though_never_edited():
     (rule,) = rules(lambda s, _: s.run("git checkout -- pantry.lock"))
     assert "run `git restore pantry.lock` before you commit" in rule
     assert rules(lambda s, _: s.edit("pantry.lock").run("git checkout -- pantry.lock")) == []
+
+
+def test_a_source_file_that_was_often_changed_too_is_not_the_generators_input():
+    assert rules(lambda session, _: session.edit("lib/oven.c").run("zorp run gen:menu")) == []
+    assert len(rules(lambda session, _: session.edit("lib/schema.c").run("zorp run gen:menu"))) == 1
+
+
+def test_a_lead_names_the_other_files_that_change_with_it():
+    made = among_others(lambda session, _: session.edit("a/oven.c").edit("a/tray.c").edit("a/rack.c"), 14)
+    found = candidates_of(made, "companion")[0]
+    assert found.lead and all(
+        name in found.plan.rule + found.plan.observations[0] for name in ("oven", "tray", "rack")
+    )

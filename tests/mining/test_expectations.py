@@ -85,3 +85,16 @@ def test_an_agent_is_never_told_to_delete_unasked():
         session.run("git fetch --prune")
 
     assert strong_of(days(5, after_work(["sweep main and delete stale shelves"] * 5, answer))) == []
+
+
+def test_a_lead_says_what_followed():
+    (found,) = candidates_of(
+        sessions(3, after_work(["did you taste it all?"] * 3, lambda s, _: s.run("zorp test"))), "expectation"
+    )
+    assert "What followed in 3 sessions: `zorp test`" in found.plan.observations
+
+
+def test_a_wish_in_another_script_keeps_its_whole_sentence_and_gets_a_name():
+    (found,) = strong_of(days(4, after_work(["整理一下，跟我討論烤箱溫度"] * 4)))
+    assert found.plan.title == "整理一下，跟我討論烤箱溫度"
+    assert found.suggested_skill_name == "before-you-hand-back-a-change"

@@ -1,4 +1,4 @@
-from tests.mined import candidates_of, days, running, sessions, strong_of
+from tests.mined import candidates_of, days, running, sessions, strong_of, text_of
 
 
 def test_three_sessions_make_a_routine_and_two_do_not():
@@ -214,3 +214,50 @@ def test_a_folders_own_check_joins_the_checks_however_rare():
 def test_a_text_that_the_log_cut_off_is_still_a_parameter():
     (found,) = strong_of(running(3, "zorp pack", "zorp announce --to pond --body"))
     assert found.steps[1] == 'zorp announce --to pond --body "<body>"'
+
+
+def test_checks_that_agents_keep_finding_by_their_usual_names_are_only_a_lead():
+    def checks(*commands):
+        return candidates_of(days(9, lambda s, _: [s.edit("a.x"), *map(s.run, commands)]))
+
+    assert [found.lead for found in checks("npm run lint", "npm run test")] == [True]
+    assert [found.lead for found in checks("npm run lint", "npm run test:oven")] == [False]
+
+
+def test_a_commit_comes_before_its_push_however_the_rounds_fell():
+    def build(session, index):
+        session.say("settle the marzipan").run("git push").run("zorp answer").edit("a.x").run(
+            f"git commit -m pie{index}"
+        )
+        session.run("git push").run("zorp settle").run("zorp answer").run(f"git commit -m tart{index}")
+
+    keys = [step.key for step in candidates_of(sessions(3, build))[0].plan.steps]
+    assert keys.index("edit") < keys.index("git commit") < keys.index("git push")
+
+
+def test_a_value_after_two_dashes_and_a_flag_is_no_subcommand():
+    (found,) = candidates_of(
+        days(4, lambda s, i: s.run(f"zorp run -- --headless --tray {['pie', 'tart'][i % 2]}"))
+    )
+    assert found.signature == ["zorp run"]
+
+
+def test_a_check_of_one_package_among_several_takes_the_package():
+    def build(session, index):
+        session.run("zorp lint").run(f"pnpm --filter @oven/{['pie', 'tart'][index % 2]} test")
+
+    (found,) = strong_of(days(6, build))
+    assert found.steps[1] == "pnpm --filter <package> test"
+    assert "`@oven/" in text_of(found) and "commands.md" not in text_of(found)
+
+
+def test_one_windows_folder_in_three_spellings():
+    moves = ["cd src", "cd /d/oven/src", "cd D:/oven/src"]
+
+    def build(session, index):
+        session.cwd = "D:\\oven"
+        session.run(f"{moves[index]} && zorp knead").cwd = "D:\\oven\\src"
+        session.run("zorp bake").run("zorp bake").run("zorp bake")
+
+    (found,) = candidates_of(sessions(3, build))
+    assert found.steps == ["(cd src && zorp knead)", "(cd src && zorp bake)"]

@@ -124,3 +124,11 @@ def test_chatter_gives_nothing_strong(seed):
             session.edit(f"src/{thing}.py").run("pytest")
 
     assert strong_of(days(20, build)) == []
+
+
+def test_a_task_whose_only_steps_are_the_checks_is_not_decided_with_them():
+    def build(session, index):
+        session.say("polish the marzipan figures").edit(f"a{index}.x").run("zorp lint").run("zorp test")
+
+    (task,) = candidates_of(days(4, build), "request")
+    assert ["zorp lint", "zorp test"] not in task.aliases

@@ -202,7 +202,7 @@ def test_a_lint_rule_that_keeps_firing(line):
         session.fail("zorp lint", f"{line}\n1 problem").edit("pie.x").run("zorp lint")
 
     (found,) = strong_of(days(4, build), "trap")
-    assert found.plan.rule.startswith("`zorp lint` keeps rejecting") and "crimped twice" in found.plan.rule
+    assert found.plan.rule.startswith("`zorp lint` keeps reporting") and "crimped twice" in found.plan.rule
     assert strong_of(days(3, build), "trap") == []
 
 
@@ -256,3 +256,28 @@ def test_a_name_that_gains_a_version_is_not_left_out():
         session.run(["zorp tree -i pear@1.2", "zorp tree -i"][index])
 
     assert rules(2, build) == []
+
+
+def test_findings_that_are_left_as_they_are_were_there_before():
+    def build(session, _):
+        session.fail("zorp lint", "pie.go:3:1: crust must be crimped twice (crimp)\n1 problem")
+
+    assert [found.lead for found in candidates_of(days(5, build), "trap")] == [True]
+
+
+def test_a_commit_message_that_keeps_being_turned_down():
+    def build(session, index):
+        session.fail(f'git commit -m "Pie {index}"', "✖   subject must be lower-case [subject-case]")
+        session.run(f'git commit -m "pie {index}"')
+
+    (found,) = strong_of(days(4, build), "trap")
+    assert "`subject-case`" in found.plan.rule and "When you write a commit message" in found.plan.rule
+
+
+def test_the_working_form_of_a_trap_is_no_routine_beside_it():
+    def build(session, index):
+        if index < 3:
+            session.fail("zorp prime --oven", "zsh: command not found: zorp")
+        session.run("npx zorp prime --oven")
+
+    assert [found.kind for found in candidates_of(days(9, build))] == ["trap"]

@@ -21,6 +21,10 @@ def describe_companion(companion: Companion) -> Candidate:
     else:
         candidate.why = f"Had to be put back in {count(companion.sessions, 'session')}."
     candidate.sample_run = [excerpt(step) for step in (*companion.causes[-1:], companion.responses[-1])]
+    if companion.is_lead and companion.beside:
+        candidate.plan.observations = [
+            f"These usually changed too: {join_words([*map(code, companion.beside)])}"
+        ]
     candidate.entities = entities_of(steps)
     changes = [change for change in (companion.cause, companion.target) if isinstance(change, Change)]
     candidate.plan.paths = [change.path for change in changes if change.kind in (FILE, FOLDER)]

@@ -38,6 +38,7 @@ def rule_candidate(kind: str, finding: Finding, rule: Rule, members: Iterable[Me
         occasions=[when[:1].upper() + when[1:]],
     )
     name = " ".join([word for word in words_of(title.replace("'", "")) if word not in ("a", "an", "the")][:8])
+    name = name if slug(name) else when  # a name is in Latin letters
     runs = [Run(event.ts, event.session) for event in finding.occasions]
     candidate = new_candidate(kind, name, finding.signature, plan, members, runs)
     candidate.verb, candidate.distinctive = kind, [mark for mark in rule.distinctive if mark]

@@ -1,19 +1,25 @@
 """Writes an expectation as a rule that quotes the person."""
 
 import re
+from collections import defaultdict
 
 from thrice.drafting.evidence import Rule, rule_candidate
 from thrice.drafting.markdown import code, quoted
 from thrice.drafting.quotes import asked_for, citations_for, other_quotes, request_in, sentences_for
 from thrice.drafting.shared_form import shared_command
 from thrice.mining.detectors.expectations import Expectation
+from thrice.mining.finding import sessions_in
 from thrice.mining.knowledge import STOCK_TERMS
 from thrice.mining.language.actions import FLAG, NOTES, TESTS, Action, deeds_of
 from thrice.mining.language.phrases import Phrase
-from thrice.mining.steps.roles import EDIT_CODE, USE_SKILL, Role, role_of
+from thrice.mining.steps.reader import Step
+from thrice.mining.steps.roles import EDIT_CODE, USE_SKILL, Role, is_distinctive, role_of
+from thrice.mining.thresholds import INSEPARABLE_SHARE, OPTIONAL_SHARE
 from thrice.model.candidates import EXPECTATION, Candidate
-from thrice.text import join_words
+from thrice.model.events import FAILED
+from thrice.text import join_words, slug
 
+_MAX_ANSWERS = 3
 _OPENS_A_PR = ("gh pr create", "glab mr create")
 _HANDING_IN = {
     "commit": "Before you commit",
@@ -32,14 +38,20 @@ def describe_expectation(expectation: Expectation) -> Candidate:
         text = f"{when}, {practice} without being asked. The user otherwise has to say {said}."
     else:
         text = f"{when}, do what the user otherwise has to ask for: {said}."
+    if not action and (deed := phrase.action and phrase.action.deed) and role_of(deed.what) is Role.DOCUMENT:
+        text += f" That has meant editing {code(deed.what.removeprefix(EDIT_CODE))}."
     is_flag = action is not None and action.deed.kind == FLAG
     title = f"{practice} to {action.deed.what}" if action and is_flag else request_in(phrase)
+    if not slug(title):  # a short clause of another script may be only half of the wish
+        title = sentences[0].rstrip("。.")
     rule = Rule(title.replace("`", ""), text, when, re.findall("`([^`]+)`", practice))
     members = citations_for(phrase)
     candidate = rule_candidate(EXPECTATION, expectation, rule, members)
     candidate.why = asked_for(expectation.occasions)
     candidate.plan.quotes = sentences
-    candidate.plan.observations = other_quotes(phrase, sentences) if expectation.is_lead else []
+    candidate.plan.observations = (
+        other_quotes(phrase, sentences) + _answers(phrase) if expectation.is_lead else []
+    )
     candidate.sample.prompt = phrase.quotable[0].sentence
     candidate.sample.ts, candidate.sample.session = (
         phrase.quotable[0].prompt.ts,
@@ -48,6 +60,24 @@ def describe_expectation(expectation: Expectation) -> Candidate:
     if not practice and not _stands_alone(phrase):
         candidate.flaws.append("You only ever asked for it in a sentence that asks for other things too.")
     return candidate
+
+
+def _answers(phrase: Phrase) -> list[str]:
+    """For a lead: what the agent usually did about it."""
+    done: dict[str, list[Step]] = defaultdict(list)
+    for step in (step for mention in phrase.mentions for step in mention.turn.steps):
+        if is_distinctive(step.key) and step.outcome != FAILED:
+            done[step.symbol].append(step)
+    sessions = {symbol: sessions_in(step.event for step in steps) for symbol, steps in done.items()}
+    usual = [
+        s
+        for s in sorted(done, key=lambda s: (-sessions[s], s))
+        if sessions[s] >= max(2, OPTIONAL_SHARE * phrase.sessions)
+    ]
+    return [
+        f"What followed in {sessions[s]} sessions: {code(shared_command(done[s]))}"
+        for s in usual[:_MAX_ANSWERS]
+    ]
 
 
 def _stands_alone(phrase: Phrase) -> bool:
@@ -67,7 +97,16 @@ def _occasion(expectation: Expectation, action: Action | None) -> str:
     before = [{step.key for step in m.turn.previous.steps} for m in mentions if m.turn.previous]
     if sum(not keys.isdisjoint(_OPENS_A_PR) for keys in before) > len(mentions) / 2:
         return "After you open a pull request"
-    return "Before you hand back a change" if expectation.is_after_work else "When you take on a request"
+    if expectation.is_after_work:
+        return "Before you hand back a change"
+    is_talk = sum(
+        not any(step.is_edit for step in m.turn.steps) for m in mentions
+    ) >= INSEPARABLE_SHARE * len(mentions)
+    return (
+        "When you are asked to look into something"
+        if is_talk and not action
+        else "When you take on a request"
+    )
 
 
 def _practice(action: Action | None) -> str:

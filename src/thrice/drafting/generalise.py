@@ -28,6 +28,7 @@ _DOMINANT_SHARE = 0.5
 _WHOLE_PROJECT = (".", "./...", "./", "...")
 _MAX_USES = 60
 _SEPARATORS = re.compile(r"([/:=,@?&\\\s\"'(){};]+)")
+_PICK = re.compile(r" (?:--filter|--workspace|--package|-F|-p)[ =](\S+)")
 _UNSET = re.compile(r"\$\{?([a-z_]\w*)\}?|\[(?:REDACTED|EMAIL)\]")
 _IDENTIFIER = re.compile(
     r"(?:(\w+)\s*\(\s*)?\b(number|\w*[iI]d)(\s*(?::|==)\s*\\?\"?)((?=\D{0,40}\d)[\w=-]{2,})"
@@ -72,7 +73,20 @@ def _plainest(uses: Sequence[Use]) -> Sequence[Use]:
     sessions = {form: len({use.step.event.session for use in found}) for form, found in forms.items()}
     usual = max(forms, key=lambda form: (sessions[form], -len(form[1])))
     needed = max(2, _PLAIN_CHECK_SHARE * len({use.step.event.session for use in uses}))
-    return forms[usual] if check_of(uses[0].step.key) and sessions[usual] >= needed else uses
+    return (
+        forms[usual]
+        if check_of(uses[0].step.key)
+        and sessions[usual] >= needed
+        and not _is_one_part(forms[usual][0], uses)
+        else uses
+    )
+
+
+def _is_one_part(model: Use, uses: Sequence[Use]) -> bool:
+    """Whether it picks one package of several, so that no form checks the whole."""
+    picks = {(use.step.event.session, pick) for use in uses if (pick := _PICK.search(use.step.text))}
+    sessions = Counter(name for _, name in {(session, pick[1]) for session, pick in picks})
+    return bool(_PICK.search(model.step.text)) and sum(count > 1 for count in sessions.values()) > 1
 
 
 def _most_typical(slotted: list[tuple[Use, list[Slot]]]) -> tuple[Use, list[Slot]]:
@@ -153,6 +167,8 @@ def _written(slot: Slot, values: list[_Value], key: str, parameters: Parameters)
     is_reference = is_reference or (label in ("branch", "head") and "/" in (constant or ""))
     if constant is not None and not is_reference and not is_endpoint and not _UNSET.search(constant):
         return next(value.text for value in reversed(values) if unquote(value.text) == constant)
+    if check_of(key) and _PICK.match(f" {name} x"):
+        return parameters.placeholder("package", {value.run: value.text for value in plain})
     if embedded := parameters.embedded_in({value.run: value.text for value in values}):
         return embedded
     has_parts = is_endpoint or (re.search(r"[:=@\s]", unquote(slot.value)) and name_by_look(texts) != "files")

@@ -16,6 +16,9 @@ def inert(text: str) -> str:
     """Prose on one line that no client acts on. Commands are never changed: they go to a side file."""
     text = one_line(text, 4000).replace("!`", "! `").replace("`!", "` !")
     text = re.sub(r"\$(\d|ARGUMENTS)", r"${\1}", text).replace("${CLAUDE_", "${ CLAUDE_")
+    text = re.sub(
+        r"`[^`]+`", lambda span: span[0].replace(" @", "` `@"), text
+    )  # it is inert after a backtick
     return re.sub(r"(?<![\w`])@(?=[\w./~\"])", "@ ", text)
 
 

@@ -8,7 +8,7 @@ from thrice.drafting.evidence import MAX_NAME
 from thrice.drafting.operations import check_verbs
 from thrice.drafting.titles import in_sentence, title_from_key, with_fuller_object
 from thrice.mining.detectors.routines import Occurrence, Routine
-from thrice.mining.knowledge import ONE_SUBCOMMAND, ORDERS, STOP_WORDS
+from thrice.mining.knowledge import ONE_SUBCOMMAND, ORDERS, SERVICES, STOP_WORDS
 from thrice.mining.steps.roles import (
     LOCALLY,
     Role,
@@ -70,6 +70,8 @@ def routine_title(routine: Routine, steps: list[PlanStep], occasions: list[str])
         or (is_described and len(main.title.split()) > 2)
     ):
         return with_fuller_object(main.title, [step.title for step in own])
+    if main.key.split()[0] in SERVICES and "`" not in main.title and len(main.title.split()) > 1:
+        return main.title
     if occasions:
         tools = list(dict.fromkeys(step.key for step in doing))
         when = " before commit" if "before you commit" in occasions else " after a change"
@@ -122,8 +124,10 @@ def name_from(title: str) -> str:
 
 def mission_of(routine: Routine, steps: list[PlanStep]) -> str:
     if routine.is_checks:
-        commands = dict.fromkeys(f"`{step.key}`" for step in steps if not step.optional and step.command)
-        return f"Hand back only work that passes {join_words([*commands] or ['its checks'])}."
+        commands = [step for step in steps if not step.optional and step.command]
+        named = [f"`{step.key}`" for step in commands if step.key in step.command]
+        passes = join_words(named) if named and len(named) == len(commands) else "the checks below"
+        return f"Hand back only work that passes {passes}."
     if len(steps) == 1 and steps[0].command:
         return f"Do it with `{steps[0].key}`. Keep the fixed values below, which are the ones that work here."
     clauses = [in_sentence(re.split(r"\. |, | \(", step.title)[0]) for step in steps if not step.optional]

@@ -27,6 +27,7 @@ from thrice.text import join_words
 _FULLEST_SHARE = 0.35
 _USES_PER_RUN = 2
 _ENVIRONMENT = re.compile(r"\$\{?([A-Z][A-Z0-9_]{2,})")
+_SCOPED = re.compile(r"(?<=[ =])@[\w-]+/[\w.-]+(?!\S)")
 _SUCCESS = re.compile(r"(?i)\b(?:succe\w+|passed|complete[d]?|ok|healthy|done|up to date)\b")
 
 
@@ -98,7 +99,7 @@ class Operations:
         """False for a step that cannot be written soundly, and that the skill can do without."""
         step.key, uses = self._best_variant(symbol)
         staging = self._uses("git add") if step.key == "git commit" else []
-        step.command = " && ".join(template_of(part, self._parameters) for part in (staging, uses) if part)
+        step.command = " && ".join(self._template(part) for part in (staging, uses) if part)
         step.language = "sh" if uses[0].step.command else "text"
         step.title = title_of([use.step for use in uses], is_thin=self._routine.sessions < MIN_SESSIONS)
         stage = symbol.partition(STAGE_MARK)[2]
@@ -127,6 +128,11 @@ class Operations:
             self._last_uses = uses if is_needed else self._last_uses
         return True
 
+    def _template(self, uses: list[Use]) -> str:
+        """A client takes `@scope/name` for a file to attach, so it stands in the table of inputs."""
+        template = template_of(uses, self._parameters)
+        return _SCOPED.sub(lambda name: self._parameters.placeholder("package", {0: name[0]}), template)
+
     def _mostly_works(self, symbol: str, key: str) -> bool:
         """A check that finds fault has worked."""
         tried = [steps for run in self._runs if (steps := [s for s in run.of(symbol) if s.key == key])]
@@ -143,7 +149,7 @@ class Operations:
 
     def _add_checks(self, symbols: list[str]) -> None:
         self._parameters.step = len(self.steps) + 1
-        templates = {s: template_of(self._best_variant(s)[1], self._parameters) for s in symbols}
+        templates = {s: self._template(self._best_variant(s)[1]) for s in symbols}
         sound = [symbol for symbol in symbols if not any(command_flaws(templates[symbol], []))]
         sound.sort(key=lambda symbol: check_of(symbol) != "format")  # it changes what the others check
         if sound:
@@ -170,8 +176,13 @@ class Operations:
         for symbol in routine.symbols:
             holding = [run for run in edited if run.of(symbol)]
             later = sum(run.of(symbol)[0].event.ts > _edits(run)[0].event.ts for run in holding)
-            if later > len(holding) / 2 or (check_of(symbol) and isinstance(routine, Task)):
-                return symbol if symbol != routine.symbols[0] or isinstance(routine, Task) else None
+            if (
+                later > len(holding) / 2
+                or symbol == "git commit"
+                or (check_of(symbol) and isinstance(routine, Task))
+            ):
+                is_within = symbol in ("git commit", *routine.symbols[1:]) or isinstance(routine, Task)
+                return symbol if is_within else None
         return "" if isinstance(routine, Task) else None
 
     def _add_work(self) -> None:

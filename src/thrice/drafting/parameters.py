@@ -115,6 +115,7 @@ def _example(variable: _Variable) -> str:
     value = min(
         usable, key=lambda v: ("REDACTED" in v, len(v) > _MAX_EXAMPLE and not variable.is_text, -counts[v])
     )
+    value = value.replace("\\", "/") if re.match(r"(?:~|\w:)\\", value) else value
     if "REDACTED" in value:
         return "…"
     if variable.is_json:

@@ -82,7 +82,7 @@ def _plan(routine: Routine, operations: Operations) -> Plan:
         triggers=triggers,
         occasions=[occasion[0].upper() + occasion[1:] for occasion in occasions],
         quotes=said,
-        instructions=[sentence for sentence in said if sentence not in triggers],
+        instructions=[] if _is_chain(routine) else [text for text in said if text not in triggers],
         observations=other_quotes(phrase, triggers + said) if phrase and routine.is_lead else [],
         prerequisites=operations.prerequisites,
         variables=operations.variables,
@@ -135,10 +135,14 @@ def _contributing(run: Occurrence, routine: Routine) -> list[Step]:
     return [step for step in run.steps if step.symbol in wanted or (step.is_edit and not wanted)]
 
 
+def _is_chain(routine: Routine) -> bool:
+    return len(routine.own) > 1 and all(role_of(symbol) is Role.SKILL for symbol in routine.own)
+
+
 def _occasions(routine: Routine) -> list[str]:
     """When the evidence shows it being done unasked."""
     runs = routine.runs
-    is_chain = all(role_of(symbol) is Role.SKILL for symbol in routine.own)
+    is_chain = _is_chain(routine)
     is_asked = routine.phrase is not None and not routine.is_checks and not is_chain
     if isinstance(routine, Task) or is_asked or any(map(risk_of, routine.symbols)):
         return []

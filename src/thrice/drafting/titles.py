@@ -115,7 +115,9 @@ def title_from_key(key: str) -> str:
     if key in phrases.TITLES:
         return phrases.TITLES[key]
     if key.startswith("mcp__"):
-        server = re.split(r"[-_](?:server|mcp)\b", key.split("__")[1])[0]
+        # A gateway's tools are named for the service behind it: `github.create_issue`.
+        service = key.rpartition("__")[2].rpartition(".")[0] or key.split("__")[1]
+        server = re.split(r"[-_](?:server|mcp)\b", service)[0]
         action = " ".join(word for word in key_words(key) if word != server.lower())
         return f"{action.capitalize()} in {server.capitalize()}" if action else f"Ask {server.capitalize()}"
     if key.startswith(SCRATCH_BUILD) or key.endswith(BUILDS_BINARY):

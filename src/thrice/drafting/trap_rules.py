@@ -3,12 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 from statistics import fmean
 
 from thrice.drafting.evidence import Rule, entities_of, excerpt, member_of, members_of, rule_candidate
 from thrice.drafting.markdown import code, quoted
 from thrice.drafting.shared_form import GAP, shared_command, shared_text
-from thrice.mining.detectors.lint_rules import LintRules
+from thrice.mining.detectors.lint_rules import LintRules, is_in_message
 from thrice.mining.detectors.stated_rules import StatedRule, Strike
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.finding import sessions_in
@@ -63,6 +64,7 @@ def is_plain(trap: Trap) -> bool:
         (_says_something(error) or trap.fix[0].kind == FIRST)
         and f"`{GAP}" not in trap_rule(trap).text
         and not hidden
+        and trap.fix[0].what != "--"
     )
 
 
@@ -200,10 +202,15 @@ def describe_lint_rules(found: LintRules) -> Candidate:
         )
         listed.append(code(rule[0].rule) + (f" ({quoted(message)})" if message else ""))
     checker = "The commit hook" if key == "git commit" else code(key)
-    text = f"{checker} keeps rejecting new work for {join_words(listed)}."
     these = "that rule" if len(listed) == 1 else "these rules"
-    text += f" Meet {these} as you write, and not after a failed run."
-    rule_text = Rule(f"Write to pass {join_words(names[:2])}", text, "whenever you edit files", names[:1])
+    suffixes = Counter(
+        suffix for failure in first for suffix in {PurePosixPath(edit.path).suffix for edit in failure.edits}
+    )
+    files = f"{code(max(sorted(suffixes), key=suffixes.__getitem__))} files" if any(suffixes) else "files"
+    doing = "write a commit message" if sum(map(is_in_message, first)) > len(first) / 2 else f"edit {files}"
+    text = f"{checker} keeps reporting {join_words(listed)}."
+    text += f" When you {doing}, meet {these} from the start, and not after a failed run."
+    rule_text = Rule(f"Write to pass {join_words(names[:2])}", text, f"whenever you {doing}", names[:1])
     steps = [failure.step for failure in failures]
     candidate = rule_candidate(RULE, found, rule_text, members_of(steps))
     candidate.why = f"Failed {count(len(failures), 'time')} in {count(found.sessions, 'session')}."

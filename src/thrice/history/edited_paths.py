@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from thrice.mining.steps.places import spelled_alike
+
 _NESTED_WORKTREE = r"(?:\.\w+/)?\.?worktrees?/[^/]+"
 _INNER_WORKTREE = re.compile(r"/(?:\.claude/|\.)worktrees/[^/]+(?:/[^/]+)?$")
 _TEMPORARY = re.compile(r"(?i)(?:^|/)(?:\.?te?mp|\.?scratch(?:pad)?|var/folders)/")
@@ -11,10 +13,10 @@ _TOO_WIDE = re.compile(r"(?:[a-z]:)?(?:/(?:home|Users)(?:/[^/]+)?|/root|(?:/priv
 
 def project_path(file: str, roots: Iterable[str]) -> str:
     """The file's path below the outermost of `roots` that holds it, or "" if none does."""
-    file = _spelled_alike(file)
+    file = spelled_alike(file)
     if not re.match(r"[/~]|[a-z]:|\.\./", file):
         return file.removeprefix("./")
-    folders = {_spelled_alike(root) for root in roots}
+    folders = {spelled_alike(root) for root in roots}
     # A worktree may be named after a branch with a slash in it, which only the session's folders show.
     for folder in sorted(folders, key=len):
         if file.startswith(folder + "/") and _INNER_WORKTREE.search(folder):
@@ -28,7 +30,7 @@ def project_path(file: str, roots: Iterable[str]) -> str:
 
 def project_folders(visited: list[str]) -> list[str]:
     """Those of a session's folders that seem to be the project in which it began, or a worktree of it."""
-    folders = [_spelled_alike(folder) + "/" for folder in visited]
+    folders = [spelled_alike(folder) + "/" for folder in visited]
     return [
         folder
         for folder in folders
@@ -40,10 +42,4 @@ def project_folders(visited: list[str]) -> list[str]:
 
 
 def is_scratch(path: str) -> bool:
-    return _TEMPORARY.search(_spelled_alike(path)) is not None
-
-
-def _spelled_alike(path: str) -> str:
-    """One spelling for `D:\\a`, `d:/a` and Git Bash's `/d/a`."""
-    path = path.replace("\\", "/").rstrip("/")
-    return re.sub(r"^(?:([A-Za-z]):|/([a-z])(?=/))", lambda drive: f"{drive[1] or drive[2]}:".lower(), path)
+    return _TEMPORARY.search(spelled_alike(path)) is not None

@@ -9,6 +9,7 @@ from thrice.mining.detectors.routines import Routine
 from thrice.mining.detectors.tasks import Task
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.finding import Finding, days_in
+from thrice.mining.steps.retries import ADD, DROP
 from thrice.mining.steps.roles import is_act, key_of
 from thrice.mining.thresholds import (
     FULL_SPREAD_DAYS,
@@ -84,8 +85,8 @@ def _is_explained_by(finding: Finding, other: Finding) -> bool:
             # One shared step does not make two sets of instructions the same job.
             return len(ours & theirs) > 1 or not (finding.opens_with_template or other.opens_with_template)
     if isinstance(finding, Routine) and isinstance(other, Trap):
-        needed = SAME_EVIDENCE if len(finding.own) == 1 else USUAL_SHARE
-        return shared >= needed * len(finding.explains)  # it is only the way out of the trap
+        is_respelled = len(finding.own) == 1 and any(fix.kind in (DROP, ADD) for fix in other.fix)
+        return shared > (0 if is_respelled else USUAL_SHARE * len(finding.explains))  # the rule says it all
     return shared > 0 and shared >= SAME_EVIDENCE * len(finding.explains)
 
 
@@ -106,7 +107,11 @@ def _tells_it_better(finding: Finding, other: Finding) -> bool:
 def _merged(kept: Finding, absorbed: Finding) -> Finding:
     if isinstance(kept, Routine) and isinstance(absorbed, Routine):
         kept.is_sequence = kept.is_sequence or (absorbed.is_sequence and len(absorbed.own) > 1)
-        if absorbed.sessions >= kept.sessions / 4:
+        if (
+            absorbed.sessions >= kept.sessions / 4
+            and absorbed.phrase
+            and (absorbed.phrase.is_lasting or absorbed.phrase.is_verbatim)
+        ):
             kept.phrase = kept.phrase or absorbed.phrase
     elif type(kept) is not type(absorbed):
         return kept

@@ -5,14 +5,16 @@ no bond: what counts is how many sessions run each.
 """
 
 from collections import Counter, defaultdict
+from itertools import combinations
 
 from thrice.mining.detectors.routines import Routine, is_own_habit, narrowed, routine_quality, usual_order
 from thrice.mining.finding import days_in, sessions_in
+from thrice.mining.knowledge import CHECK_OF_WORD, PACKAGE_RUNNERS
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.habits import checking_symbols, steady_options, without_stock_checks
 from thrice.mining.steps.places import is_inside
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.roles import Role, check_of, role_of
+from thrice.mining.steps.roles import Role, check_of, generates, role_of
 from thrice.mining.thresholds import (
     LONE_COMMAND_SESSIONS,
     MANY_SESSIONS,
@@ -40,19 +42,19 @@ def find_checks(episodes: list[Episode], others: list[Routine]) -> list[Routine]
         for symbol in sorted(uses, key=lambda s: (-sessions[s], s))
         if sessions[symbol] >= (MIN_SESSIONS if _is_elsewhere(uses[symbol]) else needed)
     ]
+    commonest = frequent[:_MAX_OPTIONAL]
     if not (frequent := without_stock_checks(frequent, sessions)):
         return []
     required = [symbol for symbol in frequent if sessions[symbol] >= USUAL_SHARE * sessions[frequent[0]]]
-    optional = [
-        s
-        for s in frequent[len(required) :]
-        if not _is_stock(uses[s]) or sessions[s] >= sessions[frequent[0]] / 2
-    ]
-    del optional[_MAX_OPTIONAL:]
+    optional = [s for s in frequent[len(required) :] if _adds_to(required, uses[s])][:_MAX_OPTIONAL]
     steps = [step for symbol in required for step in uses[symbol]]
     if len(required + optional) == 1 and not _is_long_habit(steps):
         return []
     is_stock = all(_is_stock(uses[symbol]) for symbol in required + optional)
+    # What agents have found by its usual name in session after session, they need not be told.
+    is_stock = is_stock or (
+        sessions[required[0]] >= MANY_SESSIONS and all(_is_guessable(uses[s]) for s in required + optional)
+    )
     holding = [episode for episode in episodes if any(step.symbol in frequent for step in episode.steps)]
     runs = [run for episode in holding if (run := narrowed(episode, required + optional))]
     return [
@@ -67,9 +69,26 @@ def find_checks(episodes: list[Episode], others: list[Routine]) -> list[Routine]
             quality=_QUALITY ** (1 + is_stock) * routine_quality(required, optional, runs),
             is_lead=not is_own_habit(steps) or is_stock,
             explains={step for step in steps if step.outcome != FAILED},
-            aliases=[sorted(required + optional)],
+            aliases=[sorted(required + optional), *map(sorted, combinations(commonest, 3))],
         )
     ]
+
+
+def _adds_to(required: list[str], steps: list[Step]) -> bool:
+    """A second way to do a required check is no step, and nor is a generator: that is a companion."""
+    symbol = steps[0].symbol
+    is_new_kind = check_of(symbol) not in map(check_of, required) and not _is_stock(steps)
+    return (_is_elsewhere(steps) or is_new_kind) and not generates(symbol)
+
+
+def _is_guessable(steps: list[Step]) -> bool:
+    """A well-known tool, or a package script that is named for its kind, as it comes."""
+    *runner, name = steps[0].symbol.split()
+    is_script = bool(runner) and runner[0] in PACKAGE_RUNNERS and name == check_of(steps[0].symbol)
+    is_tool = steps[0].symbol.split()[0] in CHECK_OF_WORD
+    is_wrapped = sum(bool(step.reading and step.reading.start) for step in steps) > len(steps) / 2
+    is_plain = not (_is_elsewhere(steps) or steady_options(steps) or (is_wrapped and not is_script))
+    return _is_stock(steps) or ((is_script or is_tool) and is_plain)
 
 
 def _is_long_habit(steps: list[Step]) -> bool:
@@ -79,7 +98,8 @@ def _is_long_habit(steps: list[Step]) -> bool:
 
 def _is_stock(steps: list[Step]) -> bool:
     """Any agent builds and tests, in the toolchain's way and from the root."""
-    is_plain = role_of(steps[0].symbol) is Role.COMMON or check_of(steps[0].symbol) in ("build", "test")
+    symbol = steps[0].symbol
+    is_plain = role_of(symbol) is Role.COMMON or (check_of(symbol) in ("build", "test") and ":" not in symbol)
     return is_plain and not _is_elsewhere(steps) and not steady_options(steps)
 
 

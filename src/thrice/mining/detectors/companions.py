@@ -15,13 +15,14 @@ from thrice.mining.steps.reader import Step, is_document, is_test
 from thrice.mining.steps.roles import Role, generates
 from thrice.mining.steps.shell import unquote
 from thrice.mining.steps.turns import Turn
-from thrice.mining.thresholds import MIN_LIFT, MIN_SESSIONS, OPTIONAL_SHARE, USUAL_SHARE
+from thrice.mining.thresholds import ALIKE, MIN_LIFT, MIN_SESSIONS, OPTIONAL_SHARE, USUAL_SHARE
 from thrice.mining.timeline import Timeline
 from thrice.model.events import FAILED
 
 FILE, FOLDER, NEW, NAMESAKE = "file", "folder", "new", "namesake"  # what was changed
 EDIT, RUN, RESTORE = "edit", "run", "restore"  # what it calls for
 _LOCALE = re.compile(r"(?:values|[a-z]{2})(?:[-_]\w{2,4})*(?:\.lproj)?")
+_INPUT = re.compile(r"(?i)schema|model|route|spec|config|\.(?:proto|prisma|graphql|gql|sql|s?css|mod)$")
 _SURE_SHARE = 0.75
 _RECENT_EDITS = 12
 _SURPRISING = 3.0  # about one in twenty
@@ -41,6 +42,7 @@ class Companion(Finding):
     responses: list[Step]
     out_of: int  # sessions that made the change
     generated: list[str] = field(default_factory=list)  # files that are committed after the command
+    beside: list[str] = field(default_factory=list)  # other files that change in much the same sessions
 
     @property
     def signature(self) -> list[str]:
@@ -81,6 +83,7 @@ class _Changes:
             found = [self._companion(cause, RUN, key, done) for cause in self._frequent]
             fitting = [one for one in found if one and one.sessions >= len(done) / 2]
             if best := max(fitting, key=self._fit, default=None):
+                best.is_lead = best.is_lead or not _explains_generator(best, len(done))
                 best.generated = self._staged_after(best.responses)
                 yield best
 
@@ -91,6 +94,7 @@ class _Changes:
             causes = [cause for cause in self._frequent if _may_call_for(cause, target)]
             fitting = filter(None, (self._companion(c, EDIT, target, self._made[target]) for c in causes))
             if best := max(fitting, key=lambda one: (one.quality * one.sessions, _detail(one)), default=None):
+                best.beside = self._usually_beside(best)
                 found.append(best)
         found.sort(key=lambda one: one.quality * one.sessions)
         yield from {one.signature[0]: one for one in found}.values()
@@ -205,6 +209,15 @@ class _Changes:
             path.startswith(part) and not is_document(path) for path in self._files[edit.event.session]
         )
 
+    def _usually_beside(self, companion: Companion) -> list[str]:
+        sessions = {step.event.session for step in companion.responses}
+        shares = {
+            change.path: len(sessions & self._made[change].keys()) / len(sessions | self._made[change].keys())
+            for change in self._frequent
+            if change.kind == FILE and change not in (companion.cause, companion.target)
+        }
+        return sorted((path for path in shares if shares[path] >= ALIKE), key=lambda path: -shares[path])[:3]
+
     def _staged_after(self, runs: list[Step]) -> list[str]:
         """Files that nobody edited, and that are usually staged once the command has run."""
         times = {step.event.session: step.event.ts for step in runs}
@@ -265,6 +278,16 @@ def _are_kin(cause: Change, target: Change) -> bool:
         return one.name.lstrip(".").partition(".")[0] == other.name.lstrip(".").partition(".")[0]
     is_translated = all(_LOCALE.fullmatch(path.parent.name) for path in (one, other))
     return is_translated and one.name == other.name and one.parent.parent == other.parent.parent
+
+
+def _explains_generator(companion: Companion, sessions: int) -> bool:
+    """Whether the change is the generator's input, and not something that was often changed as well."""
+    cause, confidence = companion.cause, companion.sessions / companion.out_of
+    if cause is None or companion.sessions < USUAL_SHARE * sessions:
+        return False
+    if cause.kind == FILE:
+        return is_document(cause.path) or _INPUT.search(cause.path) is not None
+    return not cause.path.startswith("/") or confidence >= _SURE_SHARE
 
 
 def _is_record(target: Change) -> bool:

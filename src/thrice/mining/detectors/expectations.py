@@ -5,7 +5,7 @@ from statistics import median
 
 from thrice.mining.finding import Finding, days_in, sessions_in
 from thrice.mining.knowledge import DELETES, IMPERATIVES, IRREVERSIBLE, PUBLISHES
-from thrice.mining.language.actions import FLAG, NOTES, STEP, TESTS, deeds_of
+from thrice.mining.language.actions import FLAG, NOTES, STEP, TESTS, Action, deeds_of
 from thrice.mining.language.phrases import Phrase
 from thrice.mining.language.sentences import Form, bare_request
 from thrice.mining.steps.roles import Role, check_of, risk_of, role_of
@@ -40,12 +40,6 @@ def is_expectation(phrase: Phrase) -> bool:
         return True
     if _needs_consent(phrase):
         return False
-    if (
-        phrase.is_about_craft
-        and not (deed and deed.kind == STEP and _is_work(deed.what))
-        and _is_after_work(phrase)
-    ):
-        return True
     is_rider = phrase.share(sum(mention.is_first for mention in phrase.mentions)) < 1 - USUAL_SHARE
     is_reminder = phrase.share(sum(mention.form is Form.REMINDER for mention in phrase.mentions)) >= 0.3
     if phrase.template:
@@ -95,8 +89,15 @@ def _expectation(phrase: Phrase) -> Expectation:
         quality=phrase.quality**0.75 * 1.2 * phrase.asking,
         is_lead=not _is_clear(phrase),
         explains={*done} if action and action.deed.kind == STEP else {m.turn for m in phrase.mentions},
-        aliases=phrase.signatures[1:],
+        aliases=phrase.signatures[1:] + _as_routine(action),
     )
+
+
+def _as_routine(action: Action | None) -> list[list[str]]:
+    """The step with what hands it in. A decision on that routine is one on this wish."""
+    if action is None or not action.is_named or action.deed.kind not in (STEP, FLAG):
+        return []
+    return [sorted({action.deed.what, "git push" if action.deed.kind == FLAG else "git commit"})]
 
 
 def _is_clear(phrase: Phrase) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from thrice.mining.finding import Finding, days_in, sessions_in
 from thrice.mining.steps.retries import Failure
-from thrice.mining.thresholds import LINT_RULE_SESSIONS, MIN_SESSIONS, MIN_STRIKES
+from thrice.mining.thresholds import LINT_RULE_SESSIONS, MIN_SESSIONS
 
 # The layouts in which linters name a rule beside its message.
 _LAYOUTS = [
@@ -21,6 +21,7 @@ _LAYOUTS = [
         r"^\s*\d+:\d+ +error +(?P<message>.{8,}?)  +(?P<rule>[\w@/-]+)$",
         r":\d+:\d+ (?P<rule>lint/[\w/]+).*(?:\n+\s*\W (?P<message>.{8,}))?",
         r":\d+:\d+: [CWE]: (?:\[\w+\] )?(?P<rule>\w+/\w+): (?P<message>.{8,})",
+        r"^[✖×✗] +(?P<message>.{8,}?) \[(?P<rule>[a-z]+(?:-[a-z]+)+)\]$",
         r"^error: (?P<message>.{8,})\n(?:(?!error).*\n){0,20}?.*-D (?P<rule>\w+::[\w-]+)",
     )
 ]
@@ -64,8 +65,11 @@ def find_lint_rules(failures: list[Failure]) -> list[LintRules]:
 def _finding(rules: list[list[Diagnostic]]) -> LintRules:
     failures = list(dict.fromkeys(diagnostic.failure for diagnostics in rules for diagnostic in diagnostics))
     occasions = [failure.step.event for failure in failures]
-    edited = [diagnostic for diagnostic in rules[0] if diagnostic.failure.edits]
-    is_sure = _sessions(rules[0]) >= LINT_RULE_SESSIONS and _sessions(edited) >= MIN_STRIKES
+    edited = [
+        diagnostic for diagnostic in rules[0] if diagnostic.failure.edits or is_in_message(diagnostic.failure)
+    ]
+    # What is mostly left as it is was there before.
+    is_sure = _sessions(rules[0]) >= LINT_RULE_SESSIONS and _sessions(edited) >= _sessions(rules[0]) / 2
     return LintRules(
         rules=rules,
         occasions=occasions,
@@ -74,6 +78,12 @@ def _finding(rules: list[list[Diagnostic]]) -> LintRules:
         explains={failure.step for failure in failures},
         aliases=[[f"lint: {diagnostics[0].rule}"] for diagnostics in rules[1:]],
     )
+
+
+def is_in_message(failure: Failure) -> bool:
+    """Whether a commit passed with nothing changed but its message."""
+    is_retried = failure.retry is not None and failure.retry.text != failure.step.text
+    return failure.step.key == "git commit" and is_retried and not failure.edits and not failure.helpers
 
 
 def _sessions(diagnostics: list[Diagnostic]) -> int:

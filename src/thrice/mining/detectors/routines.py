@@ -32,6 +32,7 @@ from thrice.mining.thresholds import (
 )
 from thrice.model.events import FAILED, MAIN_AGENT, PERSON, Event, actor_of
 
+_HANDING_IN = ("git checkout -b", "git commit", "git push", "gh pr create")
 _ENOUGH_WEIGHT = 1.2  # more than any one step
 _FULL_WEIGHT = 3
 _GUESSABLE_QUALITY = 0.6
@@ -96,7 +97,10 @@ def usual_order(symbols: list[str], runs: list[Occurrence]) -> list[str]:
             places, key=lambda symbol: worked.index(symbol) if symbol in firsts else places[symbol]
         )
         before.update((one, other) for place, one in enumerate(order) for other in order[place + 1 :])
-    return sorted(symbols, key=lambda one: sum(before[other, one] > before[one, other] for other in symbols))
+    order = sorted(symbols, key=lambda one: sum(before[other, one] > before[one, other] for other in symbols))
+    # Over several rounds of work a push also comes before a commit, but never in one.
+    handing_in = iter([symbol for symbol in _HANDING_IN if symbol in order])
+    return [next(handing_in) if symbol in _HANDING_IN else symbol for symbol in order]
 
 
 def is_own_habit(steps: list[Step]) -> bool:
@@ -150,11 +154,13 @@ def _routines_in(episodes: list[Episode], *, skills: bool) -> Iterator[Routine]:
 
 
 def _track(episode: Episode, *, skills: bool) -> Track:
-    """Editing code and staging it come before anything, so they are left out until a draft is written."""
+    """Editing code, staging it and making folders come before anything, so they are left out."""
     symbols = (
         step.symbol
         for step in episode.steps
-        if step.role is not Role.EDIT and step.key != "git add" and (step.role is Role.SKILL) == skills
+        if step.role is not Role.EDIT
+        and step.key not in ("git add", "mkdir")
+        and (step.role is Role.SKILL) == skills
     )
     return Track(episode.session, [symbol for symbol, _ in groupby(symbols)])
 
@@ -229,6 +235,8 @@ def _surrounding(
     """Everyday steps and those of other routines belong between its own, or where they are bonded to them."""
     others = [s for s in sorted(bonds.frequent) if s not in core and (s in taken or not is_distinctive(s))]
     others = [symbol for symbol in others if is_distinctive(symbol) or role_of(symbol) is not Role.QUERY]
+    if len(core) == 1:  # one command is run in the midst of any work
+        others = [symbol for symbol in others if not symbol.startswith("git ")]
     usual = [symbol for symbol in others if _share(symbol, places, bonds) >= USUAL_SHARE]
     order = usual_order(core + usual, runs)
     own = [place for place, symbol in enumerate(order) if symbol in core]

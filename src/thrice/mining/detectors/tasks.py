@@ -13,7 +13,14 @@ from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.habits import without_stock_checks
 from thrice.mining.steps.roles import Role, check_of, is_act, is_distinctive, role_of
 from thrice.mining.steps.turns import Turn
-from thrice.mining.thresholds import ALIKE, INSEPARABLE_SHARE, MAX_STEPS, MIN_SESSIONS, USUAL_SHARE
+from thrice.mining.thresholds import (
+    ALIKE,
+    INSEPARABLE_SHARE,
+    MANY_SESSIONS,
+    MAX_STEPS,
+    MIN_SESSIONS,
+    USUAL_SHARE,
+)
 from thrice.mining.words import content_stems
 from thrice.model.events import FAILED
 
@@ -61,7 +68,7 @@ class TaskFinder:
             is_lead=not _is_clear(phrase, own),
             explains={s for run in runs for s in run.steps if s.symbol in own and s.outcome != FAILED}
             or {*asked},
-            aliases=[*phrase.signatures, sorted(filter(is_distinctive, symbols))],
+            aliases=[*phrase.signatures, sorted(filter(is_distinctive, symbols)) if own else []],
         )
 
     def runs_after(self, turns: list[Turn]) -> list[Occurrence]:
@@ -129,7 +136,7 @@ def _is_clear(phrase: Phrase, own: list[str]) -> bool:
     action, days = phrase.action, days_in(phrase.prompts)
     if phrase.subject_share >= USUAL_SHARE and not phrase.is_lasting and phrase.cohesion < _WORD_FOR_WORD:
         return False  # one feature's work
-    if not (phrase.is_lasting or (action and action.is_named)):
+    if not (phrase.is_lasting or phrase.sessions >= MANY_SESSIONS or (action and action.is_named)):
         return False  # the steps may only share an occasion with the words
     commands = [s for s in own if role_of(s) in (Role.SPECIFIC, Role.QUERY) and is_distinctive(s)]
     files = [symbol for symbol in own if role_of(symbol) is Role.DOCUMENT]
@@ -142,7 +149,9 @@ def _is_clear(phrase: Phrase, own: list[str]) -> bool:
     )
     teaches = acts or reads or writes
     is_tied = (
-        action is not None and action.strength >= _SURE_ACTION and (action.is_named or len(commands) > 1)
+        action is not None
+        and action.strength >= _SURE_ACTION
+        and (action.is_named or (len(commands) > 1 and phrase.cohesion >= ALIKE / 2))
     )
     # With no telling step, the request itself has to say enough to be worth keeping.
     is_detailed = bool(phrase.template) and days > 1 and phrase.is_lasting

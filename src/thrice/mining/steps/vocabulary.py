@@ -165,6 +165,8 @@ class Vocabulary:
         while place < len(words):
             if not places or words[places[-1]] in knowledge.DISPATCHERS:
                 place = _skip_options(words, place)
+                if "--" in words[start : place - 1]:
+                    break  # after `--` and a flag comes that flag's value
             if place >= len(words) or not _BARE_WORD.fullmatch(words[place]):
                 break
             places.append(place)
