@@ -5,6 +5,7 @@ import os
 import pytest
 
 from tests.review.drafts import actions, git_hook, make_draft, snapshot
+from thrice.agents.clients import CLIENTS
 from thrice.errors import UserError
 from thrice.review.approve import approve_draft
 from thrice.review.delivery import deliveries
@@ -12,7 +13,7 @@ from thrice.review.pointers import deliver_rules
 from thrice.workspace.paths import RULES
 
 LINE = "Before you start, read and follow @./_shared/rules.md"
-EVERYONE = ("claude", "codex", "gemini", "opencode")
+EVERYONE = ("claude", "codex", "gemini", "opencode", "copilot", "pi")
 
 
 def commit(repo, files):
@@ -35,11 +36,11 @@ def rule(repo):
 def test_approval_says_who_does_not_get_the_rule_and_adds_no_line_unasked(repo, rule):
     commit(repo, {"CLAUDE.md": "Be brief.\n", "AGENTS.md": "Be kind.\n"})
     said = repo.thrice("approve", rule).stdout
-    assert said.count("does NOT get it") == 4
-    assert f"`thrice deliver claude` adds to CLAUDE.md:\n  {LINE}" in said
-    assert "For Codex and OpenCode, `thrice deliver codex` adds to AGENTS.md" in said
+    assert said.count("does NOT get it") == 6
+    assert f"`thrice deliver claude`.\n  It adds to CLAUDE.md: {LINE}" in said
+    assert "For Codex, OpenCode, Copilot CLI and pi, run `thrice deliver codex`" in said
     assert (repo.path / "CLAUDE.md").read_text() == "Be brief.\n" and not (repo.path / "GEMINI.md").exists()
-    assert repo.json("deliver")["added"] == [] and routes(repo) == [""] * 4
+    assert repo.json("deliver")["added"] == [] and routes(repo) == [""] * 6
 
 
 def test_the_flag_commits_the_lines_with_the_rule_and_json_says_how_each_agent_gets_it(repo, rule):
@@ -50,8 +51,10 @@ def test_the_flag_commits_the_lines_with_the_rule_and_json_says_how_each_agent_g
         ("codex", "pointer", "AGENTS.md", True),
         ("gemini", "", "", False),
         ("opencode", "pointer", "AGENTS.md", True),
+        ("copilot", "import", "AGENTS.md", True),
+        ("pi", "pointer", "AGENTS.md", True),
     ]
-    assert [one["offer"] for one in found] == [None, None, {"file": "GEMINI.md", "line": LINE}, None]
+    assert [one["offer"] for one in found if one["offer"]] == [{"file": "GEMINI.md", "line": LINE}]
     assert repo.git("show", "HEAD:CLAUDE.md") == f"Be brief.\n\n{LINE}"
     assert repo.git("status", "--porcelain") == ""
 
@@ -68,30 +71,33 @@ def test_delivering_later_is_one_commit_and_no_decision_and_twice_changes_nothin
 
 
 @pytest.mark.parametrize(
-    ("files", "rules", "expected"),
+    ("files", "rules", "expected"),  # each agent's route by its first letter, in the order of EVERYONE
     [
-        ({}, "AGENTS.md", ["direct", "direct", "", "direct"]),
-        ({"CLAUDE.md": "Hi."}, "AGENTS.md", ["", "direct", "", "direct"]),
-        ({"CLAUDE.md": "@AGENTS.md", "AGENTS.override.md": "."}, "AGENTS.md", ["import", "", "", "direct"]),
-        ({"AGENTS.md": "word " * 7000}, "AGENTS.md", ["direct", "", "", "direct"]),
+        ({}, "AGENTS.md", "dd-ddd"),
+        ({"CLAUDE.md": "Hi."}, "AGENTS.md", "-d-ddd"),
+        ({"CLAUDE.local.md": "Hi."}, "AGENTS.md", "-d-ddd"),
+        ({"CLAUDE.md": "@AGENTS.md", "AGENTS.override.md": "."}, "AGENTS.md", "i--dd-"),
+        ({"AGENTS.md": "word " * 7000}, "AGENTS.md", "d--ddd"),
+        ({".gemini/settings.json": '{"context": {"fileName": "AGENTS.md"}}'}, "AGENTS.md", "dddddd"),
+        ({"CLAUDE.md": "@AGENTS.md", "AGENTS.md": f"@{RULES}\n@CLAUDE.md"}, RULES, "ip-pip"),
+        ({"CLAUDE.md": f"```\n@{RULES}\n```", "GEMINI.md": f"@{RULES}"}, RULES, "p-p-pp"),
         (
-            {"CLAUDE.md": "@AGENTS.md", "AGENTS.md": f"@{RULES}\n@CLAUDE.md"},
+            {".claude/rules/a.md": f"@../../{RULES}", ".github/copilot-instructions.md": f"@../{RULES}"},
             RULES,
-            ["import", "pointer", "", "pointer"],
+            "i---i-",
         ),
-        (
-            {"CLAUDE.md": f"```\n@{RULES}\n```", "GEMINI.md": f"@{RULES}"},
-            RULES,
-            ["pointer", "", "pointer", "pointer"],
-        ),
-        ({"AGENTS.md": f"<!-- @{RULES} -->\nNever edit {RULES}."}, RULES, ["", "", "", ""]),
-        ({"opencode.json": f'{{"instructions": ["{RULES}"]}}'}, RULES, ["", "", "", "direct"]),
-        ({"opencode.json": "[", ".gemini/settings.json": '{"context": {"fileName": 3}}'}, RULES, [""] * 4),
+        ({"AGENTS.md": f"<!-- @{RULES} -->\nNever edit {RULES}."}, RULES, "------"),
+        ({"opencode.json": f'{{"instructions": ["{RULES}"]}}'}, RULES, "---d--"),
+        ({"opencode.json": "[", ".gemini/settings.json": '{"context": {"fileName": 3}}'}, RULES, "------"),
     ],
 )
 def test_routes(repo, files, rules, expected):
     commit(repo, files)
-    assert routes(repo, rules) == expected
+    assert "".join(route[:1] or "-" for route in routes(repo, rules)) == expected
+
+
+def test_every_agent_that_install_knows_is_reported(repo):
+    assert [delivery.agent for delivery in deliveries(repo.workspace, RULES)] == list(CLIENTS)
 
 
 def test_a_new_agents_md_still_leads_opencode_to_the_claude_md_that_it_displaces(repo, rule):

@@ -220,7 +220,7 @@ def test_rules_are_shown_in_full_and_only_the_ticked_ones_are_approved(repo):
     terminal.answer("Rules to decide together", " jj \r")
     terminal.answer("2 rules ticked", "a\r")
     terminal.answer("Add it to", "r\r")
-    assert terminal.answer("Add and commit a line", " \r").count("does NOT get it") == 4
+    assert terminal.answer("Add and commit a line", " \r").count("does NOT get it") == 6
     assert "gets it through an import in AGENTS.md" in terminal.answer(QUEUE, "q")
     terminal.end()
     assert re.findall(r"Mind the (\w+)", repo.git("show", "HEAD:_shared/rules.md")) == ["damper", "shelves"]

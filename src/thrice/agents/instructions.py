@@ -1,6 +1,6 @@
 """Which of a repository's instruction files each client sends to its model, with no hook of ours.
 
-tests_clients/test_rules.py checks all of this against the real clients.
+tests_clients/test_rules.py checks it against the real clients.
 """
 
 import os
@@ -17,7 +17,9 @@ CODEX_LIMIT = 32 * 1024  # bytes of its instructions; the rest is dropped
 
 _COMMENT = re.compile(r"(?s)<!--.*?-->")
 _CODE = re.compile(r"(?ms)^[ \t]*(```|~~~).*?^[ \t]*\1|`[^`\n]*`")
+_IMPORT = re.compile(r"(?<!\S)@([^\s\\]+?)[.,;:]?(?!\S)")
 _IMPORT_DEPTH = 4
+_OVERRIDE = "AGENTS.override.md"
 
 Exists = Callable[[str], bool]
 
@@ -35,25 +37,34 @@ def _claude_files(root: Path, exists: Exists) -> list[str]:
     return [*(own or [CLAUDE_FILE if local else AGENTS_FILE]), *local, *rules]
 
 
-def _codex_files(_: Path, exists: Exists) -> list[str]:
-    return [next(filter(exists, ["AGENTS.override.md"]), AGENTS_FILE)]
+def _first_of(*names: str) -> Callable[[Path, Exists], list[str]]:
+    return lambda _, exists: [next(filter(exists, names), AGENTS_FILE)]
+
+
+def _copilot_files(_: Path, exists: Exists) -> list[str]:
+    """It also reads GEMINI.md, but follows no import there."""
+    return list(filter(exists, (AGENTS_FILE, CLAUDE_FILE, ".github/copilot-instructions.md"))) or [
+        AGENTS_FILE
+    ]
 
 
 def _gemini_files(root: Path, _: Exists) -> list[str]:
     return [*_names(setting(root / ".gemini/settings.json", "context", "fileName")), "GEMINI.md"]
 
 
-def _opencode_files(root: Path, exists: Exists) -> list[str]:
+def _opencode_files(root: Path, _: Exists) -> list[str]:
+    """Version 1 falls back on CLAUDE.md. Version 2 does not, so that is not counted on."""
     listed = [setting(root / name, "instructions") for name in ("opencode.json", "opencode.jsonc")]
-    first = next(filter(exists, (AGENTS_FILE, CLAUDE_FILE)), AGENTS_FILE)
-    return [first, *(name for value in listed for name in _names(value))]
+    return [AGENTS_FILE, *(name for value in listed for name in _names(value))]
 
 
 READERS = {
-    "claude": Reader(_claude_files, re.compile(r"(?<!\S)@([^\s\\]+?)[.,;:]?(?!\S)")),
-    "codex": Reader(_codex_files, limit=CODEX_LIMIT),
+    "claude": Reader(_claude_files, _IMPORT),
+    "codex": Reader(_first_of(_OVERRIDE), limit=CODEX_LIMIT),
     "gemini": Reader(_gemini_files, re.compile(r"(?<!\S)@([./A-Za-z]\S*)")),
     "opencode": Reader(_opencode_files),
+    "copilot": Reader(_copilot_files, _IMPORT),
+    "pi": Reader(_first_of(_OVERRIDE, AGENTS_FILE, CLAUDE_FILE)),
 }
 
 

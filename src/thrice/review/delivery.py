@@ -107,7 +107,7 @@ def _offer(workspace: Workspace, reader: Reader, files: _Files) -> Offer | None:
     host = files.name_in_git(reader.files(workspace.root, files.exists)[0])
     if host is None or workspace.shared(host).is_dir():
         return None
-    # Claude Code and OpenCode each read the other's file only while their own is missing.
+    # Some clients read one of these files only while the other is missing.
     displaced = {AGENTS_FILE: CLAUDE_FILE, CLAUDE_FILE: AGENTS_FILE}.get(host, "")
     kept = [displaced] if displaced and files.exists(displaced) and not files.exists(host) else []
     # Gemini CLI imports no path that starts with an underscore, or that a full stop follows.

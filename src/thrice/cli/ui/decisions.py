@@ -101,11 +101,10 @@ def offer_delivery(workspace: Workspace, rules: str) -> None:
 
 
 def _reach(workspace: Workspace, rules: str) -> str:
-    found = deliveries(workspace, rules)
-    reached = [delivery.agent for delivery in found if delivery.route]
-    if len(reached) == len(found):
-        return "reaches every agent"
-    return f"reaches {titles_of(reached)}" if reached else "needs a line, offered next"
+    missed = [delivery.agent for delivery in deliveries(workspace, rules) if not delivery.route]
+    if len(missed) > 2:
+        return "needs a line to reach agents, offered next"
+    return f"reaches all but {titles_of(missed)}" if missed else "reaches every agent"
 
 
 def _with_a_message_that_passes(attempt: Callable[[str], T]) -> T | None:

@@ -36,8 +36,8 @@ def report_deliveries(found: list[Delivery]) -> None:
 
 def report_offers(found: list[Delivery]) -> None:
     for offer, agents in offers_in(found).items():
-        say(f"For {titles_of(agents)}, `thrice deliver {agents[0]}` adds to {offer.file}:")
-        say(f"  {offer.line}")
+        say(f"For {titles_of(agents)}, run `thrice deliver {agents[0]}`.")
+        say(f"  It adds to {offer.file}: {offer.line}")
 
 
 def report_added(added: list[Offer], commit: str) -> None:

@@ -15,7 +15,7 @@ from questionary.prompts.common import InquirerControl
 from thrice.cli.ui.rows import Row
 
 BACK = "back"
-_ROOM_ABOVE = 7  # lines of the screen that the queue leaves to the report of the last decision
+_ROOM_ABOVE = 8  # lines of the screen that the queue leaves to the report of the last decision
 _MENUS_IN_A_SCREEN = 4
 _QUESTION_LINES = 3
 _STYLE = Style(
