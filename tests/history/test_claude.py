@@ -142,6 +142,18 @@ def test_half_a_line_waits_and_a_late_outcome_finds_its_call(repo, keep_cache):
     assert (outcome["target"], outcome["payload"]["outcome"]) == (call["id"], "failed")
 
 
+def test_an_edit_that_fails_after_a_scan_does_not_log_the_file_that_its_error_quotes(repo):
+    edit = {"file_path": f"{repo.path}/oven.py", "old_string": "heat = 220", "new_string": ""}
+    session = repo.session().call("Edit", edit, "String not found.\nString: heat = 220", failed=True)
+    result = session.records.pop()
+    path = session.save()
+    repo.thrice("scan")
+    append(path, json.dumps(result) + "\n")
+    repo.thrice("scan")
+    assert repo.events()[-1]["payload"]["error"] == "String not found."
+    assert "heat" not in str(repo.events())
+
+
 def test_work_is_attributed_by_cwd_and_never_by_folder_name(tmp_path):
     ours, theirs = Repo.create(tmp_path / "a_b"), Repo.create(tmp_path / "a-b")
     ours.session().run("make ours").save()

@@ -68,11 +68,13 @@ class Transcript:
         return list(self.calls.values())
 
     def pause(self) -> None:
-        """Notes in `state` how the next scan should judge the output of commands that have not ended."""
+        """Notes in `state` how the next scan should judge the output of calls that have not ended."""
         shells = [(key, call.payload) for key, call in self.calls.items() if call.event == SHELL]
         unfinished = [(key, payload) for key, payload in shells if "outcome" not in payload][-_MAX_AWAITED:]
         awaited = self.state.get("kinds", {}) | {key: kind_of(payload) for key, payload in unfinished}
         self.state["kinds"] = dict(list(awaited.items())[-_MAX_AWAITED:])
+        edits = [key for key, c in self.calls.items() if c.event == EDIT and "outcome" not in c.payload]
+        self.state["edits"] = [*self.state.get("edits", ()), *edits][-_MAX_AWAITED:]
 
     def prompt(self, message_id: str, text: str, where: str = "", command: str = "") -> None:
         """Text in the user's role. `where` is needed only for words that were typed mid-turn."""
@@ -162,6 +164,8 @@ class Transcript:
     def result(self, call_id: str, outcome: str, output: str = "", *, created: bool = False) -> None:
         """The end of a call, which an earlier scan may have logged. Pass "" for an unknown outcome."""
         call = self.calls.get(call_id)
+        if call_id in self.state.get("edits", ()):  # the rest of an edit's message quotes the file
+            output = output.strip().partition("\n")[0]
         result: dict[str, Any] = result_of(
             call, outcome, output, self.state.get("kinds", {}).get(call_id, "")
         )
