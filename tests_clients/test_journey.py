@@ -1,10 +1,11 @@
 """From three sessions in a real client to a skill that the same client loads."""
 
 import json
+import shlex
 
 import pytest
 
-from tests_clients.sandbox import CLIENTS, Project
+from tests_clients.sandbox import CLIENTS, Project, require
 
 ROUTINE = [
     "./tools/quarry bundle --target docs",
@@ -42,16 +43,24 @@ def test_three_sessions_become_a_skill_that_loads_only_after_approval(client):
     assert project.offers(draft["name"], project.session())
 
 
-def test_draft_is_not_offered_where_skills_is_linked_whole(client):
-    project = Project("linked", client)
+@pytest.fixture(scope="module")
+def linked_whole():
+    project = Project("linked", "claude")
     project.write(
         "skills/by-hand/SKILL.md", "---\nname: by-hand\ndescription: Written by hand.\n---\nText.\n"
     )
     project.run("for agent in .claude .agents; do mkdir $agent && ln -s ../skills $agent/skills; done")
     project.install()
     project.repeat("stage the docs preview", ROUTINE)
+    return project.path, project.draft()
 
-    draft = project.draft()
+
+def test_draft_is_not_offered_where_skills_is_linked_whole(client, linked_whole):
+    original, draft = linked_whole
+    project = Project("linked-copy", client)
+    project.run(f"cp -a {shlex.quote(str(original))}/. .")
+    project.install()
+
     requests = project.session()
     assert project.offers("by-hand", requests)
     assert not project.offers(draft["name"], requests)
@@ -73,7 +82,9 @@ def hazardous():
 
 @pytest.mark.parametrize("loader", CLIENTS)
 def test_loading_a_skill_made_from_hazardous_commands_runs_and_attaches_nothing(hazardous, loader):
+    require(loader)
     project, name = hazardous
+    project.trust(loader)
     folder = project.path / "skills" / name
     written = "".join(f.read_text() for f in folder.rglob("*") if f.is_file() and f.name != "PROVENANCE.md")
     assert all(command in written for command in HAZARDS)
@@ -83,8 +94,14 @@ def test_loading_a_skill_made_from_hazardous_commands_runs_and_attaches_nothing(
         "codex": f"codex exec '${name} FIRST SECOND'",
         "gemini": "gemini -p GO_steps --yolo",
         "opencode": f"opencode run --command {name} FIRST SECOND",
+        "opencode2": "OPENCODE_DB=second.db opencode2 run --standalone GO_steps",
+        "copilot": "copilot -p GO_steps --allow-all-tools",
+        "pi": f"pi --provider mock --model m -p '/skill:{name} FIRST SECOND'",
     }[loader]
-    requests = project.requests(command, [{"tool": "activate_skill", "args": {"name": name}}])
+    tool, key = {"opencode2": ("skill", "id"), "copilot": ("skill", "skill")}.get(
+        loader, ("activate_skill", "name")
+    )
+    requests = project.requests(command, [{"tool": tool, "args": {key: name}}])
 
     last_heading = [line for line in (folder / "SKILL.md").read_text().splitlines() if line[:3] == "## "][-1]
     assert last_heading in requests

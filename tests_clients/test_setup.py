@@ -1,5 +1,7 @@
 """What `install` writes has its effect in each real client."""
 
+import re
+
 import pytest
 
 from tests_clients.sandbox import Project
@@ -16,13 +18,14 @@ def test_client_reaches_the_skills_the_hooks_and_the_mcp_server(client, scope):
     requests = project.session(commands=["./pause"])
 
     assert all(project.offers(skill, requests) for skill in ("review-skill", "done", "thrice-status"))
-    assert "thrice_remember" in requests.replace("__", "_") or (
+    assert re.search(r"thrice[-_.]+remember", requests) or (
         "mcp__thrice" in requests and '"name": "remember"' in requests
     )
     health = project.json("doctor")
-    (agent,) = [agent for agent in health["agents"] if agent["name"] == client]
+    (agent,) = [agent for agent in health["agents"] if agent["name"] == project.agent]
     assert agent["history_files"] and agent["hooks"] and agent["trusted"]
-    assert health["last_scan"]["files"][client] and not health["last_error"]
+    assert health["last_scan"]["files"][project.agent] and not health["last_error"]
+    assert not agent["gives_no_events"] and "ran without" not in str(health["problems"])
     assert project.run("git status --porcelain") == ""
 
 
@@ -71,3 +74,48 @@ def test_hooks_in_committed_settings_work_without_this_machines_paths():
 
     assert str(project.folder.parent.parent) not in project.run("git diff")
     assert project.json("doctor")["last_scan"]["files"]["gemini"]
+
+
+def test_copilot_is_briefed_once_though_it_also_runs_claudes_hooks():
+    project = Project("both", "copilot")
+    project.install("--agent claude")
+    project.run("thrice remember 'Glaze before the second firing' && thrice done")
+
+    first_request = project.session().splitlines()[0]
+
+    assert first_request.count("Glaze before the second firing") == 1
+
+
+@pytest.mark.parametrize("plugged", ["opencode2", "pi"])
+def test_doctor_tells_when_a_session_ran_without_the_plugin(plugged):
+    project = Project("unplugged", plugged)
+    project.install()
+    project.requests(
+        {
+            "opencode2": "OPENCODE_DISABLE_PROJECT_CONFIG=1 opencode2 run --standalone hello",
+            "pi": "pi --no-extensions --provider mock --model m -p hello",
+        }[plugged]
+    )
+    assert "ran without" in project.run("thrice doctor")
+
+    project.session()
+    assert "ran without" not in project.run("thrice doctor")
+
+
+def test_opencode_2_upgrades_the_database_of_opencode_1_and_nothing_counts_twice():
+    project = Project("upgrade", "opencode")
+    project.install()
+    project.session("go", ["echo before"])
+    project.client = "opencode2"
+    project.session("go", ["echo after"])
+    project.run("opencode2 session list --standalone | grep -o 'ses_[[:alnum:]]*' >../sessions")
+    for session in (project.folder / "sessions").read_text().split():
+        project.run(
+            f"mkdir -p ../exports && opencode2 session export --standalone {session} >../exports/{session}"
+        )
+
+    scan = project.json("scan --from ../exports")
+
+    log = project.run("cat .git/thrice/PATTERNS.jsonl")
+    assert (log.count('"echo before"'), log.count('"echo after"')) == (1, 1)
+    assert (scan["files"], scan["new_events"]) == ({"opencode": 2}, 0)
