@@ -54,6 +54,15 @@ def test_each_frame_reads_its_example(example):
         ("Split user service into microservice", {"Microservices"}),
         ("Please keep Django out of this service", {"-Django"}),
         ("I prefer polars over pandas", {"polars", "-pandas"}),
+        ("Dapper is the convention, so leave Entity Framework out of it", {"dapper", "-entity framework"}),
+        ("Unity lost us with the runtime fee, so the studio is a Godot shop", {"-unity", "godot"}),
+        ("InfluxDB couldn't keep up, hence our switch to TimescaleDB", {"-influxdb", "timescaledb"}),
+        ("Schema changes always ship as Flyway migrations on this team", {"flyway"}),
+        ("use pnpm here, npm mangles the workspace links", {"pnpm", "-npm"}),
+        ("Google Analytics is off limits on any site of ours", {"-google analytics"}),
+        ("Our backend is Django 5 sitting on top of PostgreSQL", {"Django", "PostgreSQL"}),
+        ("Our policy forbids FTP for any transfer", {"-ftp"}),
+        ("Conda? Not on my machine, thanks.", {"-Conda"}),
         ("ARGH", set()),
         ("10:02 |TRCE| started", set()),
         ("DO NOT SHIP FOO YET", set()),
@@ -102,6 +111,9 @@ def test_a_plain_statement_counts(text):
         "Add Rust to my CV",
         "I like the Kotlin logo",
         "My brother-in-law swears by Laravel",
+        "The Kaggle winner used CatBoost",
+        "A modder on our forum prefers Squirrel",
+        "Nginx reloads its configuration on SIGHUP",
         "Vite 5 requires Node 18 or newer",
     ],
 )
@@ -135,11 +147,13 @@ Frameworks:
 terminology:
   domain:
     Brewing: wort, Maischegerät
+names: Garden
 remove: Vue, IPFS
 """
     write_atomic(user_vocabulary_file(), additions.replace("\n", "\r\n").encode("utf-16"))
     assert read("QwikJS over Angular") == {"Qwik", "-Angular"}
     assert read("Das Maischegerät läuft") == {"Brewing"}
+    assert read("We use garden") == {"garden"}
     assert read("Vue pins to IPFS") == set()
     assert "*.tsx" in load_vocabulary().files and "React" not in load_vocabulary().files["*.tsx"]
 

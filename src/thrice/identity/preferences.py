@@ -13,13 +13,7 @@ from thrice.identity.importing import Entry, by_profile, to_memory
 from thrice.identity.profiles import activate_profile, checked_name, current_profile, profile_file
 from thrice.identity.records import EMPHATIC_TAGS, STATED, Memory
 from thrice.identity.session_evidence import observe, possible_keys
-from thrice.identity.store import (
-    memories_behind,
-    names_in,
-    newest_memories,
-    open_store,
-    select_memories,
-)
+from thrice.identity.store import memories_behind, names_in, newest_memories, open_store, select_memories
 from thrice.identity.totals import read_evidence
 from thrice.identity.vocabulary import load_vocabulary
 from thrice.identity.weighing import TEMPORARY, Finding, Identity, weigh
@@ -81,17 +75,12 @@ def stated_memories(workspace: Workspace | None, *, everything: bool) -> list[St
     passed = {one.pattern.key for one in findings if one.trend == TEMPORARY}
     with transaction(profile_file(profile), write=False) as db:
         memories = select_memories(db, _STATED_ORDER, STATED, -1 if everything else _MOST_STATED)
-        kept = (
-            one
-            for one in memories
-            if not (passed and (names := names_in(db, one)) and passed.issuperset(names))
-        )
-        return [
-            Stated(
-                one.created_at, one.content, one.tags, not (one.key and EMPHATIC_TAGS.isdisjoint(one.tags))
-            )
-            for one in sorted(kept, key=lambda one: (one.created_at, one.id))
-        ]
+        shown = ((one, names_in(db, one) if passed else []) for one in memories)
+        kept = [one for one, names in shown if not (names and passed.issuperset(names))]
+    return [
+        Stated(one.created_at, one.content, one.tags, not (one.key and EMPHATIC_TAGS.isdisjoint(one.tags)))
+        for one in sorted(kept, key=lambda one: (one.created_at, one.id))
+    ]
 
 
 def learn_preferences(workspace: Workspace | None, activities: list[Activity]) -> int:

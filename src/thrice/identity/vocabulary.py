@@ -17,9 +17,9 @@ from thrice.workspace.user import user_store
 from thrice.workspace.yamltext import load_mapping
 
 VERSION = 1
-_RULES_VERSION = 4  # raise it when sentences are read differently, so that stores read theirs again
+_RULES_VERSION = 5  # raise it when sentences are read differently, so that stores read theirs again
 _BUILT_IN = Path(__file__).with_name("vocabulary.yaml")
-_LISTS = ("version", "manifests", "purposes", "ordinary", "common", "remove")
+_LISTS = ("version", "manifests", "purposes", "ordinary", "names", "common", "remove")
 _ACRONYM = re.compile("[A-Z]{3,5}")
 # Five capitals are more often a shouted word than an acronym, unless they cannot be pronounced.
 _PRONOUNCEABLE = re.compile("(?=.{5}$)(?:[^AEIOUY]{0,2}[AEIOUY]{1,2})+[^AEIOUY]{0,3}")
@@ -42,6 +42,7 @@ class Vocabulary:
         self.files: dict[str, list[str]] = {}  # by name, or by "*" and an ending
         self.manifests: dict[str, list[str]] = {}
         self.purposes: dict[str, str] = {}
+        self.names: set[str] = set()  # in lower case
         self._common: set[str] = set()
         entries: dict[str, tuple[Term, list[str]]] = {}
         for origin, text in sources.items():
@@ -73,7 +74,7 @@ class Vocabulary:
         return {spelling.term.name for spelling in spellings if spelling.term and spelling.words == words}
 
     def is_unknown_acronym(self, word: str) -> bool:
-        if word in self._common or word.lower() in self.spellings:
+        if word in self._common or word.lower() in self.spellings or word.lower() in self.names:
             return False
         return bool(_ACRONYM.fullmatch(word)) and not _PRONOUNCEABLE.fullmatch(word)
 
@@ -86,6 +87,7 @@ class Vocabulary:
             self.manifests[name] = _items(shown)
         for phrase in _items(sections.get("ordinary")):
             self._add_spelling(phrase, None)
+        self.names.update(" ".join(_items(sections.get("names"))).lower().split())
         self._common.update(" ".join(_items(sections.get("common"))).upper().split())
 
     def _add_term(self, term: Term, signs: list[str]) -> None:
@@ -107,9 +109,7 @@ class Vocabulary:
             if words := [form] if form.isalpha() else tokens_of(form):
                 self.spellings.setdefault(words[0], []).append(Spelling(words, written, doubt, term))
         if " " in written:
-            self._common.update(
-                filter(str.isupper, written.split())
-            )  # the DSS of PCI DSS is no acronym of its own
+            self._common.update(filter(str.isupper, written.split()))  # such as the DSS of PCI DSS
 
 
 def user_vocabulary_file() -> Path:

@@ -254,24 +254,11 @@ terminology:
     Data engineering: ETL, ELT, data warehouse, lakehouse, OLAP
 
 # Files that list a project's dependencies, each with what it shows by being there.
-manifests:
-  package.json: JavaScript
-  pyproject.toml: Python
-  requirements.txt: Python
-  setup.py: Python
-  Pipfile: Python
-  go.mod: Go
-  Cargo.toml: Rust, Cargo
-  Gemfile: Ruby
-  pom.xml: Java
-  build.gradle: Java, Gradle
-  build.gradle.kts: Kotlin, Gradle
-  composer.json: PHP
-  pubspec.yaml: Dart
-  compose.yml: Docker
-  compose.yaml: Docker
-  docker-compose.yml: Docker
-  docker-compose.yaml: Docker
+manifests: {
+  package.json: JavaScript, pyproject.toml: Python, requirements.txt: Python, setup.py: Python, Pipfile: Python,
+  go.mod: Go, Cargo.toml: [Rust, Cargo], Gemfile: Ruby, composer.json: PHP, pubspec.yaml: Dart,
+  pom.xml: Java, build.gradle: [Java, Gradle], build.gradle.kts: [Kotlin, Gradle],
+  compose.yml: Docker, compose.yaml: Docker, docker-compose.yml: Docker, docker-compose.yaml: Docker}
 
 # What a language is used for: "Python for backends".
 purposes:
@@ -291,14 +278,21 @@ ordinary: >-
   in jest, Java island, Franz Kafka, electron microscope, Django Unchained, Django Reinhardt, api graphql,
   SQL injection
 
+# Names without an entry that would otherwise pass for ordinary words, or for jargon.
+names: >-
+  Agile Airflow Amplify Apache Apollo AWS Azure Babel Bash Beam Black Boost Bruno Chef Compose Confluence Consul Crystal Dagger
+  Eclipse Elm Envoy Enzyme Fish Flux FTP GCP Glide Grunt Gulp Helix Helm Hugo Hypothesis Jenkins Linear Locust Moment Neon Nomad
+  Notion Oracle Parcel Pest Pickle Postman Prometheus Puppet Railway Realm Render Renovate Requests Rider Scrum Sentry Slack Snowflake
+  SOAP Spark Sphinx Storybook Stripe Temporal Travis Ubuntu Unity Unreal Vagrant Vault Vim WASM Waterfall XML YAML
+
 # Never names, in any letter case: general computing, the calendar, and words that people shout.
 common: >-
-  ACL ADR AES AKA AMD ANSI API APIS APP ARM ASAP ASCII AST AWS BOM BTW CDN CEO CLI CMD CORS CPU CRLF CRUD CSP CSRF
-  CSS CSV CTA CTO CVE CWD DEV DIR DNS DOM DRY DSL DTO EDT ENV EOD EOF EOL ESM EST ETA FAQ FIXME FTP FYI GCP GIF GMT
+  ACL ADR AES AKA AMD ANSI API APIS APP ARM ASAP ASCII AST BOM BTW CDN CEO CLI CMD CORS CPU CRLF CRUD CSP CSRF
+  CSS CSV CTA CTO CVE CWD DEV DIR DNS DOM DRY DSL DTO EDT ENV EOD EOF EOL ESM EST ETA FAQ FIXME FYI GIF GMT
   GNU GPG GPT GPU GUI GUID HMAC HTML HTTP HTTPS IAM IDE IDS IIRC IMO INFO ISO JPEG JPG JSON JSONL JSX JVM KISS LGTM LLM
   LOC LOL LSP LTS MCP MIT MVC MVP NPE OOM ORM OSS OSX PDF PDT PID PNG POC POSIX PRD PROD PST PTY RAM RFC RPC RSA SDK
   SEO SHA SMS SMTP SOLID SPA SRC SSD SSE SSH SSL SSO SSR STDIN SVG TBD TCP TLDR TLS TMP TODO TOML TSV TSX TTL TTY TUI
-  UAT UDP URI URL USA USB USD UTC UTF UUID VPN WASM WIP WSL WTF XML XSS XXX YAGNI YAML YML ZIP
+  UAT UDP URI URL USA USB USD UTC UTF UUID VPN WIP WSL WTF XSS XXX YAGNI YML ZIP
   AI CI CD DB DX E2E ID IO JS OK OS PR QA UI UX VM a11y async auth backend boolean boilerplate bundler changelog codebase
   codegen config cron dataframe deps devtools docstring dotfile enum endpoint frontend i18n infra linter lockfile lint
   microservice middleware monorepo namespace param readme realtime refactor regex repo runtime schema stdlib stdout standup

@@ -98,17 +98,12 @@ def weigh(evidence: Evidence, now: datetime, scoring: str) -> list[Finding]:
         for key in rivals:
             label = _label(patterns[key], evidence.details.get(key, []))
             trend = f"shifting from {shift[0]} to {shift[1]}" if shift and key[0] in shift else ""
-            if (
-                competes
-                and key != rivals[0]
-                and not trend
-                and is_temporary(histories[key], histories[rivals[0]])
-            ):
+            is_follower = competes and key != rivals[0]
+            if is_follower and not trend and is_temporary(histories[key], histories[rivals[0]]):
                 trend = TEMPORARY
             overruled = _prevailing_stance(key[0], patterns, weights, evidence.last_said) != key[1]
-            findings.append(
-                Finding(patterns[key], label, scores[key], weights[key] / total, trend, overruled)
-            )
+            share = weights[key] / total
+            findings.append(Finding(patterns[key], label, scores[key], share, trend, overruled))
     return findings
 
 

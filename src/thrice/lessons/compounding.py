@@ -37,11 +37,7 @@ class _Note(NamedTuple):
 
 
 def compound(
-    store: SolutionStore,
-    fixes: Iterable[Fix],
-    learnings: dict[str, list[Entry]],
-    redact: Redactor,
-    now: str,
+    store: SolutionStore, fixes: Iterable[Fix], learnings: dict[str, list[Entry]], redact: Redactor, now: str
 ) -> int:
     """Stores what is not stored yet, and says how many solutions are new."""
     with store.changing():
@@ -88,11 +84,8 @@ def _notes(learnings: dict[str, list[Entry]], used: set[str], redact: Redactor) 
     notes = {}
     for kind, entries in learnings.items():
         for entry in entries:
-            if (
-                "fix" not in entry
-                and not is_local(entry)
-                and (mark := fingerprint(entry["description"])) not in used
-            ):
+            mark = fingerprint(entry["description"])
+            if "fix" not in entry and not is_local(entry) and mark not in used:
                 text = redact(entry["description"])  # another tool may have written the file
                 category = known_category(entry.get("category")) or categorise(text)
                 named, plain = named_in(text), keywords(text)
@@ -108,12 +101,9 @@ def _grown(stored: list[Solution], notes: dict[str, _Note]) -> list[Solution]:
     grown = []
     for solution in stored:
         topic, evidence = set(map(stem_of, solution.items("topic"))), solution.items("evidence")
-        related = (
-            note
-            for note in notes.values()
-            if note.category == solution.category and topic <= note.words.keys()
-        )
-        joining = list(related)[: max(MAX_GROUP - len(evidence), 0)] if topic else []
+        alike = (note for note in notes.values() if note.category == solution.category)
+        related = [note for note in alike if topic <= note.words.keys()]
+        joining = related[: max(MAX_GROUP - len(evidence), 0)] if topic else []
         if joining:
             fields = solution.fields | _sources(joining, solution)
             lines = "\n".join(notes.pop(note.mark).bullet for note in joining)

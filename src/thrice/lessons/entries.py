@@ -48,14 +48,9 @@ def parse_kind(text: str) -> str:
 
 
 def new_entry(description: str, project: Project, category: str, timestamp: str, **extra: Any) -> Entry:
-    entry = {
-        "description": description,
-        "project": project.name,
-        "category": category,
-        "timestamp": timestamp,
-    }
+    entry = {"description": description, "project": project.name, "category": category}
     extra["repositories"] = [project.path] if project.path else []
-    return entry | {key: value for key, value in extra.items() if value}
+    return entry | {"timestamp": timestamp} | {key: value for key, value in extra.items() if value}
 
 
 def is_entry(value: object) -> bool:

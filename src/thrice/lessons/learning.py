@@ -9,16 +9,7 @@ from thrice.errors import UserError
 from thrice.identity.technologies import languages_among, project_stack
 from thrice.lessons.compounding import compound
 from thrice.lessons.continuity import continuity_files, parse_continuity
-from thrice.lessons.entries import (
-    UNKNOWN_PROJECT,
-    Entry,
-    Project,
-    doubt_about,
-    new_entry,
-    parse_kind,
-    projects_of,
-    strings,
-)
+from thrice.lessons.entries import UNKNOWN_PROJECT, Entry, Project, doubt_about, new_entry, parse_kind
 from thrice.lessons.learning_store import LearningStore, Origin
 from thrice.lessons.mark_files import MarkFile
 from thrice.lessons.mined import Review, mined_learnings
@@ -58,11 +49,8 @@ def learn_lessons(workspace: Workspace, activities: list[Activity], fixes: Seque
     store = LearningStore()
     if not store.settings.enabled:
         return Learned()
-    project, shares, recent = (
-        project_of(workspace),
-        load_settings(workspace).share_lessons,
-        RecentWork(workspace),
-    )
+    project, recent = project_of(workspace), RecentWork(workspace)
+    shares = load_settings(workspace).share_lessons
     Withheld().record(project, shares)
     if own := [activity for activity in activities if activity.project == project.path]:
         recent.note(own)
@@ -94,13 +82,7 @@ def _compound_stored(store: LearningStore, fixes: Sequence[Fix]) -> int:
     """Makes solutions from the learnings that can be trusted, and from the fixes behind them."""
     withheld = Withheld()
     trusted = {
-        kind: [
-            entry
-            for entry in entries
-            if not (
-                doubt_about(entry) or withheld.hides(projects_of(entry), strings(entry.get("repositories")))
-            )
-        ]
+        kind: [entry for entry in entries if not (doubt_about(entry) or withheld.hides_learning(entry))]
         for kind, entries in store.active().items()
     }
     return compound(SolutionStore(), fixes, trusted, Redactor(), stamp(now()))
@@ -121,9 +103,8 @@ def add_learning(
         source, stack = project_of(workspace), _languages(workspace)
         Withheld().record(source, load_settings(workspace).share_lessons)
     category = _given(redact(category), "category", MAX_CATEGORY_CHARACTERS).lower() or categorise(text)
-    return (
-        store.add({kind: [new_entry(text, source, category, stamp(now()), stack=stack)]}, Origin.PERSON) > 0
-    )
+    entry = new_entry(text, source, category, stamp(now()), stack=stack)
+    return store.add({kind: [entry]}, Origin.PERSON) > 0
 
 
 def search_lessons(text: str, limit: int = 10) -> list[dict[str, Any]]:
@@ -138,7 +119,7 @@ def search_lessons(text: str, limit: int = 10) -> list[dict[str, Any]]:
     found += [
         entry | {"type": kind, "doubt": doubt_about(entry) or None}
         for kind, entry in search_learnings(LearningStore(), text)
-        if not withheld.hides(projects_of(entry), strings(entry.get("repositories")))
+        if not withheld.hides_learning(entry)
     ]
     return list(map(Redactor().value, found[: max(limit, 0)]))
 

@@ -26,7 +26,7 @@ from thrice.mining.reversals import Instructions
 
 TOP_SOLUTIONS = 3
 TOP_LEARNINGS = 5
-_LABELS = {PATTERNS: "Pattern", MISTAKES: "Mistake", SUCCESSES: "Success"}
+_LABELS = {PATTERNS: "Pattern", MISTAKES: "Mistake", SUCCESSES: "Success", TYPED: "Instruction", "fix": "Fix"}
 _FAR_BEHIND = 0.4  # of the best score for a task
 _RESTATED = 0.7  # share of a lesson's keywords
 
@@ -74,9 +74,8 @@ class TrustedLessons:
             is_current = all(text and instructions.what_stands(text) == text for text in texts)
             if is_current and not any(_is_told(text, told) for text in texts or [solution.summary]):
                 covered.update(sources)
-                lessons.append(
-                    Lesson(_line("Solution", solution.text("source_project"), solution.summary), solution.id)
-                )
+                line = _line("Solution", solution.text("source_project"), solution.summary)
+                lessons.append(Lesson(line, solution.id))
         most = len(lessons) + TOP_LEARNINGS
         for kind, entry in self._ranked_learnings():
             if len(lessons) == most:
@@ -84,13 +83,7 @@ class TrustedLessons:
             text = instructions.what_stands(entry["description"])
             if text and covered.isdisjoint(identities(entry)) and not _is_told(text, told):
                 covered.update(identities(entry))
-                label = (
-                    "Instruction"
-                    if entry.get("source") == TYPED
-                    else "Fix"
-                    if "fix" in entry
-                    else _LABELS[kind]
-                )
+                label = _LABELS[TYPED if entry.get("source") == TYPED else "fix" if "fix" in entry else kind]
                 lessons.append(Lesson(_line(label, entry.get("project"), text)))
         return lessons
 

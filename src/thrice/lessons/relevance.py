@@ -36,13 +36,9 @@ class Subject(NamedTuple):
     @classmethod
     def of_learning(cls, entry: Entry) -> "Subject":
         text = entry["description"]
-        sources = (
-            spelled(strings(entry.get("stack"))),
-            projects_of(entry),
-            strings(entry.get("repositories")),
-        )
-        narrow = bool(entry.get("narrow"))
-        return cls(text, strings(entry.get("category")), [], named_in(text), *sources, narrow)
+        stack, paths = spelled(strings(entry.get("stack"))), strings(entry.get("repositories"))
+        tags, narrow = strings(entry.get("category")), bool(entry.get("narrow"))
+        return cls(text, tags, [], named_in(text), stack, projects_of(entry), paths, narrow)
 
     @classmethod
     def of_solution(cls, solution: Solution) -> "Subject":

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from thrice.errors import UserError
-from thrice.lessons.entries import Project
+from thrice.lessons.entries import Entry, Project, projects_of, strings
 from thrice.lessons.mark_files import MarkFile
 from thrice.privacy.redact import Redactor
 from thrice.workspace.locks import locked
@@ -38,6 +38,9 @@ class Withheld:
             with locked(self._file.path.with_suffix(".lock")):
                 paths = self._file.read()
                 self._file.write(paths - {project.path} if shares else paths | {project.path})
+
+    def hides_learning(self, entry: Entry) -> bool:
+        return self.hides(projects_of(entry), strings(entry.get("repositories")))
 
     def hides(self, names: Iterable[str], paths: list[str], *, wholly: bool = True) -> bool:
         """A learning is free once a sharing project has seen it too. A solution may mix sources."""

@@ -43,30 +43,12 @@ _WITHOUT_SPACES = """
     使用 需要 可以 添加 修复 修改 问题 文件 代码 一个 必须 应该
     追加 修正 必要 場合 エラー ファイル コード"""
 _COMMON = frozenset(f"{_GRAMMAR} {_SHOP_TALK} {_WITHOUT_SPACES}".split())
-SHORT_FORMS = dict(
-    pair.split(":")
-    for pair in [
-        "app:application",
-        "auth:authentication",
-        "authn:authentication",
-        "authz:authorization",
-        "config:configuration",
-        "db:database",
-        "deps:dependency",
-        "dev:development",
-        "dir:directory",
-        "docs:documentation",
-        "env:environment",
-        "js:javascript",
-        "k8s:kubernetes",
-        "lib:library",
-        "perf:performance",
-        "postgres:postgresql",
-        "prod:production",
-        "repo:repository",
-        "ts:typescript",
-    ]
-)
+_SHORTENED = """
+    app:application auth:authentication authn:authentication authz:authorization config:configuration
+    db:database deps:dependency dev:development dir:directory docs:documentation env:environment js:javascript
+    k8s:kubernetes lib:library perf:performance postgres:postgresql prod:production repo:repository
+    ts:typescript"""
+SHORT_FORMS = dict(pair.split(":") for pair in _SHORTENED.split())
 # Hiragana and the commonest Chinese particles are grammar, and only separate words.
 _HAN = r"(?:(?![的了是在和或与把被吗呢])[\u3400-\u9fff])"
 _WORD = re.compile(rf"{_HAN}+|[\u30a1-\u30fa\u30fc]+|[^\W_\u3040-\u9fff]+(?:\+\+|\+1|#)?")

@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
-from thrice.identity.language.phrases import CUE_WORDS
+from thrice.identity.language.phrases import CUE_WORDS, pattern
 from thrice.identity.vocabulary import Vocabulary
 
 
@@ -28,12 +28,14 @@ class Name(NamedTuple):
 # Zipf frequencies in English: 3 is once in a million words, 4 once in a hundred thousand.
 _RARE, _COMMON, _GRAMMAR = 3.0, 4.5, 5.5
 _DETERMINERS = re.compile("a|an|the|our|my|your|their|this|that|these|those|every|each|some|any|good")
-_PRACTICES = re.compile("development|architecture|design|programming|testing|injection|commits|versioning")
+_PRACTICES = re.compile(
+    "development|architecture|design|programming|testing|injection|commits|versioning|postmortems|sourcing"
+)
 _INFLECTED = re.compile(
-    r"(.{3,}?)(?:i[sz](?:e|ed|ing|ation)|ing|ed|ly|tions?|ments?|ness|ity|able|ous|[eo]rs)"
+    r"(?:un)?(.{3,}?)(?:i[sz](?:e|ed|ing|ation)|ing|ed|ly|tions?|ments?|ness|ity|able|ful|ous|[eo]rs)"
 )
 _NO_NAME = re.compile(
-    r"[\W\d_].*|.*[_'\u3040-\u9fff].*|.|v\d.*|.+(?:error|exception)|.+\.(?:md|json|ya?ml|toml|txt|html|lock|env)"
+    r"[\W\d_].*|.*[_'\u3040-\u9fff].*|.|v\d.*|.+(?:error|exception)|.+\.(?:py|md|json|ya?ml|toml|txt|html|lock|env)"
 )
 
 
@@ -56,22 +58,20 @@ def all_names(tokens: list[str], vocabulary: Vocabulary) -> list[Name]:
     known = {name.start: name for name in vocabulary_names(tokens, vocabulary)}
     if "".join(tokens).isupper():
         return list(known.values())  # shouting hides what is a name
-    names, start = [], 0
+    names: list[Name] = []
+    start = 0
     while start < len(tokens):
-        is_cue = (tokens[start] if start else tokens[start].lower()).removesuffix("s") in CUE_WORDS
-        name = known.get(start) or (None if is_cue else _other_name(tokens, start, vocabulary))
+        token, follows_name = tokens[start], names and names[-1].end == start and not names[-1].doubt
+        is_cue = (token if start else token.lower()).removesuffix("s") in CUE_WORDS
+        is_verb = follows_name and token.islower()  # "npm mangles links"
+        name = known.get(start) or (None if is_cue or is_verb else _other_name(tokens, start, vocabulary))
         end = name.end if name else start + 1
-        if (name and name.doubt is Doubt.NONE) or (
-            start and tokens[start].isupper() and len(tokens[start]) > 2
-        ):
-            while (
-                end < len(tokens)
-                and end not in known
-                and _continues(tokens[end - 1], tokens[end], vocabulary)
-            ):
-                end += 1
-                written = " ".join(tokens[start:end])
-                name = Name(start, end, written.lower(), written, Doubt.NONE)
+        is_subject = tokens[start + 2 : start + 3] in (["is"], ["was"], ["has"])
+        may_grow = (name and (is_subject or not name.doubt)) or (start and len(token) > 2)
+        while may_grow and end not in known and _belong_together(tokens[end - 1 : end + 1], vocabulary):
+            end += 1
+            written = " ".join(tokens[start:end])
+            name = Name(start, end, written.lower(), written, Doubt.NONE)
         if name:
             names.append(name)
         start = end
@@ -91,23 +91,24 @@ def _doubt_of_term(tildes: int, written: str, tokens: list[str], start: int) -> 
 
 def _other_name(tokens: list[str], start: int, vocabulary: Vocabulary) -> Name | None:
     token, word = tokens[start], tokens[start].lower()
-    before, after = (
-        tokens[place].lower() if 0 <= place < len(tokens) else "" for place in (start - 1, start + 1)
-    )
+    before, after = ("".join(tokens[place : place + 1]).lower() for place in (start - 1, start + 1))
     if (_NO_NAME.fullmatch(word) and word != ".net") or vocabulary.is_common(word):
         return None
-    if _PRACTICES.fullmatch(after) and _frequency(word) < _GRAMMAR and not _DETERMINERS.fullmatch(before):
-        return Name(start, start + 2, f"{word} {after}", f"{token} {after}", Doubt.SOME)
-    is_shouted = token.isupper() and _frequency(word) > _COMMON
-    if token.isupper() and before in ("the", "our", "my", "this"):
+    frequency, has_determiner = _frequency(word), _DETERMINERS.fullmatch(before)
+    if _PRACTICES.fullmatch(after) and frequency < _GRAMMAR and not has_determiner:
+        doubt = Doubt.SOME if token.islower() and token.isalpha() else Doubt.NONE
+        return Name(start, start + 2, f"{word} {after}", f"{token} {after}", doubt)
+    is_shouted = token.isupper() and frequency > _COMMON
+    is_modifier = (
+        before in ("a", "an") and not frequency and pattern("{part}").fullmatch(after)
+    )  # a dbt model
+    if word in vocabulary.names:
+        doubt = Doubt.SOME if token.islower() or (start == 0 and frequency > _COMMON) else Doubt.NONE
+    elif token.isupper() and before in ("the", "our", "my", "this"):
         return None  # a kind of thing, as in "our CMS"
-    if not is_shouted and (not token[1:].islower() or (token[0].isupper() and start > 0)):
-        doubt = Doubt.NONE if _frequency(word) < _GRAMMAR + 0.5 else Doubt.MUCH
-    elif (
-        _DETERMINERS.fullmatch(before)
-        or _is_inflected(word, vocabulary)
-        or (frequency := _frequency(word)) > _GRAMMAR
-    ):
+    elif not is_shouted and (not token[1:].islower() or (token[0].isupper() and start > 0)):
+        doubt = Doubt.NONE if frequency < _GRAMMAR + 0.5 else Doubt.MUCH
+    elif (has_determiner and not is_modifier) or frequency > _GRAMMAR or _is_inflected(word, vocabulary):
         return None
     else:
         doubt = Doubt.NONE if frequency < _RARE else Doubt.SOME if frequency < _COMMON else Doubt.MUCH
@@ -121,11 +122,11 @@ def _is_inflected(word: str, vocabulary: Vocabulary) -> bool:
     return any(_frequency(form) or vocabulary.is_common(form) for form in forms)
 
 
-def _continues(last: str, token: str, vocabulary: Vocabulary) -> bool:
-    is_word = token.isalpha() and len(token) > 1 and not vocabulary.is_common(token)
-    return (
-        not last.islower() and token[0].isupper() and (is_word or token in ("UI", "CI", "CD", "CSS", "Auth"))
-    )
+def _belong_together(pair: list[str], vocabulary: Vocabulary) -> bool:
+    """As "Core Data" and "Travis CI" do, but not "Stripe API"."""
+    last = pair[-1]
+    is_kind = last.isupper() and vocabulary.is_common(last) and last not in ("UI", "CI", "CD", "CSS")
+    return sum(token[0].isupper() for token in pair) == 2 and last[1:].isalpha() and not is_kind
 
 
 @cache

@@ -9,24 +9,18 @@ _TOKEN = re.compile(
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 # URLs, packages and paths, but not "React/Vue".
 _PATH = re.compile(r"(?<!\S)(?:[`\"'(]?[~.@]*/|[`\"'(]?@|[^\s/]++/(?=/|\S*\.[a-z]|[a-z][^\s/]*+/))\S++")
-_SAME_AS = {
-    "’": "'",
-    "？": "?",
-    "–": "—",
-    " - ": " — ",
-    " -- ": " — ",
-    "->": "→",
-    " + ": " & ",
-    " w/ ": " with ",
-}
+_PLAIN = {"’": "'", "？": "?", "–": "—", " - ": " — ", " -- ": " — ", "->": "→", " + ": " & ", " w/": " with"}
 
 
 def sentences_of(text: str) -> list[str]:
-    return re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", _CODE_BLOCK.sub("\n", text))
+    """A refusal stays with the question that it answers, as in "Conda? No thanks"."""
+    return re.split(
+        r"(?<=[.!?])\s+(?!(?<=\? )(?i:no|not|never|nope)\b)|(?<=[。！？])|\n", _CODE_BLOCK.sub("\n", text)
+    )
 
 
 def tokens_of(sentence: str) -> list[str]:
     """Words, "'s", and the punctuation that separates clauses."""
-    for written, plain in _SAME_AS.items():
+    for written, plain in _PLAIN.items():
         sentence = sentence.replace(written, plain)
     return _TOKEN.findall(_PATH.sub("path", sentence))
