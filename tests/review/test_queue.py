@@ -318,7 +318,7 @@ def test_leads_are_offered_once_the_queue_is_empty_and_drafted_only_when_asked(r
 
     sent = work.answer_with(work.reply())
     terminal = Terminal(repo)
-    terminal.answer("1 lead", "m")
+    assert "Nothing is ready to draft" in terminal.answer("1 lead", "m")
     assert "mind-the-glaze" in terminal.answer("Send it?", "y\r")
     assert "found nothing that deserves" in terminal.answer("1 lead", "\r") and sent.exists()
     terminal.answer("drafting nothing", "d\r")

@@ -8,7 +8,6 @@ from thrice.cli.ui.editor import edit_draft
 from thrice.cli.ui.outcomes import report, report_deferral
 from thrice.review.approve import approve_draft, submit_draft
 from thrice.review.drafts import find_draft
-from thrice.review.dropping import apply_drop, plan_drop
 from thrice.review.recovery import recover
 from thrice.review.reject import defer_draft, reject_draft, reopen_rejection
 from thrice.review.validation import step_warnings
@@ -152,6 +151,8 @@ def edit(name: str, dropped: tuple[int, ...]) -> None:
     workspace = recovered(current_workspace())
     draft = find_draft(workspace, name)
     if dropped:
+        from thrice.review.dropping import apply_drop, plan_drop  # slow to import
+
         drop = plan_drop(draft, dropped)
         draft = apply_drop(workspace, drop)
         say("\n".join(line for diff in drop.diffs.values() for line in diff))

@@ -3,7 +3,6 @@
 import click
 
 from thrice.cli.common import say
-from thrice.cli.polish import polish
 from thrice.cli.ui import prompts
 from thrice.cli.ui.decisions import staying_in_the_queue
 from thrice.cli.ui.queue import Queue
@@ -26,11 +25,13 @@ def offer_leads(queue: Queue, leads: list[Candidate]) -> bool:
     settings = load_settings(queue.workspace)
     old = {lead.cluster_id: lapse_of(settings, lead.kind, [run.ts for run in lead.runs]) for lead in leads}
     rows = [(lead, lead_row(lead, old[lead.cluster_id])) for lead in leads]
-    question = heading(f"{_WHAT_THEY_ARE}\n  {count(len(leads), 'lead')}", list(old.values()))
+    question = heading(f"{_WHAT_THEY_ARE}\n{count(len(leads), 'lead')}", list(old.values()))
     sift = ("m", _SIFT, "Have your own model sift them, and draft the best; asks first")
     while (chosen := prompts.choose_row(question, rows, [sift])) != prompts.BACK:
         with staying_in_the_queue():
             if isinstance(chosen, str):
+                from thrice.cli.polish import polish  # slow to import
+
                 click.get_current_context().invoke(polish, leads=True)
             else:
                 show_lead(chosen, str(old[chosen.cluster_id] or ""))

@@ -102,10 +102,14 @@ def confirm(question: str, *, default: bool = True) -> bool:
 def _listing(
     kind: Any, question: str, titles: Sequence[Row | str], keys: str, room_above: int = 0
 ) -> Question:
+    size = shutil.get_terminal_size()
+    question = "\n  ".join(
+        part for line in question.splitlines() for part in textwrap.wrap(line, size.columns - 3)
+    )
     choices = [Choice(title, str(place)) for place, title in enumerate(titles)]
     prompt: Question = kind(question, choices, instruction=keys, style=_STYLE, erase_when_done=True)
     heights = list(map(_height, titles))
-    room = max(shutil.get_terminal_size().lines - question.count("\n") - 1 - room_above, max(heights))
+    room = max(size.lines - question.count("\n") - 1 - room_above, max(heights))
     if sum(heights) > room:
         window = _choices_of(prompt)
         window.height = Dimension(max=room)

@@ -3,7 +3,6 @@
 import click
 
 from thrice.cli.common import say, warn
-from thrice.cli.polish import polish_in_queue
 from thrice.cli.ui import prompts
 from thrice.cli.ui.decisions import ask_detail, decide, offer_delivery, staying_in_the_queue
 from thrice.cli.ui.editor import edit_draft
@@ -100,6 +99,8 @@ class Queue:
         if action == "edit":
             return edit_draft(self.workspace, draft)
         if action == "polish":
+            from thrice.cli.polish import polish_in_queue  # slow to import
+
             return polish_in_queue(self.workspace, draft)
         if action == "drop steps":
             return self._drop_steps(draft)

@@ -30,7 +30,7 @@ def heading(question: str, lapses: list[Lapse | None]) -> str:
         return question
     which = "these" if len(old) == len(lapses) > 1 else "this" if len(lapses) == 1 else f"{len(old)} of these"
     extent = "The" if all(lapse.is_whole for lapse in old) else "Some"
-    return f"{extent} evidence for {which} is older than the window that a scan looks at.\n  {question}"
+    return f"{extent} evidence for {which} is older than the window that a scan looks at.\n{question}"
 
 
 def draft_row(draft: Draft, lapse: Lapse | None) -> Row:

@@ -78,9 +78,11 @@ def explain_nothing_found(report: ScanReport) -> None:
         else count(seen.events, "event")
     )
     verdict = "Nothing new repeats" if report.candidates else "Nothing repeats often enough yet"
+    if any(found.lead and found.state == SUPPRESSED for found in report.candidates):
+        verdict = "Nothing is ready to draft"
     span = f"{read} from {local_day(seen.first)} to {local_day(seen.last)}"
     if seen.too_old == seen.events:
-        say(f"All of the history is older than the window, so none was searched: {span}.")
+        say(f"All of the history is older than the window, so none was searched:\n{span}.")
     else:
         if seen.too_old:
             say(f"{seen.too_old:,} of {count(seen.events, 'event')} fell before the window, unsearched.")
