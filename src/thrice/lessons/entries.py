@@ -38,13 +38,10 @@ def kind_named(text: str) -> str | None:
 
 
 def parse_kind(text: str) -> str:
-    kind = kind_named(text)
-    if kind is None:
-        raise UserError(
-            f"{one_line(text, 10_000)!r} is not a type of learning.",
-            hint="Use patterns, mistakes or successes.",
-        )
-    return kind
+    if kind := kind_named(text):
+        return kind
+    given = one_line(text, 10_000)
+    raise UserError(f"{given!r} is not a type of learning.", hint="Use patterns, mistakes or successes.")
 
 
 def new_entry(description: str, project: Project, category: str, timestamp: str, **extra: Any) -> Entry:
@@ -54,9 +51,8 @@ def new_entry(description: str, project: Project, category: str, timestamp: str,
 
 
 def is_entry(value: object) -> bool:
-    return (
-        isinstance(value, dict) and isinstance(text := value.get("description"), str) and bool(text.strip())
-    )
+    text = value.get("description") if isinstance(value, dict) else None
+    return isinstance(text, str) and bool(text.strip())
 
 
 def is_prohibition(text: str) -> bool:

@@ -84,9 +84,8 @@ class LearningStore:
                     stored = files.everything
                     if origin is Origin.PERSON:
                         _confirm(stored, wanted)
-                    fresh = (
-                        _merge(stored, wanted) if self.settings.dedupe else _append(stored, wanted, origin)
-                    )
+                    dedupes = self.settings.dedupe
+                    fresh = _merge(stored, wanted) if dedupes else _append(stored, wanted, origin)
                     files.active += fresh
                     files.save(self.settings.max_entries_per_type)
                     added += len(fresh)

@@ -34,8 +34,9 @@ _PRACTICES = re.compile(
 _INFLECTED = re.compile(
     r"(?:un)?(.{3,}?)(?:i[sz](?:e|ed|ing|ation)|ing|ed|ly|tions?|ments?|ness|ity|able|ful|ous|[eo]rs)"
 )
-_NO_NAME = re.compile(
-    r"[\W\d_].*|.*[_'\u3040-\u9fff].*|.|v\d.*|.+(?:error|exception)|.+\.(?:py|md|json|ya?ml|toml|txt|html|lock|env)"
+_NO_NAME = re.compile(  # such as identifiers, versions, "ahhh", tickets, errors and files
+    r"[\W\d_].*|.*[_'\u3040-\u9fff].*|.|v\d.*|.*(.)\1\1.*|.+-\d+|.+(?:error|exception)"
+    r"|.+\.(?:py|md|json|ya?ml|toml|txt|html|lock|env)"
 )
 
 
