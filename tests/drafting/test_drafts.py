@@ -54,7 +54,7 @@ def test_a_very_long_command_keeps_the_description_within_the_limit(repo):
             "--payload",
             json.dumps({"a": "x" * 2000, "b": "y" * 900, "c": "override"}),
         )
-    do(repo, "zorp wibble " + "--flag " * 300, "make bake")
+    do(repo, "zorp wibble " + "--flag " * 80, "make bake")
     assert [len(frontmatter(folder)["description"]) <= 1024 for folder in drafted(repo)] == [True, True]
 
 

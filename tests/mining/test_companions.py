@@ -52,7 +52,7 @@ def test_twins_are_one_rule():
 def test_a_folder_with_a_changelog():
     made = days(5, lambda s, i: s.edit(f"src/part{i}.c").edit("CHANGES.md"))
     assert [found.plan.rule for found in strong_of(made, "companion")] == [
-        "After changing code under `src/`, update `CHANGES.md` to match, in the same change."
+        "After changing code under `src/`, add an entry to `CHANGES.md`, in the same change."
     ]
 
 
@@ -84,3 +84,13 @@ def test_a_lead_names_the_other_files_that_change_with_it():
     assert found.lead and all(
         name in found.plan.rule + found.plan.observations[0] for name in ("oven", "tray", "rack")
     )
+
+
+def test_two_texts_that_change_together_are_only_a_lead():
+    made = among_others(lambda session, _: session.edit("docs/OVEN.md").edit("docs/MENU.md"), 14)
+    assert [found.lead for found in candidates_of(made, "companion")] == [True]
+
+
+def test_a_changelog_follows_a_change_and_is_never_its_cause():
+    (rule,) = rules(lambda session, _: session.edit("CHANGELOG.md").edit("oven.toml"), 14)
+    assert rule == "After changing `oven.toml`, add an entry to `CHANGELOG.md`, in the same change."

@@ -98,3 +98,12 @@ def test_a_wish_in_another_script_keeps_its_whole_sentence_and_gets_a_name():
     (found,) = strong_of(days(4, after_work(["整理一下，跟我討論烤箱溫度"] * 4)))
     assert found.plan.title == "整理一下，跟我討論烤箱溫度"
     assert found.suggested_skill_name == "before-you-hand-back-a-change"
+
+
+def test_a_wish_that_is_said_by_itself_gets_no_occasion_that_the_history_does_not_show():
+    def build(session, index):
+        session.say(OPENINGS[index]).edit(f"src/part{index}.py").say("what do you make of it?")
+        session.say("use the marzipan ledger")
+
+    (found,) = strong_of(days(4, build), "expectation")
+    assert found.plan.rule.startswith("Wherever it applies, ")

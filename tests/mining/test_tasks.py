@@ -132,3 +132,34 @@ def test_a_task_whose_only_steps_are_the_checks_is_not_decided_with_them():
 
     (task,) = candidates_of(days(4, build), "request")
     assert ["zorp lint", "zorp test"] not in task.aliases
+
+
+def test_a_remark_that_the_same_work_follows_is_only_a_lead():
+    made = days(4, lambda session, _: session.say("the marzipan quota is back").run("zorp glaze"))
+    assert [found.lead for found in candidates_of(made)] == [True]
+
+
+def test_a_task_whose_runs_hold_much_else_is_only_a_lead():
+    def build(session, index):
+        session.say("glaze the marzipan").run("zorp glaze")
+        for number in range(4):
+            session.run(f"quux{index}{number} bake")
+
+    (found,) = candidates_of(days(4, build))
+    assert found.lead and found.flaws == ["Its runs hold much that it leaves out."]
+
+
+def test_a_task_whose_runs_each_hold_other_steps_is_only_a_lead():
+    def build(session, index):
+        session.say("glaze the marzipan").run("zorp glaze").run(["quux dust", "blip drizzle"][index % 2])
+
+    (found,) = candidates_of(days(6, build), "request") or candidates_of(days(6, build))[:1]
+    assert found.lead and "Few of its runs hold all of its steps." in found.flaws
+
+
+def test_a_skill_that_is_loaded_at_the_end_does_not_cover_the_task():
+    def build(session, _):
+        session.say("glaze the marzipan").run("zorp glaze").run("zorp dust").run("zorp box")
+        session.skill("inspect").run("zorp label")
+
+    assert [found.invoked_by for found in candidates_of(days(4, build))] == [None]

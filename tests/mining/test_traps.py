@@ -281,3 +281,34 @@ def test_the_working_form_of_a_trap_is_no_routine_beside_it():
         session.run("npx zorp prime --oven")
 
     assert [found.kind for found in candidates_of(days(9, build))] == ["trap"]
+
+
+def test_a_word_that_only_some_runs_need_is_stated_as_a_condition():
+    def build(session, index):
+        session.fail("zorp weigh", "error: the scales are stale").run("zorp weigh --tare")
+        session.say("next").edit("a.x").run("zorp weigh")
+
+    assert rules(3, build) == []
+    assert rules(4, build) == ['If `zorp weigh` fails with "error: the scales are stale", add `--tare`.']
+
+
+def test_staging_from_the_wrong_folder_is_blamed_on_the_staging():
+    def build(session, index):
+        stage = f"git add oven/pie{index}.x && git commit -m pie"
+        output = "warning: could not open directory 'oven/oven/': No such file or directory\n"
+        output += f"fatal: pathspec 'oven/pie{index}.x' did not match any files"
+        session.fail(f"cd oven && {stage}", output).run(stage)
+
+    (rule,) = rules(4, build)
+    assert rule.startswith("Run `git add` from the repository root") and "pathspec" in rule
+
+
+def test_a_plugin_has_subcommands_of_its_own():
+    def build(session, _):
+        session.fail("cargo zorp accept -p pie", "error: unexpected argument '-p' found").run(
+            "cargo zorp accept"
+        )
+        session.run("cargo zorp test -p pie")
+
+    (rule,) = rules(3, build)
+    assert rule.startswith("`cargo zorp accept -p") and rule.endswith("Leave out `-p`.")

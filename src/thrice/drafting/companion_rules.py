@@ -7,6 +7,7 @@ from thrice.drafting.generalise import Use, template_of
 from thrice.drafting.markdown import code
 from thrice.drafting.parameters import Parameters
 from thrice.mining.detectors.companions import FILE, FOLDER, NAMESAKE, Change, Companion
+from thrice.mining.knowledge import RECORDS
 from thrice.model.candidates import COMPANION, Candidate
 from thrice.text import count, join_words
 
@@ -54,6 +55,8 @@ def _rule(companion: Companion) -> Rule:
         text = (
             f"{when}, update the {code(target.path)} of the part that you changed, such as {code(example)}."
         )
+    elif PurePosixPath(target.path).stem.lower() in RECORDS:
+        text = f"{when}, add an entry to {code(target.path)}, in the same change."
     else:
         text = f"{when}, update {code(target.path)} to match, in the same change."
     other = PurePosixPath(target.path).name

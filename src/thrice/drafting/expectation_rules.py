@@ -14,7 +14,7 @@ from thrice.mining.language.actions import FLAG, NOTES, TESTS, Action, deeds_of
 from thrice.mining.language.phrases import Phrase
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import EDIT_CODE, USE_SKILL, Role, is_distinctive, role_of
-from thrice.mining.thresholds import INSEPARABLE_SHARE, OPTIONAL_SHARE
+from thrice.mining.thresholds import ALIKE, INSEPARABLE_SHARE, OPTIONAL_SHARE
 from thrice.model.candidates import EXPECTATION, Candidate
 from thrice.model.events import FAILED
 from thrice.text import join_words, slug
@@ -35,13 +35,20 @@ def describe_expectation(expectation: Expectation) -> Candidate:
     when = _occasion(expectation, action)
     said = join_words([*map(quoted, sentences)])
     if practice := _practice(action):
-        text = f"{when}, {practice} without being asked. The user otherwise has to say {said}."
+        text = f"{when}, {practice} without being asked."
+        is_typical = phrase.cohesion >= ALIKE / 2 or expectation.is_lead
+        text += f" The user otherwise has to say {said}." if is_typical else " The user keeps having to ask."
     else:
         text = f"{when}, do what the user otherwise has to ask for: {said}."
     if not action and (deed := phrase.action and phrase.action.deed) and role_of(deed.what) is Role.DOCUMENT:
         text += f" That has meant editing {code(deed.what.removeprefix(EDIT_CODE))}."
     is_flag = action is not None and action.deed.kind == FLAG
     title = f"{practice} to {action.deed.what}" if action and is_flag else request_in(phrase)
+    title = (
+        "Add tests with each change"
+        if action and action.deed.kind == TESTS and not expectation.is_lead
+        else title
+    )
     if not slug(title):  # a short clause of another script may be only half of the wish
         title = sentences[0].rstrip("。.")
     rule = Rule(title.replace("`", ""), text, when, re.findall("`([^`]+)`", practice))
@@ -97,8 +104,16 @@ def _occasion(expectation: Expectation, action: Action | None) -> str:
     before = [{step.key for step in m.turn.previous.steps} for m in mentions if m.turn.previous]
     if sum(not keys.isdisjoint(_OPENS_A_PR) for keys in before) > len(mentions) / 2:
         return "After you open a pull request"
-    if expectation.is_after_work:
+    answered = [mention.turn.previous for mention in mentions if mention.turn.previous]
+    edited = sum(any(step.is_edit for step in turn.steps) for turn in answered)
+    if expectation.is_after_work and (action or edited >= len(mentions) / 2):
         return "Before you hand back a change"
+    if (
+        not action
+        and sum(m.is_first and m.turn.previous is not None and m.sentence == m.turn.text for m in mentions)
+        > len(mentions) / 2
+    ):
+        return "Wherever it applies"  # said by itself, about something that the log does not keep
     is_talk = sum(
         not any(step.is_edit for step in m.turn.steps) for m in mentions
     ) >= INSEPARABLE_SHARE * len(mentions)

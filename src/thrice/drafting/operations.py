@@ -18,7 +18,17 @@ from thrice.mining.finding import sessions_in
 from thrice.mining.knowledge import FULLEST
 from thrice.mining.language.actions import NOTES
 from thrice.mining.steps.reader import Step, is_document
-from thrice.mining.steps.roles import EDIT_CODE, STAGE_MARK, STOP, USE_SKILL, Role, check_of, role_of, serves
+from thrice.mining.steps.roles import (
+    EDIT_CODE,
+    STAGE_MARK,
+    STOP,
+    USE_SKILL,
+    Role,
+    check_of,
+    is_distinctive,
+    role_of,
+    serves,
+)
 from thrice.mining.thresholds import MIN_SESSIONS, USUAL_SHARE
 from thrice.model.candidates import Parameter, PlanStep
 from thrice.model.events import FAILED, OK
@@ -122,7 +132,7 @@ class Operations:
                 return is_needed
             step.note = f"Use {code(form)} with the arguments that the case needs."
             step.command = ""
-            self.flaws += [f"No one form of {code(step.key)} recurs."] * (self._routine.own == [symbol])
+            self.flaws += [f"No one form of {code(step.key)} recurs."] * is_distinctive(step.key)
         elif step.command:
             self.variables += [name for name in variables if name not in (*self.variables, "HOME", "PWD")]
             self._last_uses = uses if is_needed else self._last_uses

@@ -8,7 +8,7 @@ from itertools import count
 from thrice.drafting import phrases
 from thrice.drafting.slots import is_path
 from thrice.mining.detectors.routines import Occurrence
-from thrice.mining.knowledge import VERBS
+from thrice.mining.knowledge import SERVICES, VERBS
 from thrice.mining.steps.roles import Role, check_of, key_words, role_of
 from thrice.mining.words import content_stems
 from thrice.model.candidates import Parameter
@@ -80,8 +80,10 @@ def name_for_argument(key: str, position: int, values: list[str]) -> str:
     if position < len(listed):
         return listed[position]
     nouns = [word for word in key.split()[1:] if word not in VERBS or word == "run"]
+    if not position and key.split()[0] in SERVICES and nouns and nouns[0] in phrases.NUMBER_NAMES:
+        return phrases.NUMBER_NAMES[nouns[0]]
     if all(value.lstrip("#").isdigit() for value in values):
-        return name_for_number(nouns[-1]) if nouns else "number"
+        return name_for_number(nouns[-1] if nouns else key.split()[0].rpartition("/")[2])
     return name_by_look(values) or ("name" if position else "test" if check_of(key) == "test" else "target")
 
 
@@ -140,8 +142,10 @@ def _source(variable: _Variable, occurrences: list[Occurrence], step_numbers: di
         for step in occurrences[run].steps:
             number = step_numbers.get(step.symbol, variable.step)
             is_assigned = step.command is not None and value.strip("${}") == step.command.assigns
-            if number < variable.step and (
-                is_assigned or (value in step.output and re.search(whole, step.output))
+            if (
+                number < variable.step
+                and step.role is not Role.FLOW
+                and (is_assigned or (value in step.output and re.search(whole, step.output)))
             ):
                 printed[number] += 1
                 break

@@ -3,9 +3,12 @@
 import ast
 import re
 from collections.abc import Iterator
+from statistics import median
 
 from thrice.drafting.phrases import PROSE_FLAGS
 from thrice.drafting.shared_form import GAP
+from thrice.mining.detectors.routines import Routine
+from thrice.mining.steps.roles import is_act
 from thrice.mining.steps.shell import is_well_formed
 from thrice.model.candidates import Plan
 
@@ -15,6 +18,7 @@ _SINGLE_QUOTED = re.compile(r"'[^']*'")
 _VARIABLE = re.compile(r"(?<!\\)\$\{?([A-Za-z_]\w*)")
 _ALWAYS_SET = frozenset(("HOME", "PWD", "PATH", "USER", "TMPDIR", "RANDOM", "SHELL"))
 _OF_ONE_RUN = re.compile(r"20\d\d-\d\d-\d\d|\b(?=[a-f]*\d)[0-9a-f]{12,}\b|[0-9a-f]{8}-[0-9a-f]{4}-")
+_MAX_STRAYS = 2
 _MAX_COMMAND = 600
 _MAX_PARAMETERS = 5
 
@@ -34,6 +38,19 @@ def flaws_in(plan: Plan) -> list[str]:
     if "REDACTED" in plan.rule:
         flaws.append("It names something that was redacted.")
     return flaws
+
+
+def flaws_in_runs(routine: Routine) -> list[str]:
+    """A skill promises that its steps are the job. Its runs have to bear that out."""
+    if routine.is_checks:
+        return []
+    whole = {run.episode.session for run in routine.runs if all(map(run.of, routine.own))}
+    strays = median(
+        len({step.symbol for step in run.steps if is_act(step.symbol)} - {*routine.symbols})
+        for run in routine.runs
+    )
+    flaws = ["Few of its runs hold all of its steps."] * (len(whole) <= routine.sessions / 2)
+    return flaws + ["Its runs hold much that it leaves out."] * (strays > max(_MAX_STRAYS, len(routine.own)))
 
 
 def command_flaws(command: str, known_variables: list[str]) -> Iterator[str]:

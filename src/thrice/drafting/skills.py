@@ -13,6 +13,7 @@ from thrice.drafting.quotes import (
     sentences_for,
     wordings_of,
 )
+from thrice.drafting.self_check import flaws_in_runs
 from thrice.drafting.titles import in_sentence
 from thrice.mining.detectors.routines import Occurrence, Routine
 from thrice.mining.detectors.tasks import Task
@@ -48,7 +49,7 @@ def describe_skill(routine: Routine, findings: Findings) -> Candidate:
         [Run(event.ts, event.session) for event in routine.occasions],
     )
     candidate.why = _why(routine, findings)
-    candidate.flaws = operations.flaws
+    candidate.flaws = operations.flaws + flaws_in_runs(routine)
     candidate.invoked_by = invoking_skill(routine, findings.work.turns)
     candidate.distinctive = [key_of(symbol) for symbol in routine.own]
     candidate.verb, _, candidate.subject = (routine.own or [plan.title])[-1].partition(" ")
@@ -118,7 +119,7 @@ def _title(routine: Routine, operations: Operations, occasions: list[str]) -> st
     is_vague = (
         not is_order
         or " " not in asked
-        or (is_described and phrase.cohesion < ALIKE and len(by_steps.split()) > 2)
+        or (is_described and len(main) <= 2 and phrase.cohesion < ALIKE and len(by_steps.split()) > 2)
     )
     return by_steps if has_steps and is_vague else asked or by_steps
 

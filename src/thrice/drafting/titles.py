@@ -96,7 +96,7 @@ def in_sentence(title: str) -> str:
 def _recurring_part(text: str, recurring: set[str]) -> str:
     kept: list[str] = []
     for word in re.sub(r"\s*\([^)]*\)?|[`*<>|]", "", text).split()[:_MAX_TITLE_WORDS]:
-        if re.fullmatch(r"#?\d+", word) or (
+        if re.fullmatch(r"#?\d+|v?\d+\.[\d.]+", word) or (
             kept and word[0].isupper() and not recurring.issuperset(content_stems(word))
         ):
             continue

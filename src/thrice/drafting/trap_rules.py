@@ -99,6 +99,7 @@ def trap_rule(trap: Trap, all_steps: Sequence[Step] = ()) -> Rule:
     if main.kind == FOLDER:
         folder = main.what or "the repository root"
         place = code(folder) if main.what else folder
+        right = right if len(right) <= _MAX_FORM and GAP not in right else _opening(retries[-1])
         text = f"Run {code(right)} from {place}. From another folder it fails with {error}."
         return Rule(f"Run {tool or right} from {folder}", text, when, [tool, main.what or "root"])
     if main.kind == ESCALATE:
@@ -165,6 +166,9 @@ def _respelling(trap: Trap, tool: str, when: str, all_steps: Sequence[Step]) -> 
         text += f"Use {code(right)}." if all(word in right for word in added) else f"Add {code(new)}."
     else:
         text += f"Leave out {code(old)}."
+    if trap.is_conditional:
+        command = code(_up_to(wrong, tool.split()))
+        text = f"If {command} fails with {quoted(_error(trap.mended))}, add {code(new)}."
     if is_program and not added and (fine := _works_with(wrong.split()[:2], all_steps)):
         text += f" Keep {code(dropped[0])} for {join_words([code(form) for form in fine])}, where it works."
     if dropped and added:

@@ -39,12 +39,12 @@ def invoking_skill(routine: Routine, turns: list[Turn]) -> str | None:
 
 
 def _skills_behind(run: Occurrence, symbols: set[str]) -> set[str]:
-    """Skills loaded in the run's episode, or for an earlier round of the same work in its session."""
+    """Skills loaded before most of the run, or for an earlier round of the same work in its session."""
     steps = [step for step in run.steps if step.symbol in symbols and step.outcome != FAILED]
-    names = {skill.target for skill in run.episode.skills if steps and skill.ts <= steps[-1].event.ts}
+    skills = list(run.episode.skills)
     episode = run.episode.previous
     while episode:
         if any(step.symbol in symbols for step in episode.steps):
-            names.update(skill.target for skill in episode.skills)
+            skills += episode.skills
         episode = episode.previous
-    return names
+    return {skill.target for skill in skills if steps and skill.ts <= steps[len(steps) // 2].event.ts}

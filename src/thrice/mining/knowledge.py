@@ -27,6 +27,7 @@ SEARCHES = _listed("commands", "searches")
 HTTP_CLIENTS = _listed("commands", "http")
 NO_SUBCOMMANDS = _listed("commands", "no_subcommands")
 ONE_SUBCOMMAND = _listed("commands", "one_subcommand")
+WITH_PLUGINS = _listed("commands", "with_plugins")
 TWO_SUBCOMMANDS = _listed("commands", "two_subcommands")
 
 WRAPPERS = _listed("shell", "wrappers")

@@ -22,6 +22,7 @@ from thrice.mining.thresholds import (
 from thrice.mining.timeline import Timeline
 
 _ONE_DAY_SHARE = 0.5  # of its value, what a finding keeps with no spread at all
+_STEADY_WORDS = 0.35
 _FLOOR = 1.0  # above any repeat, whose value is under 1
 
 
@@ -104,14 +105,18 @@ def _tells_it_better(finding: Finding, other: Finding) -> bool:
     return ours > theirs and is_as_full and not other.opens_with_template
 
 
+def _asks_for_it(routine: Routine) -> bool:
+    """Whether its phrase is a request for the work, and not talk around it."""
+    phrase = routine.phrase
+    if phrase is None or phrase.cohesion < _STEADY_WORDS or not (phrase.is_lasting or phrase.is_verbatim):
+        return False
+    return not routine.is_lead or (phrase.action is not None and phrase.action.is_named)
+
+
 def _merged(kept: Finding, absorbed: Finding) -> Finding:
     if isinstance(kept, Routine) and isinstance(absorbed, Routine):
         kept.is_sequence = kept.is_sequence or (absorbed.is_sequence and len(absorbed.own) > 1)
-        if (
-            absorbed.sessions >= kept.sessions / 4
-            and absorbed.phrase
-            and (absorbed.phrase.is_lasting or absorbed.phrase.is_verbatim)
-        ):
+        if absorbed.sessions >= kept.sessions / 4 and _asks_for_it(absorbed):
             kept.phrase = kept.phrase or absorbed.phrase
     elif type(kept) is not type(absorbed):
         return kept

@@ -23,6 +23,7 @@ FILE, FOLDER, NEW, NAMESAKE = "file", "folder", "new", "namesake"  # what was ch
 EDIT, RUN, RESTORE = "edit", "run", "restore"  # what it calls for
 _LOCALE = re.compile(r"(?:values|[a-z]{2})(?:[-_]\w{2,4})*(?:\.lproj)?")
 _INPUT = re.compile(r"(?i)schema|model|route|spec|config|\.(?:proto|prisma|graphql|gql|sql|s?css|mod)$")
+_PROSE = (".md", ".mdx", ".rst", ".txt")
 _SURE_SHARE = 0.75
 _RECENT_EDITS = 12
 _SURPRISING = 3.0  # about one in twenty
@@ -154,14 +155,21 @@ class _Changes:
         responses = [done[session] for session in both]
         occasions = [step.event for step in responses]
         is_lasting = self._timeline.is_lasting(occasions)
-        is_registry = cause.kind == NEW and isinstance(target, Change) and is_document(target.path)
+        is_registry = cause.kind == NEW and isinstance(target, Change) and _may_list(target, cause)
         is_plain = (
             is_kin
             or (is_lasting and (is_record or is_registry))
             or (response == RUN and (is_lasting or cause.kind == FILE))
         )
-        # Two source files that change together are mostly one feature's work.
-        is_code = isinstance(target, Change) and not is_document(target.path) and cause.kind != NEW
+        # Two source files, or two texts, that change together are mostly one feature's work.
+        is_code = (
+            isinstance(target, Change)
+            and cause.kind != NEW
+            and (
+                not is_document(target.path)
+                or all(path.endswith(_PROSE) for path in (cause.path, target.path))
+            )
+        )
         is_sure = is_plain or (
             is_lasting and not is_code and confidence >= _SURE_SHARE and days_in(occasions) > MIN_SESSIONS
         )
@@ -260,6 +268,7 @@ def _changes_by(step: Step) -> Iterator[Change]:
 def _may_call_for(cause: Change, target: Change) -> bool:
     if (
         cause.kind == NAMESAKE
+        or _is_record(cause)
         or cause.path == target.path
         or (cause.kind == NEW and is_document(cause.path) and not is_document(target.path))
     ):
@@ -288,6 +297,12 @@ def _explains_generator(companion: Companion, sessions: int) -> bool:
     if cause.kind == FILE:
         return is_document(cause.path) or _INPUT.search(cause.path) is not None
     return not cause.path.startswith("/") or confidence >= _SURE_SHARE
+
+
+def _may_list(target: Change, new: Change) -> bool:
+    """A list of what a folder holds stands in or above it, or near the root."""
+    is_above = new.path.startswith(f"{PurePosixPath(target.path).parent}/")
+    return is_document(target.path) and (is_above or target.path.count("/") < 2)
 
 
 def _is_record(target: Change) -> bool:

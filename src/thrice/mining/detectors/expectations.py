@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from statistics import median
 
-from thrice.mining.finding import Finding, days_in, sessions_in
+from thrice.mining.finding import Finding, days_in
 from thrice.mining.knowledge import DELETES, IMPERATIVES, IRREVERSIBLE, PUBLISHES
 from thrice.mining.language.actions import FLAG, NOTES, STEP, TESTS, Action, deeds_of
 from thrice.mining.language.phrases import Phrase
 from thrice.mining.language.sentences import Form, bare_request
 from thrice.mining.steps.roles import Role, check_of, risk_of, role_of
-from thrice.mining.thresholds import ALIKE, FULL_SPREAD_DAYS, MIN_SESSIONS, USUAL_SHARE
+from thrice.mining.thresholds import ALIKE, FULL_SPREAD_DAYS, MANY_SESSIONS, MIN_SESSIONS, USUAL_SHARE
 from thrice.mining.words import content_stems, words_of
 from thrice.text import stem
 
@@ -110,10 +110,17 @@ def _is_clear(phrase: Phrase) -> bool:
     asked = words_of(phrase.quotable[0].sentence.partition(" before ")[0])
     if not _CONSENTED.isdisjoint(asked) and not (action and action.is_named):
         return False
-    if action and action.is_named and action.strength >= _SURE_ACTION and phrase.asking >= USUAL_SHARE:
-        return action.deed.kind != STEP or role_of(action.deed.what) is not Role.FLOW
+    is_often = phrase.sessions >= MANY_SESSIONS
+    if action and action.is_named and phrase.asking >= USUAL_SHARE:
+        # Tests are asked for in ever new words. Anything else has to be asked for in much the same.
+        if is_often and action.deed.kind == TESTS:
+            return True
+        if action.strength >= _SURE_ACTION and phrase.cohesion >= ALIKE / 2:
+            return action.deed.kind != STEP or role_of(action.deed.what) is not Role.FLOW
     is_persistent = (
-        sessions_in(phrase.prompts) >= 2 * MIN_SESSIONS and days_in(phrase.prompts) >= FULL_SPREAD_DAYS
+        phrase.sessions >= 2 * MIN_SESSIONS
+        and phrase.verbatim_sessions >= MIN_SESSIONS
+        and days_in(phrase.prompts) >= FULL_SPREAD_DAYS
     )
     has_object = not set(map(stem, IMPERATIVES)).issuperset(phrase.anchor)
     is_steady = phrase.is_verbatim or (is_persistent and has_object and phrase.cohesion >= 0.8 * ALIKE)

@@ -138,6 +138,8 @@ def _is_clear(phrase: Phrase, own: list[str]) -> bool:
         return False  # one feature's work
     if not (phrase.is_lasting or phrase.sessions >= MANY_SESSIONS or (action and action.is_named)):
         return False  # the steps may only share an occasion with the words
+    if phrase.asking < USUAL_SHARE and not (action and (action.is_named or phrase.sessions >= MANY_SESSIONS)):
+        return False  # a remark, which the same work follows only by habit
     commands = [s for s in own if role_of(s) in (Role.SPECIFIC, Role.QUERY) and is_distinctive(s)]
     files = [symbol for symbol in own if role_of(symbol) is Role.DOCUMENT]
     files += [action.deed.what] if action and action.deed.kind == NOTES else []

@@ -56,6 +56,7 @@ class Trap(Finding):
     failures: list[Failure]
     fix: list[Difference] = field(default_factory=list)  # the main one first; empty where none is borne out
     mended: list[Failure] = field(default_factory=list)  # those that the fix mended
+    is_conditional: bool = False  # the command often works without the fix
     pasted: list[Event] = field(default_factory=list)  # prompts in which the person pasted the same error
 
     @property
@@ -146,7 +147,12 @@ def _traps_in(failures: list[Failure], worked: dict[str, list[Step]]) -> Iterato
 def _trap(failures: list[Failure], worked: dict[str, list[Step]]) -> Trap:
     fix, mended = _steady_fix(failures)
     quality = _quality(failures, mended, fix)
-    if fix and not _is_borne_out(fix, mended, failures, worked):
+    is_doubted = bool(fix) and not _is_borne_out(fix, mended, failures, worked)
+    # A word that only some runs need is still the remedy for their error, where it keeps being that.
+    is_conditional = (
+        is_doubted and {d.kind for d in fix} == {ADD} and _sessions(mended) > MIN_SESSIONS and len(fix) <= 2
+    )
+    if is_doubted and not is_conditional:
         # A respelling that other calls contradict may still hold in some cases, which a person can name.
         is_respelling = fix[0].kind in (DROP, ADD) and _sessions(mended) >= MIN_SESSIONS
         fix, mended, quality = [], [], 0.8 if is_respelling else _quality(failures, [], [])
@@ -154,6 +160,7 @@ def _trap(failures: list[Failure], worked: dict[str, list[Step]]) -> Trap:
         failures=failures,
         fix=fix,
         mended=mended,
+        is_conditional=is_conditional,
         occasions=[failure.step.event for failure in failures],
         quality=quality,
         is_lead=_sessions(mended) < MIN_STRIKES or _is_common_knowledge(mended, fix),
@@ -240,7 +247,7 @@ def _is_common_knowledge(mended: list[Failure], fix: list[Difference]) -> bool:
     if fix[0].kind == FIRST and mended[0].error.strip() == fix[0].what:
         return True
     is_git = all(f.step.key.startswith("git ") and f.step.role is not Role.SPECIFIC for f in mended)
-    if not is_git or fix[0].kind == ESCALATE:
+    if not is_git or fix[0].kind == ESCALATE or (fix[0].kind == FOLDER and _sessions(mended) > MIN_SESSIONS):
         return False
     if fix[0].kind == FIRST:
         return role_of(fix[0].what) is not Role.SPECIFIC

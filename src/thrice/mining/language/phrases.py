@@ -316,6 +316,8 @@ def _distinct(ranked: list[Phrase], lexicon: Lexicon) -> list[Phrase]:
 
 def _is_part_of(phrase: Phrase, other: Phrase, shared_sentences: int) -> bool:
     """Whether it is a looser form of the other, or nearly always typed with it."""
+    if phrase.quotable[0].sentence == other.quotable[0].sentence:
+        return True
     if any(mention.sentence in other.template for mention in phrase.mentions[:3]):
         return True
     if other.share(shared_sentences) >= SAME_EVIDENCE and set(phrase.anchor) & set(other.anchor):

@@ -25,6 +25,7 @@ _SHORT_ANSWER = 600
 _ENDING = 300
 _TURNED_DOWN = re.compile(r"\(HTTP [45]\d\d\)|^curl: \(\d|^GraphQL: ", re.MULTILINE)
 _QUOTED_FLAG = re.compile(r"(?:flag|option|argument):? ['`\"]?(--?[\w-]+)")
+_QUOTED_PATH = re.compile(r"'([^'\s]*[/.][^'\s]*)'")
 _NOT_FOUND = re.compile(
     r"not found: (\S+)|([^\s:]+): (?:command )?not found(?!:)|'([^']+)' is not recognized"
 )
@@ -86,6 +87,8 @@ def culprit_of(commands: Sequence[Command], output: str) -> int | None:
             return None
     flags, words = set(_QUOTED_FLAG.findall(errors)), set(re.findall(r"\w+", errors.lower()))
     named = [place for place in order if flags & set(commands[place].line().replace("=", " ").split())]
+    arguments = set(_QUOTED_PATH.findall(errors))
+    named += [place for place in order if arguments & set(commands[place].words[1:])]
     named += [place for place in order if _names(commands[place]) & words]
     doing = [place for place in order if not _is_looking(commands[place])]
     return next(iter([*named, *reversed(doing or order)]), None)

@@ -20,8 +20,8 @@ COMPLAINT = CuedPattern(
       ^(?:\S*/)?(?:(?:ba|z|da|k)?sh|\(eval\))(?::\w+)?(?::\ ?(?:line\ )?\d+)?:\ .*
         (?i:not\ found|no\ such\ file|no\ matches|denied|not\ permitted|syntax\ error|parse\ error|unmatched
            |bad\ (?:substitution|pattern|math)|read-only|unexpected)
-    | ^[a-z][\w.-]*:\ (?:\S.*:\ )?(?:No\ such\ file\ or\ directory|Permission\ denied|command\ not\ found
-           |(?:illegal|invalid|unrecognized)\ option|regex\ parse\ error)
+    | ^(?!warning)[a-z][\w.-]*:\ (?:\S.*:\ )?(?:No\ such\ file\ or\ directory|Permission\ denied
+           |command\ not\ found|(?:illegal|invalid|unrecognized)\ option|regex\ parse\ error)
     | ^jq:\ (?:parse\ )?error | ^fatal:\ | is\ not\ recognized\ as\ (?:the\ name|a\ name|an\ internal)
     | ^\s*\+\ FullyQualifiedErrorId\ | ^ParserError: | ^[A-Z][a-z]+-[A-Z]\w+\ ?:\ .*(?:[Cc]annot|not\ find)
     """,

@@ -12,6 +12,7 @@ from thrice.mining.steps.roles import Role, check_of, is_act, risk_of, role_of
 from thrice.mining.words import words_of
 
 _CHECKING_FLAGS = frozenset(("--fix", "--check", "--all-files"))
+_PICKING_FLAGS = ("--filter", "--workspace", "--package")  # any agent names the package that it changed
 _CHECKING_WORDS = frozenset(("lint", "linter", "linters", "linting", "formatter", "checks", "hooks"))
 
 
@@ -37,7 +38,9 @@ def steady_options(steps: list[Step]) -> set[str]:
         options += [
             f"{word} {following}" if check_of(step.key) and not following.startswith("-") else word
             for word, following in pairwise([*words, "-"])
-            if word.startswith("-") and len(word) > 3 and word not in knowledge.QUIETING_FLAGS
+            if word.startswith("-")
+            and len(word) > 3
+            and word not in (*knowledge.QUIETING_FLAGS, *_PICKING_FLAGS)
         ]
         for option in options:
             sessions[option].add(step.event.session)

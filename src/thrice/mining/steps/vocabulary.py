@@ -179,7 +179,7 @@ class Vocabulary:
             return False
         if prefix in knowledge.TWO_SUBCOMMANDS or (not subcommands and program in knowledge.ONE_SUBCOMMAND):
             return True
-        if program in knowledge.ONE_SUBCOMMAND or prefix in knowledge.COMMON:
+        if prefix in knowledge.COMMON or program in knowledge.ONE_SUBCOMMAND - knowledge.WITH_PLUGINS:
             return False
         last = subcommands[-1] if subcommands else ""
         if last in knowledge.VERBS and last not in knowledge.DISPATCHERS:
