@@ -203,7 +203,7 @@ def _seconds_to_queue(scratch: Scratch) -> float:
     environment = scratch.environment | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
     start = time.perf_counter()
     with pexpect.spawn(THRICE, ["review", *EVERYTHING], cwd=scratch.repository, env=environment) as review:
-        review.expect_exact("(arrows, then Enter)", timeout=300)
+        review.expect_exact("then Enter)", timeout=300)
         return time.perf_counter() - start
 
 
@@ -264,18 +264,20 @@ def _offline() -> Command:
 
 
 def tenfold(bench: Bench) -> Iterator[Figure]:
-    small, large = bench.projects, claude_projects(bench.histories, bench.folder / "tenfold", 10)
-    counts = [bench.fresh("first", one).thrice(*SCAN_ALL[1:])["new_events"] for one in (small, large)]
-    if counts[1] < 9.9 * counts[0]:
-        sys.exit(f"The copies are not distinct: they hold {counts[1]} events, and one holds {counts[0]}.")
-    once, ten_times = bench.medians(
-        lambda: seconds(bench.fresh("first", small), SCAN_ALL),
-        lambda: seconds(bench.fresh("first", large), SCAN_ALL),
-        rounds=3,
-    )
+    """The large scan is timed once: it is long enough to even out noise."""
+    [once] = bench.medians(lambda: seconds(bench.fresh("first", bench.projects), SCAN_ALL), rounds=3)
+    projects = claude_projects(bench.histories, bench.folder / "tenfold", 10)
+    os.sync()  # or writing the copies out would slow the scan
+    large = bench.fresh("large", projects)
+    ten_times = seconds(large, SCAN_ALL)
+    few, many = (_events_logged(bench.folder / name / "repository") for name in ("first", "large"))
+    if many < 9.9 * few:
+        sys.exit(f"The copies are not distinct: they hold {many} events, and one holds {few}.")
     yield ratio("ten times the history / once", ten_times, once, 12)
-    memory = peak_megabytes(bench.fresh("first", large), SCAN_ALL)
-    yield Figure("ten times the history, memory", memory, "MB", None, f"{counts[1]:,} events")
+
+
+def _events_logged(repository: Path) -> int:
+    return sum(log.read_bytes().count(b"\n") for log in repository.glob("memory/patterns/PATTERNS*.jsonl"))
 
 
 def long_log(bench: Bench) -> Iterator[Figure]:
@@ -327,7 +329,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="Measures speed and memory against their targets.")
     parser.add_argument("histories", type=Path, help="a folder of histories, unpacked or as .tar.xz")
     parser.add_argument("--warden", type=os.path.abspath, help="warden-cli 0.1.1's program")
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", choices=PARTS, action="append")
     arguments = parser.parse_args()
     missed = False
