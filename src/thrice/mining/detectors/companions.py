@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import PurePosixPath
 from statistics import fmean
 from typing import NamedTuple
@@ -305,6 +306,7 @@ def _may_list(target: Change, new: Change) -> bool:
     return is_document(target.path) and (is_above or target.path.count("/") < 2)
 
 
+@lru_cache(4096)
 def _is_record(target: Change) -> bool:
     return target.kind == FILE and PurePosixPath(target.path).stem.lower() in knowledge.RECORDS
 

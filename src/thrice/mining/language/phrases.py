@@ -295,12 +295,14 @@ def _standing(phrase: Phrase) -> float:
 
 
 def _distinct(ranked: list[Phrase], lexicon: Lexicon) -> list[Phrase]:
-    kept: list[Phrase] = []
+    kept: dict[Phrase, int] = {}  # each with its place
+    kept_with: dict[Turn | str, set[Phrase]] = defaultdict(set)  # by each of their turns and sentences
     owners: dict[tuple[Turn, str], Phrase] = {}  # by sentence
     for phrase in ranked:
         sentences = [(mention.turn, mention.sentence) for mention in phrase.mentions]
         sharing = Counter(owners[sentence] for sentence in sentences if sentence in owners)
-        whole = next((other for other in kept if _is_part_of(phrase, other, sharing[other])), None)
+        near = sorted(set(sharing).union(*(kept_with[part] for part in _parts(phrase))), key=kept.__getitem__)
+        whole = next((other for other in near if _is_part_of(phrase, other, sharing[other])), None)
         if whole:
             whole.other_anchors.append(phrase.anchor)
         elif (
@@ -309,9 +311,16 @@ def _distinct(ranked: list[Phrase], lexicon: Lexicon) -> list[Phrase]:
         ):
             continue
         else:
-            kept.append(_with_template(phrase, lexicon))
-        owners = dict.fromkeys(sentences, whole or phrase) | owners
-    return kept
+            kept[_with_template(phrase, lexicon)] = len(kept)
+            for part in _parts(phrase):
+                kept_with[part].add(phrase)
+        for sentence in sentences:
+            owners.setdefault(sentence, whole or phrase)
+    return list(kept)
+
+
+def _parts(phrase: Phrase) -> set[Turn | str]:
+    return {*phrase.template, *(m.turn for m in phrase.mentions), *(m.sentence for m in phrase.mentions)}
 
 
 def _is_part_of(phrase: Phrase, other: Phrase, shared_sentences: int) -> bool:
