@@ -10,7 +10,7 @@ from thrice.workspace.files import write_atomic
 from thrice.workspace.git import require_git
 from thrice.workspace.hiding import hide_private_files
 from thrice.workspace.locks import locked
-from thrice.workspace.log.files import restore_logs
+from thrice.workspace.log.events import open_log
 from thrice.workspace.paths import Workspace
 
 WORKSPACE_VERSION = 1
@@ -32,8 +32,9 @@ def initialise(workspace: Workspace) -> list[Path]:
                 )
             folder.mkdir(parents=True, exist_ok=True)
         hide_private_files(workspace)
-        with locked(workspace.log_lock_file):
-            restore_logs(workspace, create=True)
+        if not workspace.private(paths.LOG).exists():
+            with open_log(workspace, create=True):
+                pass
         write_atomic(workspace.state / "version", f"{WORKSPACE_VERSION}\n")
     return created
 

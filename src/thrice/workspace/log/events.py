@@ -190,11 +190,13 @@ class EventLog:
 
 
 @contextmanager
-def open_log(workspace: Workspace, redact: Redactor | None = None) -> Iterator[EventLog]:
+def open_log(
+    workspace: Workspace, redact: Redactor | None = None, *, create: bool = False
+) -> Iterator[EventLog]:
     """Locks the log, and commits on leaving. Take the workspace lock first, if you need both."""
     cache = workspace.state / "cache" / f"index-{EDITION}.sqlite"  # so new readers start afresh
     with locked(workspace.log_lock_file):
-        logfiles.restore_logs(workspace)
+        logfiles.restore_logs(workspace, create=create)
         try:
             index = LogIndex(cache)
             try:
