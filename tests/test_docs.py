@@ -111,7 +111,8 @@ def test_the_python_example_runs(demo):
     (example,) = re.findall(
         r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(encoding="utf-8"), re.DOTALL
     )
-    demo.thrice("approve", "deploy-to-staging")
+    for name in ("deploy-to-staging", "update-changelog"):  # which frees one of the three places
+        demo.thrice("approve", name)
     for _ in range(3):
         api.record_event(api.open_workspace(demo.path), {"event": "sync-wiki"})
     assert "sync-wiki Logged 3 times" in subprocess.check_output(

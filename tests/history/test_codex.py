@@ -238,10 +238,11 @@ def test_real_history_has_thirteen_sessions_of_a_person_and_two_of_a_program(his
     assert tests.count(None) < len(tests) / 10 < tests.count("failed")
 
 
-def test_real_history_surfaces_its_routine_and_not_the_clients_review_prompt(histories, repo):
+def test_real_history_gives_its_checks_and_not_the_clients_review_prompt(histories, repo):
     repo.thrice("init")
     flags = ("--from", histories("git-mirror-codex"), "--all-projects", "--since", "all", "--top", 5)
-    candidates = repo.json("scan", *flags)["candidates"]
+    repo.thrice("scan", *flags)
+    candidates = repo.json("candidates", "--all")["candidates"]
     steps = ["\n".join(candidate["steps"]) for candidate in candidates]
-    assert any("gofmt -w" in text and "go test" in text for text in steps)
+    assert any("go test" in text for text in steps)
     assert "against the base branch" not in json.dumps(candidates)

@@ -123,7 +123,7 @@ def test_a_word_that_one_retry_completed_is_not_to_be_left_out(repo):
 
 
 def test_a_line_that_other_failures_print_too_calls_for_no_remedy(repo):
-    last_line = "error: the pre-commit script failed"
+    last_line = "error: the commit gate said no"
     for _ in range(2):
         session = repo.session().say("Go on").fail("git commit -m x", last_line)
         session.run("zorp generate").run("git commit -m x").save()

@@ -155,6 +155,7 @@ def find_phrases(turns: list[Turn]) -> list[Phrase]:
         turn
         for turn in turns
         if turn.prompt and not is_assent(turn.text) and not _ROLE_PROMPT.match(turn.text)
+        if turn.steps or not turn.runs_thrice  # reviewing drafts must not give more of them
     ]
     if len({turn.session for turn in spoken}) < MIN_SESSIONS:
         return []

@@ -6,7 +6,17 @@ from thrice.mining import knowledge
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role
 from thrice.mining.words import words_of
-from thrice.model.events import AFTER_COMMAND, FAILED, MID_TURN, ON_REFUSAL, PROMPT, SKILL, TOOL, Event
+from thrice.model.events import (
+    AFTER_COMMAND,
+    FAILED,
+    MID_TURN,
+    ON_REFUSAL,
+    OWN_AGENT,
+    PROMPT,
+    SKILL,
+    TOOL,
+    Event,
+)
 
 _MAX_FINISHING_WORDS = 10
 
@@ -21,6 +31,7 @@ class Turn:
     skills: list[Event] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)  # without looking around
     reads: list[Event] = field(default_factory=list)  # calls of tools that read a file
+    runs_thrice: bool = False
 
     @property
     def text(self) -> str:
@@ -72,6 +83,7 @@ def cut_turns(events: list[Event], steps_of: dict[str, list[Step]]) -> list[Turn
             turn.skills.append(event)
         elif event.event == TOOL and "path" in event.payload:
             turn.reads.append(event)
+        turn.runs_thrice |= any(step.key == OWN_AGENT for step in steps_of.get(event.id, ()))
         turn.steps += [step for step in steps_of.get(event.id, ()) if step.role is not Role.LOOKING]
     return turns
 
