@@ -23,7 +23,12 @@ from thrice.workspace.yamltext import join_frontmatter
 
 SIDE_FILE = "commands.md"
 MAX_DESCRIPTION = 1024
-_BUILT_IN = Path(__file__).with_name("templates")
+_JINJA = SandboxedEnvironment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    undefined=StrictUndefined,
+    keep_trailing_newline=True,
+    trim_blocks=True,
+)
 
 
 class Renderer:
@@ -32,12 +37,6 @@ class Renderer:
     def __init__(self, overrides: Path, settings: Settings) -> None:
         self._settings = settings
         self._overrides = overrides
-        self._jinja = SandboxedEnvironment(
-            loader=FileSystemLoader(_BUILT_IN),
-            undefined=StrictUndefined,
-            keep_trailing_newline=True,
-            trim_blocks=True,
-        )
 
     def provenance(self, candidate: Candidate) -> str:
         return provenance_text(candidate, plan_of(candidate), self._render)
@@ -95,9 +94,9 @@ class Renderer:
     def _render(self, template: str, values: dict[str, Any]) -> str:
         override = self._overrides / template
         if not override.is_file():
-            return printable(self._jinja.get_template(template).render(values))
+            return printable(_JINJA.get_template(template).render(values))
         try:
-            return printable(self._jinja.from_string(read_text(override)).render(values))
+            return printable(_JINJA.from_string(read_text(override)).render(values))
         except (TemplateError, ArithmeticError, TypeError, ValueError) as error:
             raise UserError(
                 f"{TEMPLATES}/{template} cannot be rendered: {error}.",
