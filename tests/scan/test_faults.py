@@ -35,7 +35,7 @@ def test_a_scan_stopped_at_any_write_is_finished_by_the_next(repo, tmp_path, mon
         session.run("make knead").run("make bake").save(history)
 
     def copy(name):
-        os.environ["THRICE_HOME"] = str(tmp_path / f"store-{name}")
+        shutil.rmtree(user_store(), ignore_errors=True)
         return Repo(shutil.copytree(repo.path, tmp_path / f"copy-{name}"))
 
     def learnings():
