@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from tests.mined import candidates_of, days, running, sessions, strong_of, text_of
 
 
@@ -261,3 +263,18 @@ def test_one_windows_folder_in_three_spellings():
 
     (found,) = candidates_of(sessions(3, build))
     assert found.steps == ["(cd src && zorp knead)", "(cd src && zorp bake)"]
+
+
+def test_a_step_that_meets_the_first_one_only_on_other_occasions_is_left_out():
+    baking = ["zorp mount", "zorp knead", "zorp bake", "zorp ice"]
+
+    def build(session, index):
+        for command in [f"tool{index} {word}" for word in "abcdefgh"] if index % 4 else baking:
+            session.run(command)
+        if index % 4 == 0 and index:
+            session.time += timedelta(hours=3)
+            session.say("Look into something else").run("zorp mount").run("quux unmount")
+        if index == 1:
+            session.run("zorp mount")
+
+    assert baking in [candidate.steps for candidate in candidates_of(days(40, build))]

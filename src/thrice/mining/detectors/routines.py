@@ -200,6 +200,7 @@ def _routine(core: list[str], taken: set[str], episodes: list[Episode], bonds: B
     places = {place for place, count in held.items() if count > len(core) / 2}
     if bonds.sessions(places) < MIN_SESSIONS:
         return None
+    core = [symbol for symbol in core if bonds.places[symbol] & places]  # one may occur only apart from most
     whole = [Occurrence(episodes[place], episodes[place].steps) for place in sorted(places)]
     required = core + _surrounding(core, taken, whole, places, bonds)
     others = sorted(bonds.frequent - {*required}, key=lambda s: (-_share(s, places, bonds), s))
