@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from tests.support import Repo, use_other_processes
+from tests.support import use_other_processes
 from thrice import hook
 from thrice.cli.ui import progress
 from thrice.errors import UserError
@@ -19,7 +19,6 @@ from thrice.workspace.user import user_store
 
 @pytest.fixture
 def options(repo, tmp_path):
-    repo.write("pyproject.toml", "")  # lessons from Python work then fit its copies too
     for hours in (1, 2, 3):
         session = repo.session(hours).say("Never bake on a cold tray").edit("oven.py")
         session.fail(f"quux{hours} go --now", "unknown flag: --now").run(f"quux{hours} go")
@@ -36,13 +35,16 @@ def results(repo, options):
 
 @pytest.mark.parametrize("workers_fail", [False, True])
 def test_other_processes_change_no_result(repo, options, tmp_path, monkeypatch, workers_fail):
-    expected = results(Repo(shutil.copytree(repo.path, tmp_path / "first")), options)
+    shutil.copytree(repo.path, tmp_path / "unscanned")
+    expected = results(repo, options)
+    shutil.rmtree(repo.path)
+    (tmp_path / "unscanned").rename(repo.path)
     monkeypatch.setenv("THRICE_HOME", str(tmp_path / "other-store"))
     use_other_processes(monkeypatch)
     if workers_fail:
         monkeypatch.setattr(pool, "_follow_parent", partial(os._exit, 1))
     assert expected[1] and "cold tray" in expected[2]
-    assert results(Repo(shutil.copytree(repo.path, tmp_path / "second")), options) == expected
+    assert results(repo, options) == expected
 
 
 @pytest.mark.parametrize("is_large", [False, True])
