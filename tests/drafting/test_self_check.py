@@ -1,8 +1,10 @@
 import pytest
 
 from tests.mined import candidates_of, running, sessions
+from thrice.drafting.cautions import safety_for
 from thrice.drafting.markdown import inert
 from thrice.drafting.self_check import command_flaws
+from thrice.model.candidates import PlanStep
 
 
 @pytest.mark.parametrize(
@@ -72,3 +74,7 @@ def test_a_file_that_is_gone_makes_a_lead_and_a_renamed_one_is_followed(repo):
 
 def test_a_scoped_name_in_a_rule_stays_whole_and_inert():
     assert inert("run `zorp --in @oven/pie gen`") == "run `zorp --in` `@oven/pie gen`"
+
+
+def test_removing_a_container_afterwards_deletes_nothing_of_the_users():
+    assert safety_for([PlanStep("Start it", "docker run --rm -e A=1 oven", key="docker run")]) == []

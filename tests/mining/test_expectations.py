@@ -107,3 +107,10 @@ def test_a_wish_that_is_said_by_itself_gets_no_occasion_that_the_history_does_no
 
     (found,) = strong_of(days(4, build), "expectation")
     assert found.plan.rule.startswith("Wherever it applies, ")
+
+
+def test_a_rider_on_one_kind_of_request_names_that_request():
+    openings = ["What next?", "what next?", "So what next?", "The cart is slow."]
+
+    (found,) = strong_of(days(4, lambda s, index: s.say(f"{openings[index]} Ask the marzipan oracle")))
+    assert found.plan.rule.startswith('When the user says something like "What next?", ')

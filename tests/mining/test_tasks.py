@@ -163,3 +163,11 @@ def test_a_skill_that_is_loaded_at_the_end_does_not_cover_the_task():
         session.skill("inspect").run("zorp label")
 
     assert [found.invoked_by for found in candidates_of(days(4, build))] == [None]
+
+
+def test_an_id_that_only_a_later_step_lists_is_a_flaw():
+    def build(session, index):
+        session.say("answer the marzipan ticket").run(f"desk answer --ticket-id 90{index}").run("desk list")
+
+    (found,) = candidates_of(days(3, build))
+    assert found.lead and "later step" in found.flaws[0]

@@ -312,3 +312,12 @@ def test_a_plugin_has_subcommands_of_its_own():
 
     (rule,) = rules(3, build)
     assert rule.startswith("`cargo zorp accept -p") and rule.endswith("Leave out `-p`.")
+
+
+def test_of_several_tries_at_a_remedy_the_last_is_taught():
+    def build(session, index):
+        session.fail("zorp bake", "error: the yeast is missing").run("quux add --dry")
+        session.run(f"quux add --from pantry{index}.txt").run("zorp bake")
+
+    (rule,) = rules(2, build)
+    assert "`quux add --from pantry" in rule and "…" not in rule

@@ -13,7 +13,7 @@ EVIDENCE = """\
 ./tools/bundle --target staging 2>&1 | tail -5
 ./tools/verify --strict
 shipctl deploy --env staging
-shipctl status --watch
+shipctl status --watch -m:1
 git add src/cart/total.py && git commit -m "Fix the total"
 git fetch origin
 git push --force-with-lease
@@ -270,3 +270,7 @@ def test_the_form_is_checked(check):
     assert "`name` must be" in check(skill_text(name="Ship It"))[0]
     assert "`## Rule` section" in check(skill_text("# Nothing\n"), is_rule=True)[0]
     assert "over 20,000" in check(with_note("word " * 5000))[0]
+
+
+def test_a_flag_may_take_its_value_after_a_colon(check):
+    assert check(with_note(block("shipctl status -m:1"))) == []

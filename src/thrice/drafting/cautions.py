@@ -55,7 +55,7 @@ def safety_for(steps: Sequence[PlanStep]) -> list[str]:
             step.key == "git push" and "-f" in words
         )
         is_destructive = re.search(
-            r"(?i)\b(?:drop|truncate) (?:table|database|schema)|\bdelete from\b|\brm -|down (?:-v|--volumes)",
+            r"(?i)\b(?:drop|truncate) (?:table|database|schema)|\bdelete from\b|(?<![\w-])rm -|down (?:-v|--volumes)",
             step.command,
         )
         for risk in {

@@ -5,16 +5,18 @@ from collections import defaultdict
 
 from thrice.drafting.evidence import Rule, rule_candidate
 from thrice.drafting.markdown import code, quoted
-from thrice.drafting.quotes import asked_for, citations_for, other_quotes, request_in, sentences_for
+from thrice.drafting.quotes import asked_for, citations_for, general, other_quotes, request_in, sentences_for
 from thrice.drafting.shared_form import shared_command
 from thrice.mining.detectors.expectations import Expectation
 from thrice.mining.finding import sessions_in
 from thrice.mining.knowledge import STOCK_TERMS
 from thrice.mining.language.actions import FLAG, NOTES, TESTS, Action, deeds_of
 from thrice.mining.language.phrases import Phrase
+from thrice.mining.language.sentences import sentences_of
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import EDIT_CODE, USE_SKILL, Role, is_distinctive, role_of
-from thrice.mining.thresholds import ALIKE, INSEPARABLE_SHARE, OPTIONAL_SHARE
+from thrice.mining.thresholds import ALIKE, INSEPARABLE_SHARE, MIN_SESSIONS, OPTIONAL_SHARE
+from thrice.mining.words import jaccard, words_of
 from thrice.model.candidates import EXPECTATION, Candidate
 from thrice.model.events import FAILED
 from thrice.text import join_words, slug
@@ -104,6 +106,8 @@ def _occasion(expectation: Expectation, action: Action | None) -> str:
     before = [{step.key for step in m.turn.previous.steps} for m in mentions if m.turn.previous]
     if sum(not keys.isdisjoint(_OPENS_A_PR) for keys in before) > len(mentions) / 2:
         return "After you open a pull request"
+    if request := _usual_request(expectation.phrase):
+        return f"When the user says something like {quoted(general(request))}"
     answered = [mention.turn.previous for mention in mentions if mention.turn.previous]
     edited = sum(any(step.is_edit for step in turn.steps) for turn in answered)
     if expectation.is_after_work and (action or edited >= len(mentions) / 2):
@@ -122,6 +126,17 @@ def _occasion(expectation: Expectation, action: Action | None) -> str:
         if is_talk and not action
         else "When you take on a request"
     )
+
+
+def _usual_request(phrase: Phrase) -> str:
+    """The sentence that opens most of the prompts that it rides on; "" where they differ."""
+    firsts = [(sentences_of(mention.turn.text)[0], mention.sentence) for mention in phrase.mentions]
+    others = [first for first, own in firsts if first != own and first not in phrase.template]
+    alike = {
+        one: sum(jaccard({*words_of(one)}, {*words_of(other)}) >= ALIKE for other in others) for one in others
+    }
+    best = max(alike, key=lambda one: (alike[one], -len(one)), default="")
+    return best if best and alike[best] >= max(MIN_SESSIONS, len(phrase.mentions) / 2) else ""
 
 
 def _practice(action: Action | None) -> str:

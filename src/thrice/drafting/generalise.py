@@ -19,13 +19,14 @@ from thrice.mining.steps.places import is_inside
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import BUILDS_BINARY, check_of
 from thrice.mining.steps.shell import unquote
-from thrice.mining.thresholds import MIN_SESSIONS
+from thrice.mining.thresholds import MIN_SESSIONS, USUAL_SHARE
 from thrice.mining.words import jaccard
 
 _CONSTANT_SHARE = 0.85
 _PLAIN_CHECK_SHARE = 0.25
 _DOMINANT_SHARE = 0.5
 _WHOLE_PROJECT = (".", "./...", "./", "...")
+_NEARLY_TYPICAL = 0.8
 _MAX_USES = 60
 _SEPARATORS = re.compile(r"([/:=,@?&\\\s\"'(){};]+)")
 _PICK = re.compile(r" (?:--filter|--workspace|--package|-F|-p)[ =](\S+)")
@@ -71,7 +72,9 @@ def _plainest(uses: Sequence[Use]) -> Sequence[Use]:
     for use in uses:
         forms[use.step.path, use.step.text].append(use)
     sessions = {form: len({use.step.event.session for use in found}) for form, found in forms.items()}
-    usual = max(forms, key=lambda form: (sessions[form], -len(form[1])))
+    common = [form for form in forms if sessions[form] >= USUAL_SHARE * max(sessions.values())]
+    commonest = max(forms, key=lambda form: (sessions[form], -len(form[1])))
+    usual = min((form for form in common if commonest[1].startswith(form[1])), key=lambda form: len(form[1]))
     needed = max(2, _PLAIN_CHECK_SHARE * len({use.step.event.session for use in uses}))
     return (
         forms[usual]
@@ -249,7 +252,10 @@ def _name_after(word: str, separator: str | None) -> str:
 
 
 def _code(values: list[_Value], parameters: Parameters) -> str:
-    """A query or filter that is rewritten each time: the most typical one, with its ids as parameters."""
+    """A query or filter that is rewritten each time: the most typical one, with its ids as parameters.
+
+    Of the typical ones, that which lists most ids serves the later steps best.
+    """
     tokens = [frozenset(re.findall(r"[A-Za-z_]{2,}", _IDENTIFIER.sub(r"\2", value.text))) for value in values]
     sizes = Counter(value.session for value in values)
     fits = [
@@ -258,7 +264,12 @@ def _code(values: list[_Value], parameters: Parameters) -> str:
     ]
     best = max(
         range(len(values)),
-        key=lambda place: ("…" not in values[place].text, round(fits[place], 1), -len(values[place].text)),
+        key=lambda place: (
+            "…" not in values[place].text,
+            fits[place] >= _NEARLY_TYPICAL * max(fits) and 1 + len(re.findall(r"\bid\b", values[place].text)),
+            round(fits[place], 1),
+            -len(values[place].text),
+        ),
     )
 
     def replaced(match: re.Match[str]) -> str:

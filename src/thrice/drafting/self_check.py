@@ -8,9 +8,9 @@ from statistics import median
 from thrice.drafting.phrases import PROSE_FLAGS
 from thrice.drafting.shared_form import GAP
 from thrice.mining.detectors.routines import Routine
-from thrice.mining.steps.roles import is_act
+from thrice.mining.steps.roles import Role, is_act, role_of
 from thrice.mining.steps.shell import is_well_formed
-from thrice.model.candidates import Plan
+from thrice.model.candidates import Plan, PlanStep
 
 _PLACEHOLDER = re.compile(r"<([a-z][a-z0-9-]*)>")
 _SENSELESS_NAME = re.compile(r".|value|name|number|input|(?:value|name|number|target|path|file)-\d+")
@@ -29,6 +29,13 @@ def flaws_in(plan: Plan) -> list[str]:
         for number, step in enumerate(plan.steps, 1)
         if step.command and step.language == "sh"
         for flaw in command_flaws(step.command, plan.variables)
+    ]
+    flaws += [
+        f"Step {number} needs <{found.name}>, which only a later step could list."
+        for found in plan.parameters
+        for number, step in enumerate(plan.steps, 1)
+        if found.name.endswith("-id") and not found.source and f"<{found.name}>" in step.command
+        if any(_lists_for(later, step, found.name) for later in plan.steps[number:])
     ]
     for name, text in plan.files.items():
         if name.endswith(".py") and not _is_python(text):
@@ -69,6 +76,11 @@ def command_flaws(command: str, known_variables: list[str]) -> Iterator[str]:
         yield "varies too much to be written as one command"
     if len(command) > _MAX_COMMAND or _OF_ONE_RUN.search(command):
         yield "holds text from one run"
+
+
+def _lists_for(later: PlanStep, step: PlanStep, name: str) -> bool:
+    is_same_program = later.key.split()[:1] == step.key.split()[:1]
+    return is_same_program and role_of(later.key) is Role.QUERY and f"<{name}>" not in later.command
 
 
 def _is_python(text: str) -> bool:

@@ -68,7 +68,7 @@ def _requests_cited(routine: Routine) -> list[Member]:
 def _plan(routine: Routine, operations: Operations) -> Plan:
     phrase, occasions = routine.phrase, _occasions(routine)
     title = _title(routine, operations, occasions)
-    said = sentences_for(phrase) if phrase else []
+    said = [text for text in sentences_for(phrase) if not text.endswith(":")] if phrase else []
     triggers = (
         said[:1] if routine.opens_with_template else wordings_of(phrase, _MAX_TRIGGERS) if phrase else []
     )
@@ -83,7 +83,9 @@ def _plan(routine: Routine, operations: Operations) -> Plan:
         triggers=triggers,
         occasions=[occasion[0].upper() + occasion[1:] for occasion in occasions],
         quotes=said,
-        instructions=[] if _is_chain(routine) else [text for text in said if text not in triggers],
+        instructions=[]
+        if _is_chain(routine) and not routine.opens_with_template
+        else [text for text in said if text not in triggers],
         observations=other_quotes(phrase, triggers + said) if phrase and routine.is_lead else [],
         prerequisites=operations.prerequisites,
         variables=operations.variables,

@@ -116,7 +116,8 @@ def trap_rule(trap: Trap, all_steps: Sequence[Step] = ()) -> Rule:
         text += f" Unquoted, this shell stops with {error}."
         return Rule("Quote shell patterns", text, "whenever you run a shell command", ["quot", _gist(line)])
     if main.kind == FIRST:
-        helpers = [step for failure in failures for step in failure.helpers if step.key == main.what]
+        # Of several tries, the last is the one that worked.
+        helpers = [step for f in failures for step in [s for s in f.helpers if s.key == main.what][-1:]]
         helper = shared_command(helpers)
         if re.search(f"-\\S+ {GAP}", helper):  # a flag's value cannot be guessed
             helper = min(map(excerpt, helpers), key=len)
@@ -152,6 +153,7 @@ def _respelling(trap: Trap, tool: str, when: str, all_steps: Sequence[Step]) -> 
     if not dropped and GAP in right:  # the fix was spelled in several ways, so the shortest stands for them
         shortest = min((f.retry for f in trap.mended if f.retry), key=lambda step: len(step.text))
         right = _up_to(excerpt(shortest), [*added, *tool.split()])
+    dropped = [word for word in dropped if word not in right.split()] or dropped
     blamed = [word for word in dropped if word in _error(trap.mended)]
     dropped = blamed if blamed and not added else dropped
     old, new = (" ".join(sorted(words, key=form.find)) for words, form in ((dropped, wrong), (added, right)))

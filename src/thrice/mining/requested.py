@@ -1,5 +1,6 @@
 """The routine in turns that the person picked out, however few they are."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from thrice.mining.detectors.tasks import Task, TaskFinder
 from thrice.mining.findings import Work
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.roles import Role, check_of, is_distinctive, role_of, weight_of
+from thrice.mining.steps.roles import STAGE_MARK, Role, check_of, is_act, is_distinctive, role_of, weight_of
 from thrice.mining.steps.shell import unquote
 from thrice.mining.steps.turns import Turn, is_assent
 from thrice.mining.thresholds import MAX_STEPS
@@ -55,6 +56,7 @@ def routine_of_session(turns: list[Turn]) -> Requested:
 
 
 def _from_one_run(wish: str, run: Occurrence) -> Requested:
+    _tell_apart(run.steps)
     symbols = _kept(run.steps)
     run.steps = _without_undone(run.steps)
     own = [symbol for symbol in symbols if is_distinctive(symbol) and not check_of(symbol)]
@@ -66,6 +68,19 @@ def _requested(wish: str, own: list[str], symbols: list[str], runs: list[Occurre
         run.request or (run.episode.skills or [s.event for s in run.episode.steps])[0] for run in runs
     )
     return Requested(wish=wish, own=own, symbols=symbols, runs=runs, occasions=[*requests], is_lead=True)
+
+
+def _tell_apart(steps: list[Step]) -> None:
+    """One run is too little to learn subcommands from, so the first plain word is taken for one."""
+    words = {step: _plain_argument(step) for step in steps if is_act(step.key) and step.symbol == step.key}
+    for step, word in words.items():
+        if word and any(other.key == step.key and words[other] != word for other in words):
+            step.symbol = f"{step.key}{STAGE_MARK}{word}"
+
+
+def _plain_argument(step: Step) -> str:
+    rest = step.command.words[step.reading.key_places[-1] + 1 :] if step.command and step.reading else []
+    return next((word for word in rest if re.fullmatch(r"[a-z][a-z:_-]*", word)), "")
 
 
 def _kept(steps: list[Step]) -> list[str]:

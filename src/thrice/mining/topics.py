@@ -136,7 +136,7 @@ def _is_telling(step: Step) -> bool:
 def _texts_of(candidate: Candidate) -> tuple[str, str]:
     """What it is called, and what else it says."""
     plan, keys = candidate.plan, (" ".join(key_words(key)) for key in candidate.distinctive)
-    steps = (f"{step.title} {step.command}" for step in plan.steps if is_distinctive(step.key))
+    steps = (" ".join([step.title, *key_words(step.key)]) for step in plan.steps if is_distinctive(step.key))
     return " ".join([plan.title, *plan.triggers, *plan.occasions, *keys]), " ".join([*plan.quotes, *steps])
 
 

@@ -122,7 +122,8 @@ class Grounds:
         if program == ANY:
             return self._has_word(flag)
         head = head[:1] if head[:1] == ["api"] else head  # an endpoint is no subcommand
-        if any(flag in use and use.issuperset(head) for use in self._uses(program)):
+        given = (word for use in self._uses(program) if use.issuperset(head) for word in use)
+        if flag in (word.partition(":")[0] for word in given):  # such as `-m:1`
             return True
         return flag in self._loose_flags or self._is_in_script(program, flag)
 

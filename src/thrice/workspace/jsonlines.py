@@ -88,11 +88,6 @@ def parse_json(data: bytes) -> Any:
     return values[0]
 
 
-def salvage(data: bytes) -> list[Any]:
-    """`parse_values` for bytes in any encoding."""
-    return parse_values(decode_text(data))
-
-
 def parse_values(text: str) -> list[Any]:
     """Every JSON value in a text, allowing what msgspec refuses: a byte order mark, a lone surrogate, NaN."""
     text = text.lstrip("\ufeff\0").strip()

@@ -21,7 +21,7 @@ from thrice.mining.thresholds import (
     MIN_SESSIONS,
     USUAL_SHARE,
 )
-from thrice.mining.words import content_stems
+from thrice.mining.words import content_stems, words_of
 from thrice.model.events import FAILED
 
 _SURE_ACTION = 0.4
@@ -29,6 +29,7 @@ _OWN_SHARE = 0.15
 _WORD_FOR_WORD = 0.8
 _CHORES = ("git add", "git stash", "mkdir", "rm", "cp", "mv", "touch")
 _PUBLISHING = ("git push", "gh pr create", "glab mr create")
+_PUBLISH = frozenset(("push", "pr", "mr"))
 _STEP_SHARE = 0.5  # a request is answered in more ways than a routine is run
 
 
@@ -122,8 +123,9 @@ def _usual_steps(runs: list[Occurrence]) -> list[str]:
         # Any work moves and removes files. Only the same ones each time are this job's clean-up.
         if step.key not in _CHORES or (step.key == "rm" and spelled[step.text] >= needed):
             sessions[step.symbol].add(step.event.session)
-    # "Now open a PR" goes on with any task, so handing in belongs only where it nearly always follows.
-    surely = max(needed, INSEPARABLE_SHARE * len({run.episode.session for run in runs}))
+    # "Now open a PR" goes on with any task, so it belongs only if asked for, or nearly always there.
+    asked = sum(not _PUBLISH.isdisjoint(words_of(run.episode.turns[0].text)) for run in runs) > len(runs) / 2
+    surely = needed if asked else max(needed, INSEPARABLE_SHARE * len({run.episode.session for run in runs}))
     usual = [s for s, found in sessions.items() if len(found) >= (surely if s in _PUBLISHING else needed)]
     counts = {symbol: len(sessions[symbol]) for symbol in usual}
     return sorted(without_stock_checks(usual, counts), key=lambda symbol: (-counts[symbol], symbol))[
