@@ -19,6 +19,9 @@ from thrice.model.candidates import PlanStep
 from thrice.text import join_words
 
 _MAX_WARNINGS = 3
+_DESTRUCTIVE = re.compile(
+    r"(?i)\b(?:drop|truncate) (?:table|database|schema)|\bdelete from\b|(?<![\w-])rm -|down (?:-v|--volumes)"
+)
 
 
 def warnings_for(routine: Routine, findings: Findings, numbers: dict[str, int]) -> list[str]:
@@ -54,10 +57,7 @@ def safety_for(steps: Sequence[PlanStep]) -> list[str]:
         is_forced = (not FORCING_FLAGS.isdisjoint(words) and not check_of(step.key)) or (
             step.key == "git push" and "-f" in words
         )
-        is_destructive = re.search(
-            r"(?i)\b(?:drop|truncate) (?:table|database|schema)|\bdelete from\b|(?<![\w-])rm -|down (?:-v|--volumes)",
-            step.command,
-        )
+        is_destructive = _DESTRUCTIVE.search(step.command)
         for risk in {
             risk_of(step.key),
             "deletes" if is_destructive else "",
