@@ -38,6 +38,8 @@ OLD_EVENTS = 1_000_000
 RECENT_EVENTS = 2000
 # "Does not slow" allows for noise, and for looking up each block of the log in the index.
 NO_SLOWER = 1.15
+# Whatever its words, a prompt turns on bracketed paste as it starts to draw, and line wrap when it has drawn.
+_FIRST_PROMPT = rb"(?s)\x1b\[\?2004h.*\x1b\[\?7h"
 
 Command = tuple[str, ...]
 
@@ -203,7 +205,7 @@ def _seconds_to_queue(scratch: Scratch) -> float:
     environment = scratch.environment | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
     start = time.perf_counter()
     with pexpect.spawn(THRICE, ["review", *EVERYTHING], cwd=scratch.repository, env=environment) as review:
-        review.expect_exact("then Enter)", timeout=300)
+        review.expect(_FIRST_PROMPT, timeout=60)
         return time.perf_counter() - start
 
 
