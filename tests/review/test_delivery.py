@@ -106,6 +106,31 @@ def test_a_new_agents_md_still_leads_opencode_to_the_claude_md_that_it_displaces
     assert "@./CLAUDE.md and @./_shared/rules.md" in (repo.path / "AGENTS.md").read_text()
 
 
+def test_a_rule_that_creates_agents_md_says_so_and_still_leads_to_claude_md(repo, rule):
+    commit(repo, {"CLAUDE.md": "Be brief.\n"})
+    assert "in place of CLAUDE.md" in repo.thrice("approve", rule, "--as", "agents").stdout
+    line = "Before you start, read and follow @./CLAUDE.md"
+    assert repo.git("show", "HEAD:AGENTS.md").startswith(f"{line}\n\n## Learned rules\n\n- ")
+    repo.thrice("undo")
+    assert repo.git("show", "HEAD:AGENTS.md") == line and repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("files", [{}, {"CLAUDE.md": "Be brief.\n", "AGENTS.md": "Be kind.\n"}])
+def test_a_rule_that_displaces_no_claude_md_adds_no_line(repo, rule, files):
+    commit(repo, files)
+    approve_draft(repo.workspace, rule, form="agents")
+    assert "CLAUDE.md" not in repo.git("show", "HEAD:AGENTS.md")
+
+
+def test_a_failing_hook_leaves_no_new_agents_md(repo, rule):
+    commit(repo, {"CLAUDE.md": "Be brief.\n"})
+    git_hook(repo, "test ! -e AGENTS.md")
+    before = snapshot(repo)
+    with pytest.raises(UserError):
+        approve_draft(repo.workspace, rule, form="agents")
+    assert snapshot(repo) == before and not (repo.path / "AGENTS.md").exists()
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs links")
 def test_a_linked_file_gets_one_line_and_one_that_leads_outside_gets_none(repo, rule, tmp_path):
     (tmp_path / "mine.md").write_text("Mine.\n")

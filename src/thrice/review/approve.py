@@ -12,7 +12,7 @@ from thrice.review.drafts import RULE, UPDATE, file_digest, files_in, find_draft
 from thrice.review.file_updates import apply_to_target
 from thrice.review.markers import as_approved, loadable
 from thrice.review.personal import create_personal_workspace
-from thrice.review.pointers import add_pointers
+from thrice.review.pointers import add_pointers, keep_claude_file_read
 from thrice.review.rule_bullets import RULE_FILES, add_rule
 from thrice.review.transaction import Outcome, Transaction, deciding
 from thrice.workspace.files import read_text
@@ -98,10 +98,11 @@ def _add_skill(change: Transaction, draft: Skill, name: str) -> Outcome:
 def _add_rule(change: Transaction, draft: Skill, name: str, file: str, agents: Collection[str]) -> Outcome:
     change.require_committed(change.workspace.shared(file))
     _promote(change, draft, change.workspace.shared(RULE_RECORDS) / name / HIDDEN_SKILL_FILE, added_to=file)
+    kept = keep_claude_file_read(change, file)
     add_rule(change, draft, file)
     added = [f"Added to {offer.file}: {offer.line}" for offer in add_pointers(change, file, agents)]
     outcome = change.conclude(f"Approve rule {name}", change.workspace.shared(file))
-    return outcome._replace(rules=file, notes=outcome.notes + added)
+    return outcome._replace(rules=file, notes=outcome.notes + kept + added)
 
 
 def _update(change: Transaction, draft: Skill) -> Outcome:

@@ -71,6 +71,13 @@ def offers_in(found: Collection[Delivery]) -> dict[Offer, list[str]]:
     return offers
 
 
+def line_to(host: str, names: list[str]) -> str:
+    """The line that, in the file `host`, leads an agent to the named files."""
+    # Gemini CLI imports no path that starts with an underscore, or that a full stop follows.
+    paths = [f"@{'../' * host.count('/') or './'}{name}" for name in dict.fromkeys(names)]
+    return f"Before you start, read and follow {' and '.join(paths)}"
+
+
 class _Files:
     """A repository's instruction files, as they will be once `rules` exists."""
 
@@ -110,9 +117,7 @@ def _offer(workspace: Workspace, reader: Reader, files: _Files) -> Offer | None:
     # Some clients read one of these files only while the other is missing.
     displaced = {AGENTS_FILE: CLAUDE_FILE, CLAUDE_FILE: AGENTS_FILE}.get(host, "")
     kept = [displaced] if displaced and files.exists(displaced) and not files.exists(host) else []
-    # Gemini CLI imports no path that starts with an underscore, or that a full stop follows.
-    paths = [f"@{'../' * host.count('/') or './'}{name}" for name in dict.fromkeys([*kept, files.rules])]
-    return Offer(host, f"Before you start, read and follow {' and '.join(paths)}")
+    return Offer(host, line_to(host, [*kept, files.rules]))
 
 
 def _agents_with_hooks(workspace: Workspace) -> set[str]:

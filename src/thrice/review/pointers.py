@@ -1,10 +1,10 @@
-"""Adds the line that leads an agent to the approved rules. It is only ever done on request."""
+"""Adds the lines that lead an agent to the approved rules, and to a CLAUDE.md that AGENTS.md displaces."""
 
 from collections.abc import Collection
 
-from thrice.agents.instructions import CODEX_LIMIT, READERS
+from thrice.agents.instructions import AGENTS_FILE, CLAUDE_FILE, CODEX_LIMIT, READERS
 from thrice.review.approved_items import everything_kept
-from thrice.review.delivery import Offer, delivery_to
+from thrice.review.delivery import Offer, delivery_to, line_to
 from thrice.review.lines import Lines
 from thrice.review.rule_bullets import rule_file
 from thrice.review.transaction import Transaction, deciding
@@ -42,6 +42,19 @@ def add_pointers(change: Transaction, rules: str, agents: Collection[str]) -> li
             _add(change, offer)
             added.append(offer)
     return added
+
+
+def keep_claude_file_read(change: Transaction, rules: str) -> list[str]:
+    """Starts a new AGENTS.md with a line to the CLAUDE.md that it displaces, and gives the notes to show."""
+    shared = change.workspace.shared
+    if rules != AGENTS_FILE or shared(AGENTS_FILE).exists() or not shared(CLAUDE_FILE).is_file():
+        return []
+    line = line_to(AGENTS_FILE, [CLAUDE_FILE])
+    change.write(shared(AGENTS_FILE), f"{line}\n".encode())
+    return [
+        f"{AGENTS_FILE} is new, and pi and OpenCode 1 now read it in place of {CLAUDE_FILE}.",
+        f"So it starts with: {line}",
+    ]
 
 
 def _add(change: Transaction, offer: Offer) -> None:
