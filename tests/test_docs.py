@@ -130,3 +130,39 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in [
             re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings
         ], target
+
+
+def test_commands_after_the_demo_put_no_made_up_lesson_in_the_users_store(demo):
+    demo.thrice("status")
+    assert "uv run" not in demo.thrice("memory", "list").stdout
+
+
+def test_asking_for_an_approved_skill_names_it(demo):
+    demo.thrice("approve", "deploy-to-staging")
+    assert "deploy-to-staging (" in demo.thrice("draft", "--about", "how I deploy", status=1).stderr
+
+
+def test_status_does_not_say_that_an_undrafted_rule_is_in_the_queue(demo):
+    for _ in range(2):
+        demo.thrice("trap", "migrations fail without the database", "--fix", "run make db first")
+    assert "1 rule found, not yet drafted" in demo.thrice("status").stdout
+
+
+def test_the_first_review_prints_what_its_page_shows(demo):
+    page = (ROOT / "docs/first-review.md").read_text(encoding="utf-8")
+    (queue, *_) = re.findall(r"```text\n(.*?)```", page, re.DOTALL)
+    listed = demo.thrice("list").stdout
+    rows = [row.strip(" »") for row in queue.splitlines() if row.endswith(".")]
+    assert len(rows) == 8 and [row for row in rows if row not in listed] == []
+    demo.thrice("approve", "deploy-to-staging")
+    demo.thrice("approve", "run-pytest-with-uv-run")
+    demo.thrice("deliver", "claude")
+    shown = re.findall(r"(?m)^\$ (thrice|git|cat) (.*)\n((?:(?!\$ |```).*\n)+)", page)
+    assert len(shown) > 3
+    for program, arguments, output in shown:
+        words = shlex.split(arguments)
+        if program == "cat":
+            printed = (demo.path / arguments).read_text(encoding="utf-8")
+        else:
+            printed = demo.git(*words) if program == "git" else demo.thrice(*words).stdout
+        assert printed.strip() == output.strip()

@@ -66,7 +66,7 @@ def approve(
     message: str,
     as_json: bool,
 ) -> None:
-    """Make a draft a skill, link it for the agents, and commit only that."""
+    """Make a draft a skill or a rule for your agents, and commit only that."""
     workspace = recovered(current_workspace())
     outcome = approve_draft(
         workspace,
@@ -89,7 +89,7 @@ def approve(
 @message_option
 @json_option
 def reject(name: str, reason: str | None, digest: str | None, message: str, as_json: bool) -> None:
-    """Turn a draft down. Its routine is not offered again for `rejection_days`."""
+    """Turn a draft down. It is not offered again for `rejection_days` (90 by default)."""
     if reason is None and not at_terminal():
         raise click.UsageError("Say why, with --reason TEXT.")
     workspace = recovered(current_workspace())

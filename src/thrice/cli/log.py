@@ -21,7 +21,7 @@ def chosen_workspace(personal: bool) -> Workspace:
 @user_option
 @json_option
 def log(name: str | None, personal: bool, as_json: bool) -> None:
-    """Tell each skill's story from git: drafted from what, edited how, and decided by whom."""
+    """Show from git what each skill or rule was drafted from, how it was edited, and who decided it."""
     found = skill_logs(chosen_workspace(personal), name)
     if as_json:
         told = [

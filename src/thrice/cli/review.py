@@ -21,7 +21,7 @@ from thrice.workspace.paths import Workspace
 from thrice.workspace.scaffold import initialise
 from thrice.workspace.settings import load_settings
 
-_TWINS = """Without one, use its twins:
+_TWINS = """Without one, use these commands:
   thrice scan, then thrice draft    find what repeats, and draft it
   thrice list, thrice show NAME     read the drafts (both take --json)
   thrice approve NAME --digest DIGEST

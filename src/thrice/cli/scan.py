@@ -59,7 +59,7 @@ def scan(options: ScanOptions, claimed: tuple[str, ...], as_json: bool) -> None:
 
 @click.command()
 @json_option
-@click.option("--background", is_flag=True, help="Print only errors, as the hook's worker wants.")
+@click.option("--background", is_flag=True, help="Print only errors. The hooks use this.")
 @scan_options
 def done(options: ScanOptions, background: bool, as_json: bool) -> None:
     """Close a session: scan, and draw lessons and preferences from it."""
@@ -70,7 +70,9 @@ def done(options: ScanOptions, background: bool, as_json: bool) -> None:
 
 
 @click.command()
-@click.option("--all", "everything", is_flag=True, help="Include suppressed, covered and decided ones.")
+@click.option(
+    "--all", "everything", is_flag=True, help="Include leads, and suppressed, covered and decided ones."
+)
 @json_option
 def candidates(everything: bool, as_json: bool) -> None:
     """List what has been found, best first, without scanning."""

@@ -49,7 +49,7 @@ def status(options: ScanOptions, as_json: bool) -> None:
     for label, state in (("Suppressed", SUPPRESSED), ("Covered", COVERED)):
         if names := _names(found, state):
             _section(label, [f"{len(names)}: {', '.join(names)}"])
-    traps = [f"{count(len(rules), 'rule')} to review"] * bool(rules)
+    traps = [f"{count(len(rules), 'rule')} found, not yet drafted"] * bool(rules)
     traps += [f"{found.first_strikes} noted in {writable_notes(workspace)}"] if found.first_strikes else []
     _section("Traps", ["; ".join(traps)] * bool(traps))
     audit = [item for item in found.attention if item.command == AUDIT_COMMAND]

@@ -214,7 +214,8 @@ def _undecided(candidate: Candidate) -> Candidate:
         )
     if candidate.state == APPROVED:
         raise UserError(
-            f"{candidate.cluster_id} is already approved.", hint="Edit the skill under skills/ instead."
+            f"{candidate.suggested_skill_name} ({candidate.cluster_id}) is already approved.",
+            hint="`thrice log` lists the approved skills and rules. Edit their files directly.",
         )
     return candidate
 

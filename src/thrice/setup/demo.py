@@ -10,6 +10,7 @@ from thrice.times import stamp
 from thrice.workspace import clock
 from thrice.workspace.files import write_atomic
 from thrice.workspace.git import Git
+from thrice.workspace.paths import SETTINGS
 
 _Call = tuple[str, str, str]  # command, description, output; an output that starts with "Exit code" failed
 _SCHEMA, _CHANGELOG = "api/schema.yaml", "CHANGELOG.md"
@@ -59,6 +60,8 @@ def create_demo(folder: Path) -> tuple[Path, Path]:
     write_atomic(root / "README.md", "# Shop\n\nA made-up project, for trying thrice.\n")
     for file in (_SCHEMA, _CHANGELOG, "scripts/build-image.sh"):
         write_atomic(root / file, "# Made up.\n")
+    # Later commands in this repository use the person's real store, which must get no made-up lesson.
+    write_atomic(root / SETTINGS, "---\nshare_lessons: false\n---\n")
     git = Git(root)
     git.run("init", "--quiet")
     for key, value in (
