@@ -72,7 +72,8 @@ def test_a_file_that_is_gone_makes_a_lead_and_a_renamed_one_is_followed(repo):
     assert lead["flaws"] == ["`bin/ice.sh` is gone from this repository."]
 
 
-def test_a_scoped_name_in_a_rule_stays_whole_and_inert():
+def test_a_mention_stays_whole_and_inert():
+    assert inert("ask @oven-keeper.") == "ask `@oven-keeper`."
     assert inert("run `zorp --in @oven/pie gen`") == "run `zorp --in` `@oven/pie gen`"
 
 

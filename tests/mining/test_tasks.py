@@ -171,3 +171,11 @@ def test_an_id_that_only_a_later_step_lists_is_a_flaw():
 
     (found,) = candidates_of(days(3, build))
     assert found.lead and "later step" in found.flaws[0]
+
+
+def test_a_merge_that_stops_at_a_conflict_is_a_step():
+    def build(session, index):
+        session.say("fold the marzipan trunk in").fail("git merge trunk", "CONFLICT (content): in pie.x")
+        session.edit("pie.x").run("zorp relock")
+
+    assert "git merge trunk" in candidates_of(days(3, build))[0].steps

@@ -11,8 +11,8 @@ from thrice.mining.detectors.expectations import Expectation
 from thrice.mining.finding import sessions_in
 from thrice.mining.knowledge import STOCK_TERMS
 from thrice.mining.language.actions import FLAG, NOTES, TESTS, Action, deeds_of
-from thrice.mining.language.phrases import Phrase
 from thrice.mining.language.sentences import sentences_of
+from thrice.mining.language.wording import Phrase
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import EDIT_CODE, USE_SKILL, Role, is_distinctive, role_of
 from thrice.mining.thresholds import ALIKE, INSEPARABLE_SHARE, MIN_SESSIONS, OPTIONAL_SHARE

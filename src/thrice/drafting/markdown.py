@@ -6,6 +6,7 @@ from thrice.text import one_line
 
 # Clients run a bang before a backtick, substitute arguments and variables, and attach mentioned files.
 _LIVE = re.compile(r"!`|```!|\$ARGUMENTS|\$\d|\$\{CLAUDE_|(?<![\w`])@[\w./~\"]")
+_SPAN_OR_MENTION = re.compile(r"`[^`]+`|(?<![\w`])@[\w./~-]*\w")
 
 
 def is_live(text: str) -> bool:
@@ -16,10 +17,13 @@ def inert(text: str) -> str:
     """Prose on one line that no client acts on. Commands are never changed: they go to a side file."""
     text = one_line(text, 4000).replace("!`", "! `").replace("`!", "` !")
     text = re.sub(r"\$(\d|ARGUMENTS)", r"${\1}", text).replace("${CLAUDE_", "${ CLAUDE_")
-    text = re.sub(
-        r"`[^`]+`", lambda span: span[0].replace(" @", "` `@"), text
-    )  # it is inert after a backtick
+    text = _SPAN_OR_MENTION.sub(_after_a_backtick, text)
     return re.sub(r"(?<![\w`])@(?=[\w./~\"])", "@ ", text)
+
+
+def _after_a_backtick(found: re.Match[str]) -> str:
+    """There, a mention attaches nothing."""
+    return found[0].replace(" @", "` `@") if found[0].startswith("`") else f"`{found[0]}`"
 
 
 def code(text: str) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Set
 from thrice.drafting.evidence import member_of
 from thrice.drafting.markdown import quoted
 from thrice.mining.finding import sessions_in
-from thrice.mining.language.phrases import Phrase
 from thrice.mining.language.sentences import bare_request, clauses_of, names_a_job, without_lead_in
 from thrice.mining.language.terms import with_links_named
+from thrice.mining.language.wording import Phrase
 from thrice.mining.thresholds import ALIKE
 from thrice.mining.words import content_stems, jaccard
 from thrice.model.candidates import Member

@@ -50,10 +50,9 @@ def find_checks(episodes: list[Episode], others: list[Routine]) -> list[Routine]
     steps = [step for symbol in required for step in uses[symbol]]
     if len(required + optional) == 1 and not _is_long_habit(steps):
         return []
-    is_stock = all(_is_stock(uses[symbol]) for symbol in required + optional)
     # What agents have found by its usual name in session after session, they need not be told.
-    is_stock = is_stock or (
-        sessions[required[0]] >= MANY_SESSIONS and all(_is_guessable(uses[s]) for s in required + optional)
+    is_stock = all(_is_stock(uses[symbol]) for symbol in required + optional) or (
+        sessions[required[0]] >= MANY_SESSIONS and all(_is_guessable(uses[symbol]) for symbol in required)
     )
     holding = [episode for episode in episodes if any(step.symbol in frequent for step in episode.steps)]
     runs = [run for episode in holding if (run := narrowed(episode, required + optional))]
@@ -66,7 +65,7 @@ def find_checks(episodes: list[Episode], others: list[Routine]) -> list[Routine]
             is_sequence=True,
             is_checks=True,
             occasions=[run.steps[-1].event for run in runs],
-            quality=_QUALITY ** (1 + is_stock) * routine_quality(required, optional, runs),
+            quality=_QUALITY ** (1 + (is_stock and not optional)) * routine_quality(required, optional, runs),
             is_lead=not is_own_habit(steps) or is_stock,
             explains={step for step in steps if step.outcome != FAILED},
             aliases=[sorted(required + optional), *map(sorted, combinations(commonest, 3))],
@@ -87,8 +86,8 @@ def _is_guessable(steps: list[Step]) -> bool:
     is_script = bool(runner) and runner[0] in PACKAGE_RUNNERS and name == check_of(steps[0].symbol)
     is_tool = steps[0].symbol.split()[0] in CHECK_OF_WORD
     is_wrapped = sum(bool(step.reading and step.reading.start) for step in steps) > len(steps) / 2
-    is_plain = not (_is_elsewhere(steps) or steady_options(steps) or (is_wrapped and not is_script))
-    return _is_stock(steps) or ((is_script or is_tool) and is_plain)
+    is_known = is_script or is_tool or role_of(steps[0].symbol) is Role.COMMON
+    return _is_stock(steps) or (is_known and not steady_options(steps) and (is_script or not is_wrapped))
 
 
 def _is_long_habit(steps: list[Step]) -> bool:

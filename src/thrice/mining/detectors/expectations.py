@@ -6,8 +6,8 @@ from statistics import median
 from thrice.mining.finding import Finding, days_in
 from thrice.mining.knowledge import DELETES, IMPERATIVES, IRREVERSIBLE, PUBLISHES
 from thrice.mining.language.actions import FLAG, NOTES, STEP, TESTS, Action, deeds_of
-from thrice.mining.language.phrases import Phrase
 from thrice.mining.language.sentences import Form, bare_request
+from thrice.mining.language.wording import Phrase
 from thrice.mining.steps.roles import Role, check_of, risk_of, role_of
 from thrice.mining.thresholds import ALIKE, FULL_SPREAD_DAYS, MANY_SESSIONS, MIN_SESSIONS, USUAL_SHARE
 from thrice.mining.words import content_stems, words_of

@@ -14,7 +14,7 @@ from statistics import fmean
 from thrice.mining.detectors.bonds import Bonds, Track
 from thrice.mining.finding import Finding, days_in, sessions_in
 from thrice.mining.knowledge import SERVICES
-from thrice.mining.language.phrases import Phrase
+from thrice.mining.language.wording import Phrase
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.errors import MISUSE
 from thrice.mining.steps.habits import checking_symbols, steady_options

@@ -8,7 +8,7 @@ from thrice.mining.detectors.routines import Occurrence, Routine, usual_order
 from thrice.mining.finding import days_in
 from thrice.mining.knowledge import STOCK_TERMS
 from thrice.mining.language.actions import NOTES, STEP
-from thrice.mining.language.phrases import Phrase
+from thrice.mining.language.wording import Phrase
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.habits import without_stock_checks
 from thrice.mining.steps.roles import Role, check_of, is_act, is_distinctive, role_of

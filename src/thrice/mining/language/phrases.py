@@ -1,23 +1,17 @@
-"""Finds what the person keeps saying.
-
-A phrase is anchored on one term, or two close together, that three sessions share. It is worth more the more
-alike its clauses are, the more they are put as requests, and the more surely one action follows them.
-"""
+"""Finds what the person keeps saying: one term, or two close together, that three sessions share."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
-from math import fsum, log
-from statistics import fmean
+from math import log
 
 from thrice.mining import knowledge
 from thrice.mining.chance import beats_chance
 from thrice.mining.finding import days_in
-from thrice.mining.language.actions import Action, Actions
+from thrice.mining.language.actions import Actions
 from thrice.mining.language.sentences import Form, bare_request, clauses_of, form_of, is_prose, sentences_of
 from thrice.mining.language.terms import Lexicon
+from thrice.mining.language.wording import THEME, Mention, Phrase, rank
 from thrice.mining.steps.turns import Turn, is_assent
 from thrice.mining.thresholds import (
     ALIKE,
@@ -28,125 +22,18 @@ from thrice.mining.thresholds import (
     MAX_TERM_DISTANCE,
     MIN_PHRASE_QUALITY,
     MIN_SESSIONS,
-    NEARLY_THE_SAME,
     SAME_EVIDENCE,
     USUAL_SHARE,
 )
 from thrice.mining.timeline import Timeline
-from thrice.model.events import Event
 
-_ASKING = {Form.ORDER: 1.0, Form.REMINDER: 1.0, Form.FOREIGN: 0.8, Form.REMARK: 0.3}
 _MAX_SENTENCE_CHARACTERS = 400
 _RARE_WEIGHT = 3.5  # that of a word which the lists do not have
-_RARE_WORD_QUALITY = 0.4
-_CRAFT_QUALITY = 0.3
-_THEME = "~"  # marks an anchor that stands for several words with one meaning
 _ROLE_PROMPT = re.compile(r"(?s)You are .{300}")  # a program's instructions to its agent
 _STEADY_SHARE = 0.75
 _TEMPLATE_TERMS = 12  # one sentence this long is a set of instructions too
 _ABOUT_CHECKS = re.compile(r"(?i)(?:fix|run|rerun)\b")
 _TYPICAL_SHARE = 0.4  # a word is typical of a phrase from this share of its sessions on
-
-
-@dataclass(eq=False, slots=True)
-class Mention:
-    """One clause of a prompt."""
-
-    turn: Turn
-    prompt: Event
-    sentence: str
-    clause: str
-    terms: frozenset[str]
-    sentence_terms: frozenset[str]
-    form: Form
-    is_first: bool  # nothing of substance comes before it in its prompt
-
-
-@dataclass(eq=False)
-class Phrase:
-    anchor: tuple[str, ...]
-    mentions: list[Mention]  # at most one for each turn, the most typical first
-    likeness: list[float]  # of each mention to the first
-    substance: float  # from 0 to 1: how much the words that recur say
-    action: Action | None
-    subject_share: float  # of its sessions, those in which it names code that was changed
-    is_lasting: bool  # it has outlived any one feature's work
-    rarity: float  # from 0 to 1, of its anchor
-    fits: dict[str, float]  # for each term, how much it speaks for a clause that has it, or against it
-    template: list[str] = field(default_factory=list)  # its sentences, where it has several
-    opens_prompt: bool = False  # the template is the request, and not an addition to one
-    other_anchors: list[tuple[str, ...]] = field(default_factory=list)
-
-    @property
-    def typical(self) -> Mention:
-        return self.mentions[0]
-
-    @cached_property
-    def quotable(self) -> list[Mention]:
-        """Those whose whole sentences are most typical first."""
-        return sorted(self.mentions, key=lambda mention: _rank(mention, mention.sentence_terms, self.fits))
-
-    @property
-    def is_verbatim(self) -> bool:
-        return self.cohesion >= (ALIKE if self.verbatim_sessions >= MIN_SESSIONS else NEARLY_THE_SAME)
-
-    @cached_property
-    def recurring_terms(self) -> set[str]:
-        uses = Counter(
-            term for _, term in {(m.turn.session, t) for m in self.mentions for t in m.sentence_terms}
-        )
-        return {term for term, sessions in uses.items() if sessions > 1}
-
-    @cached_property
-    def cohesion(self) -> float:
-        """How well the other sessions' words agree with the typical ones."""
-        best: dict[str, float] = defaultdict(float)
-        for mention, likeness in zip(self.mentions, self.likeness, strict=True):
-            best[mention.turn.session] = max(best[mention.turn.session], likeness)
-        del best[self.typical.turn.session]
-        return fmean(best.values())
-
-    @property
-    def verbatim_sessions(self) -> int:
-        pairs = zip(self.mentions, self.likeness, strict=True)
-        return len({mention.turn.session for mention, likeness in pairs if likeness >= NEARLY_THE_SAME})
-
-    @cached_property
-    def asking(self) -> float:
-        """From 0 to 1: how much it is put as a request."""
-        return fmean(_ASKING[mention.form] for mention in self.mentions)
-
-    @cached_property
-    def quality(self) -> float:
-        grounding = self.action.strength if self.action else 0
-        wording = self.cohesion * self.substance
-        is_habit = self.is_lasting and self.sessions > MIN_SESSIONS
-        if is_habit:  # one rare word may be all that the wordings share
-            wording = max(wording, _RARE_WORD_QUALITY * self.rarity**2)
-        if self.is_about_craft and days_in(self.prompts) > 1:
-            wording = max(wording, _CRAFT_QUALITY * (1 if self.is_lasting else USUAL_SHARE))
-        subject = 0 if self.action and self.action.is_named and self.is_lasting else self.subject_share
-        return self.asking * min(wording + 0.6 * grounding, 1) * (1 - 0.8 * subject)
-
-    @property
-    def is_about_craft(self) -> bool:
-        """Whether it speaks of how work is done, and not of what is being built."""
-        return any(term.removeprefix(_THEME) in knowledge.CRAFT for term in self.anchor)
-
-    @property
-    def sessions(self) -> int:
-        return len({mention.turn.session for mention in self.mentions})
-
-    @property
-    def prompts(self) -> list[Event]:
-        return [mention.prompt for mention in self.mentions]
-
-    @property
-    def signatures(self) -> list[list[str]]:
-        return [[f"says: {' '.join(anchor)}"] for anchor in (self.anchor, *self.other_anchors)]
-
-    def share(self, count: int) -> float:
-        return count / len(self.mentions)
 
 
 def find_phrases(turns: list[Turn]) -> list[Phrase]:
@@ -188,7 +75,7 @@ def _anchored(turns: list[Turn], lexicon: Lexicon) -> dict[tuple[str, ...], list
             is_about_checks = _ABOUT_CHECKS.match(bare_request(mention.clause))
             alone = (term for term in terms if not (is_about_checks and term in knowledge.CHECK_OF_WORD))
             anchors: set[tuple[str, ...]] = {(term,) for term in alone}
-            anchors |= {(_THEME + knowledge.CRAFT[term],) for (term,) in anchors if term in knowledge.CRAFT}
+            anchors |= {(THEME + knowledge.CRAFT[term],) for (term,) in anchors if term in knowledge.CRAFT}
             for place, term in enumerate(terms):
                 near = terms[place + 1 : place + 1 + MAX_TERM_DISTANCE]
                 anchors.update(tuple(sorted((term, other))) for other in near if other != term)
@@ -263,7 +150,7 @@ class _Builder:
             term: lexicon.weight([term]) * (n / len(sessions) - _TYPICAL_SHARE) for term, n in around.items()
         }
         best: dict[Turn, Mention] = {}
-        for mention in sorted(mentions, key=lambda mention: _rank(mention, mention.terms, fits)):
+        for mention in sorted(mentions, key=lambda mention: rank(mention, mention.terms, fits)):
             best.setdefault(mention.turn, mention)
         ranked = list(best.values())
         core = {term for term, count in uses.items() if count >= USUAL_SHARE * len(sessions)}
@@ -285,13 +172,9 @@ class _Builder:
         )
 
 
-def _rank(mention: Mention, terms: frozenset[str], fits: dict[str, float]) -> tuple[float, float, int]:
-    return -round(fsum(fits.get(term, 0) for term in terms), 6), -_ASKING[mention.form], len(mention.sentence)
-
-
 def _standing(phrase: Phrase) -> float:
     spread = min(days_in(phrase.prompts) / FULL_SPREAD_DAYS, 1)
-    exactness = ALIKE if phrase.anchor[0].startswith(_THEME) else 1  # the person's own word comes first
+    exactness = ALIKE if phrase.anchor[0].startswith(THEME) else 1  # the person's own word comes first
     return round(phrase.quality * log(phrase.sessions) * (1 + spread) * exactness, 6)
 
 

@@ -20,6 +20,7 @@ _PLAIN_LOOK = re.compile(
     r"(?:(?:ls|cat|head|tail|wc|nl|find|echo|pwd|which|sed -n|git (?:diff|log|status|show|rev-parse))"
     r"(?![\w./-])(?:2>&1|[^;&|\n2]++|2|\| ?(?:head|tail|sed|grep|wc|sort)\b)*+(?:(?:&&|\|\||;) *|\Z))++"
 )
+_CONFLICT = re.compile(r"(?m)^CONFLICT \(")
 _TEST_FILE = re.compile(r"(?:^|[/_.-])(?:tests?|spec|e2e)[/_.-]|[a-z]Tests?[/.]")
 _ASKS_FOR_HELP = frozenset(("--help", "--version", "-h"))
 _INCIDENTAL_SERVERS = ("mcp__thrice__", "mcp__ide__")
@@ -144,7 +145,8 @@ class StepReader:
         if outcome == OK and not event.edition and may_show_failure(output):
             outcome = FAILED if shows_failure(output_kind(commands), output, exited_well=True) else OK
         if outcome == FAILED:  # one status covers the whole call, so the other steps' outcomes are unknown
-            culprit = culprit_of(commands, output)
+            # A merge that stops at a conflict has done its part.
+            culprit = None if _CONFLICT.search(output) else culprit_of(commands, output)
             for place, step in enumerate(steps):
                 step.outcome = FAILED if place == culprit else UNKNOWN
         return steps
