@@ -133,6 +133,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_commands_after_the_demo_put_no_made_up_lesson_in_the_users_store(demo):
+    demo.thrice("trap", "migrations fail without the database")  # a new event, so the scan mines again
     demo.thrice("status")
     assert "uv run" not in demo.thrice("memory", "list").stdout
 

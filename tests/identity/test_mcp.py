@@ -121,7 +121,7 @@ def test_without_the_serve_extra_the_error_says_how_to_install_it(repo):
     script = "import sys; sys.modules['mcp'] = None; from thrice.cli.main import main; main(['mcp'])"
     result = subprocess.run([sys.executable, "-c", script], cwd=repo.path, capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (1, "")
-    assert "thrice[serve]" in result.stderr
+    assert "pip install '.[serve]'" in result.stderr
 
 
 @given(st.lists(st.sampled_from(["\\", "u", "d83d", "dc9f", "🙂", "\udc9f", "\ud83d ", '"'])).map("".join))

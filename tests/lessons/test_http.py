@@ -85,4 +85,4 @@ def test_lone_surrogates_and_secrets_do_not_reach_api_replies(serve, store):
 def test_missing_extra_names_the_remedy(tmp_path):
     script = "import sys; sys.modules['uvicorn'] = None; from thrice.cli.main import main; main(['serve'])"
     result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
-    assert (result.returncode, "thrice[serve]" in result.stderr) == (1, True)
+    assert (result.returncode, "pip install '.[serve]'" in result.stderr) == (1, True)

@@ -15,6 +15,6 @@ def mcp() -> None:
     except ModuleNotFoundError as error:
         raise UserError(
             f"`thrice mcp` needs {error.name}, which is not installed.",
-            hint="Install thrice with its `serve` extra: pip install 'thrice[serve]'.",
+            hint="Install thrice[serve]: in thrice's clone, run `pip install '.[serve]'`.",
         ) from None
     serve_stdio(optional_workspace())

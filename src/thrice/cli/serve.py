@@ -27,7 +27,7 @@ def serve(port: int, no_auth: bool) -> None:
     except ModuleNotFoundError as error:
         raise UserError(
             f"`thrice serve` needs {error.name}, which is not installed.",
-            hint="Install thrice with its `serve` extra: pip install 'thrice[serve]'.",
+            hint="Install thrice[serve]: in thrice's clone, run `pip install '.[serve]'`.",
         ) from None
     store = LearningStore()
     token = None if no_auth else secrets.token_urlsafe(24)

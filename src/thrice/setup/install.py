@@ -32,7 +32,8 @@ def install(workspace: Workspace | None, names: Sequence[str], *, mcp: bool, dry
         raise UserError("No coding agent was found.", hint=f"Name one with `--agent {'|'.join(CLIENTS)}`.")
     if mcp and find_spec("mcp") is None:
         raise UserError(
-            "`thrice mcp` needs the `serve` extra.", hint="Install `thrice[serve]`, then try again."
+            "`thrice mcp` needs the `serve` extra.",
+            hint="Install thrice[serve]: in thrice's clone, run `pip install '.[serve]'`.",
         )
     site = Site(workspace)
     with nullcontext() if dry_run else locked(site.lock_file):
