@@ -2,11 +2,13 @@
 
 from thrice.drafting.companion_rules import describe_companion
 from thrice.drafting.expectation_rules import describe_expectation
+from thrice.drafting.lint_rules import describe_lint_rules
 from thrice.drafting.repeats import describe_repeat
 from thrice.drafting.scripts import describe_script
 from thrice.drafting.self_check import flaws_in
 from thrice.drafting.skills import describe_skill
-from thrice.drafting.trap_rules import describe_lint_rules, describe_stated_rule, describe_trap
+from thrice.drafting.stated_rules import describe_stated_rule
+from thrice.drafting.trap_rules import describe_trap
 from thrice.mining.detectors.companions import Companion
 from thrice.mining.detectors.expectations import Expectation
 from thrice.mining.detectors.lint_rules import LintRules

@@ -1,16 +1,13 @@
-"""Writes traps as rules: an error with its fix, lint rules that keep firing, and what the person stated."""
+"""Writes a trap as a rule: an error with its fix."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 from statistics import fmean
 
 from thrice.drafting.evidence import Rule, entities_of, excerpt, member_of, members_of, rule_candidate
 from thrice.drafting.markdown import code, quoted
 from thrice.drafting.shared_form import GAP, shared_command, shared_text
-from thrice.mining.detectors.lint_rules import LintRules, is_in_message
-from thrice.mining.detectors.stated_rules import StatedRule, Strike
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.finding import sessions_in
 from thrice.mining.steps.reader import Step
@@ -105,7 +102,7 @@ def trap_rule(trap: Trap, all_steps: Sequence[Step] = ()) -> Rule:
     if main.kind == ESCALATE:
         openings = [(f.step.event.session, _opening(f.step)) for f in trap.failures]
         tool = shared_text(openings).partition(GAP)[0].strip() or tool
-        keys = [code(tool)] if tool else [code(key) for key in _commonest_keys(trap.failures)]
+        keys = [code(tool)] if tool else [code(key) for key in commonest_keys(trap.failures)]
         when = f"whenever you run {join_words(keys, 'or')}"
         text = f"Inside the sandbox, {join_words(keys)} fail{'s' * (len(keys) == 1)} with {error}."
         text += " Ask for permission to run outside the sandbox from the start."
@@ -194,60 +191,6 @@ def _up_to(form: str, wanted: list[str]) -> str:
     return " ".join(words[: places[-1] + 1]) if places and (len(form) > _MAX_FORM or GAP in form) else form
 
 
-def describe_lint_rules(found: LintRules) -> Candidate:
-    failures = list(dict.fromkeys(diagnostic.failure for rule in found.rules for diagnostic in rule))
-    first = [diagnostic.failure for diagnostic in found.rules[0]]
-    key, names = _commonest_keys(first)[0], [rule[0].rule for rule in found.rules]
-    listed = []
-    for rule in found.rules:
-        message = shared_text([(d.failure.step.event.session, d.message) for d in rule])
-        message = (
-            message
-            if message[:1] == rule[-1].message[:1] and len(message.split()) > 2
-            else min((d.message for d in rule), key=len)
-        )
-        listed.append(code(rule[0].rule) + (f" ({quoted(message)})" if message else ""))
-    checker = "The commit hook" if key == "git commit" else code(key)
-    these = "that rule" if len(listed) == 1 else "these rules"
-    suffixes = Counter(
-        suffix for failure in first for suffix in {PurePosixPath(edit.path).suffix for edit in failure.edits}
-    )
-    files = f"{code(max(sorted(suffixes), key=suffixes.__getitem__))} files" if any(suffixes) else "files"
-    doing = "write a commit message" if sum(map(is_in_message, first)) > len(first) / 2 else f"edit {files}"
-    text = f"{checker} keeps reporting {join_words(listed)}."
-    text += f" When you {doing}, meet {these} from the start, and not after a failed run."
-    rule_text = Rule(f"Write to pass {join_words(names[:2])}", text, f"whenever you {doing}", names[:1])
-    steps = [failure.step for failure in failures]
-    candidate = rule_candidate(RULE, found, rule_text, members_of(steps))
-    candidate.why = f"Failed {count(len(failures), 'time')} in {count(found.sessions, 'session')}."
-    candidate.sample_run = [one_line(excerpt(first[-1].step)), f"{names[0]}: {found.rules[0][-1].message}"]
-    candidate.sample.ts, candidate.sample.session = first[-1].step.event.ts, first[-1].step.event.session
-    candidate.subject, candidate.entities = key, entities_of(steps)
-    return candidate
-
-
-def describe_stated_rule(stated: StatedRule) -> Candidate:
-    latest = stated.strikes[-1]
-    title = one_line(str(latest.event.payload.get("fix") or latest.statement), 70)
-    rule = Rule(title, _statement(latest), "whenever you work in this repository", [])
-    members = [member_of(strike.event, _statement(strike)) for strike in stated.strikes]
-    candidate = rule_candidate(RULE, stated, rule, members)
-    candidate.why = f"You said so {stated.sessions} times."
-    candidate.plan.quotes = [latest.statement]
-    return candidate
-
-
-def note_for(strike: Trap | StatedRule) -> str:
-    """One line for a trap that has struck once."""
-    return trap_rule(strike).text if isinstance(strike, Trap) else _statement(strike.strikes[-1])
-
-
-def _statement(strike: Strike) -> str:
-    fix = strike.event.payload.get("fix")
-    text = one_line(f"{strike.statement.rstrip('.')}. Fix: {fix}" if fix else strike.statement, 600)
-    return (text if fix else text[:1].upper() + text[1:]).rstrip(".") + "."
-
-
 def _explanations(trap: Trap) -> list[str]:
     """What the agent took the cause to be, the last time that it said."""
     after = (step for failure in trap.failures for step in (*failure.between, failure.retry) if step)
@@ -263,7 +206,7 @@ def _attempt(failure: Failure) -> str:
     )
 
 
-def _commonest_keys(failures: list[Failure]) -> list[str]:
+def commonest_keys(failures: list[Failure]) -> list[str]:
     uses = Counter(key for key, _ in {(f.step.key, f.step.event.session) for f in failures} if key)
     ranked = sorted(uses, key=lambda key: (-uses[key], key))
     return [key for key in ranked[:3] if key == ranked[0] or uses[key] > 1]

@@ -4,7 +4,8 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from thrice.drafting.candidates import describe_findings
-from thrice.drafting.trap_rules import note_for
+from thrice.drafting.stated_rules import statement_of
+from thrice.drafting.trap_rules import trap_rule
 from thrice.identity.technologies import rivalry
 from thrice.mining.detectors.stated_rules import StatedRule
 from thrice.mining.detectors.traps import Trap
@@ -63,7 +64,8 @@ def _first_strikes(traps: list[Trap | StatedRule]) -> dict[str, str]:
     notes = {}
     for trap in sorted(traps, key=lambda trap: trap.occasions[0].ts):
         mark = f"<!-- thrice/1 trap={event_id(*trap.signature)[:12]} -->"
-        notes[mark] = f"{local_day(trap.occasions[0].ts)} First strike: {note_for(trap)}"
+        note = trap_rule(trap).text if isinstance(trap, Trap) else statement_of(trap.strikes[-1])
+        notes[mark] = f"{local_day(trap.occasions[0].ts)} First strike: {note}"
     return notes
 
 
