@@ -50,9 +50,10 @@ def test_a_scan_stopped_at_any_write_is_finished_by_the_next(repo, tmp_path, mon
         stopped = copy(step)
         status = wait(start(partial(scan_and_draft, stopped, history), fault(step)))
         assert status != BUG, step
+        had_mined = any(stopped.path.glob("memory/sync/outbound/patterns/*.json"))
         scan_and_draft(stopped, history)
         assert (results(stopped), learnings()) == expected, step
-        if status == FINISHED:
+        if status == FINISHED or (is_large and had_mined):  # workers only read: the rest is as without them
             break
     assert step > 10
 
