@@ -1,6 +1,5 @@
 """Writes what the person stated twice as a rule, in their words."""
 
-
 from thrice.drafting.evidence import Rule, member_of, rule_candidate
 from thrice.mining.detectors.stated_rules import StatedRule, Strike
 from thrice.model.candidates import RULE, Candidate
