@@ -68,7 +68,10 @@ def test_planted_secrets_reach_no_file_commit_or_reply(repo, home):
         session.run("API_TOKEN='quoted value9' zorp pack", "y " * 190 + straddling + " z" * 900, straddling)
         session.run("zorp ship " + "x " * 1985 + straddling)
         session.call("mcp__vault__save", {"password": "quoted value9", "note": everything}).save()
-    replies = [repo.thrice("scan", "--top", "9"), repo.thrice("draft"), repo.thrice("context")]
+    replies = [repo.thrice("scan"), repo.thrice("candidates", "--all", "--json")]
+    # What names a redacted value is only a lead, and is drafted only when asked for.
+    found = [c for c in json.loads(replies[-1].stdout)["candidates"] if c["kind"] != "request"]
+    replies += [repo.thrice("draft", *(c["cluster_id"] for c in found)), repo.thrice("context")]
     replies.append(
         repo.thrice("record", "--json", stdin=json.dumps({"event": "x", "payload": {"a": everything}}))
     )
