@@ -179,3 +179,13 @@ def test_a_merge_that_stops_at_a_conflict_is_a_step():
         session.edit("pie.x").run("zorp relock")
 
     assert "git merge trunk" in candidates_of(days(3, build))[0].steps
+
+
+def test_a_task_that_opens_a_pull_request_makes_its_branch():
+    def build(session, index):
+        session.say("glaze the marzipan and open a PR")
+        if index < 2:
+            session.run(f"git checkout -b glaze{index}")
+        session.run("zorp glaze").run(f"git push -u origin glaze{index}").run("gh pr create --fill")
+
+    assert candidates_of(days(6, build))[0].steps[0] == "git checkout -b <branch>"

@@ -317,7 +317,9 @@ def test_a_plugin_has_subcommands_of_its_own():
 def test_of_several_tries_at_a_remedy_the_last_is_taught():
     def build(session, index):
         session.fail("zorp bake", "error: the yeast is missing").run("quux add --dry")
-        session.run(f"quux add --from pantry{index}.txt").run("zorp bake")
+        session.run(f"quux add --from {sources[index]}").run("zorp bake")
 
-    (rule,) = rules(2, build)
-    assert "`quux add --from pantry" in rule and "…" not in rule
+    sources = ["pantry.txt"] * 2
+    assert "run `quux add --from pantry.txt` and" in rules(2, build)[0]
+    sources = ["pantry.txt", "cellar.txt"]
+    assert rules(2, build) == []

@@ -59,7 +59,7 @@ def template_of(uses: Sequence[Use], parameters: Parameters, *, piped: bool = Tr
         for slot in others:
             if slot.value:
                 values[slot.name].append(_Value(use.run, use.step.event.session, slot.value))
-    key = model.step.key
+    key = parameters.key = model.step.key
     line = " ".join(slot.lead + _written(slot, values[slot.name], key, parameters) for slot in slots)
     if slots[-1].name in phrases.PROSE_FLAGS and not slots[-1].value:  # the log cut a long text off
         line += f' "{parameters.placeholder(name_for_flag(slots[-1].name, []), {0: "…"}, is_text=True)}"'

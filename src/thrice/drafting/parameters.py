@@ -32,6 +32,7 @@ class Parameters:
     def __init__(self) -> None:
         self._variables: list[_Variable] = []
         self.step = 1  # the number of the step being written
+        self.key = ""  # and its key, which tells apart two values of one kind
 
     def placeholder(
         self, name: str, values: dict[int, str], *, is_text: bool = False, is_json: bool = False
@@ -47,6 +48,8 @@ class Parameters:
         taken = {known.name for known in self._variables}
         if name == "files" and name in taken:
             name = "other-files"
+        if name in taken and self.key:
+            name = slug(f"{self.key.split()[-1]} {name}", 40)
         if name in taken:
             name = next(choice for number in count(2) if (choice := f"{name}-{number}") not in taken)
         self._variables.append(_Variable(name, values, self.step, is_text, is_json))
@@ -84,7 +87,9 @@ def name_for_argument(key: str, position: int, values: list[str]) -> str:
         return phrases.NUMBER_NAMES[nouns[0]]
     if all(value.lstrip("#").isdigit() for value in values):
         return name_for_number(nouns[-1] if nouns else key.split()[0].rpartition("/")[2])
-    return name_by_look(values) or ("name" if position else "test" if check_of(key) == "test" else "target")
+    if check_of(key) == "test" and not position:
+        return "tests"
+    return name_by_look(values) or ("name" if position else "target")
 
 
 def name_for_number(word_before: str) -> str:
@@ -162,6 +167,8 @@ def _source(variable: _Variable, occurrences: list[Occurrence], step_numbers: di
         and role_of(symbol) is Role.QUERY
         and (is_serial or things & set(content_stems(" ".join(key_words(symbol)))))
     ]
+    if variable.name == "branch" and "git push" in step_numbers and "git checkout -b" not in step_numbers:
+        return "the branch that you are on"
     is_id = is_serial or variable.name.endswith("-id") or variable.name in phrases.NUMBER_NAMES.values()
     return f"step {min(listing)}" if is_id and listing else _lookup(variable, occurrences) if is_id else ""
 

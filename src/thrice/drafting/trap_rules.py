@@ -61,6 +61,9 @@ def is_plain(trap: Trap) -> bool:
         (_says_something(error) or trap.fix[0].kind == FIRST)
         and f"`{GAP}" not in trap_rule(trap).text
         and not hidden
+        and not (
+            trap.fix[0].kind == FIRST and re.search(f"-\\S+ {GAP}", _remedy(trap))
+        )  # a value that varied
         and trap.fix[0].what != "--"
     )
 
@@ -113,11 +116,7 @@ def trap_rule(trap: Trap, all_steps: Sequence[Step] = ()) -> Rule:
         text += f" Unquoted, this shell stops with {error}."
         return Rule("Quote shell patterns", text, "whenever you run a shell command", ["quot", _gist(line)])
     if main.kind == FIRST:
-        # Of several tries, the last is the one that worked.
-        helpers = [step for f in failures for step in [s for s in f.helpers if s.key == main.what][-1:]]
-        helper = shared_command(helpers)
-        if re.search(f"-\\S+ {GAP}", helper):  # a flag's value cannot be guessed
-            helper = min(map(excerpt, helpers), key=len)
+        helper = _remedy(trap)
         failing = f"{subject if opening != GAP else 'a command'} fails"
         failing += f" with {error}" if _says_something(line) else " for no reason in the code"
         text = f"If {failing}, run {code(helper)} and try again."
@@ -125,6 +124,12 @@ def trap_rule(trap: Trap, all_steps: Sequence[Step] = ()) -> Rule:
             f"Run {main.what} when {tool or 'a command'} fails", text, when, [helper.rstrip(GAP), tool]
         )
     return _respelling(trap, tool, when, all_steps)
+
+
+def _remedy(trap: Trap) -> str:
+    """The command that is run first. Of several tries, the last is the one that worked."""
+    tries = ([step for step in failure.helpers if step.key == trap.fix[0].what] for failure in trap.mended)
+    return shared_command([steps[-1] for steps in tries if steps])
 
 
 def _opening(step: Step) -> str:

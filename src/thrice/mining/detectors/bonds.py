@@ -26,6 +26,7 @@ class Bonds:
             for symbol in track.symbols:
                 self.places[symbol].add(number)
         self.frequent = {s for s, places in self.places.items() if self.sessions(places) >= MIN_SESSIONS}
+        self._pairs = len(self.frequent) ** 2
         self._counts = Counter(symbol for track in tracks for symbol in track.symbols)
         self._total = self._counts.total()
         self._after, self._before = self._distances(1), self._distances(-1)
@@ -33,12 +34,17 @@ class Bonds:
     def sessions(self, places: set[int]) -> int:
         return len({self.tracks[number].session for number in places})
 
+    def joins(self, member: str, other: str) -> bool:
+        """For a step that joins a routine. Only each step is tried then, not each pair, so less proves it."""
+        return self.holds(member, other) or self._share_tracks(member, other, len(self.frequent))
+
     def holds(self, one: str, other: str) -> bool:
         if self.sessions(self.places[one] & self.places[other]) < MIN_SESSIONS:
             return False
         if _drives(one, other) or _drives(other, one):
             return True
-        return self._follows(one, other) or self._follows(other, one) or self._share_tracks(one, other)
+        is_close = self._follows(one, other) or self._follows(other, one)
+        return is_close or self._share_tracks(one, other, self._pairs)
 
     def adjoins(self, one: str, other: str) -> bool:
         """Whether the first usually has the other right beside it, wherever else the other is used."""
@@ -53,22 +59,22 @@ class Bonds:
         ):
             return True
         return any(
-            self._is_surprising(
-                sum(d <= reach for d in found), self._counts[one], self._chance(other, reach, one)
+            beats_chance(
+                sum(d <= reach for d in found),
+                self._counts[one],
+                self._chance(other, reach, one),
+                self._pairs,
             )
             for one, other, found in views
             for reach in PAIR_DISTANCES
         )
 
-    def _share_tracks(self, one: str, other: str) -> bool:
+    def _share_tracks(self, one: str, other: str, tried: int) -> bool:
         """For steps that any amount of work may part, such as starting a server and stopping it."""
         rarer, commoner = sorted((one, other), key=lambda symbol: (len(self.places[symbol]), symbol))
         lengths = [len(self.tracks[number].symbols) - 1 for number in sorted(self.places[rarer])]
         chance = sum(self._chance(commoner, length, rarer) for length in lengths) / len(lengths)
-        return self._is_surprising(len(self.places[one] & self.places[other]), len(lengths), chance)
-
-    def _is_surprising(self, hits: int, tries: int, chance: float) -> bool:
-        return beats_chance(hits, tries, chance, len(self.frequent) ** 2)
+        return beats_chance(len(self.places[one] & self.places[other]), len(lengths), chance, tried)
 
     def _chance(self, symbol: str, tries: int, besides: str) -> float:
         return 1 - (1 - self._counts[symbol] / (self._total - self._counts[besides])) ** tries

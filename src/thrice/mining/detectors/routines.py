@@ -174,6 +174,7 @@ def _grown(anchor: str, free: list[str], bonds: Bonds) -> list[str]:
     core = [anchor]
     for member in core:  # it grows as it is walked
         core += [symbol for symbol in usual if symbol not in core and bonds.holds(member, symbol)]
+        core += [s for s in usual if len(core) > 1 and s not in core and bonds.joins(member, s)]
     return core[:MAX_STEPS]
 
 

@@ -29,6 +29,7 @@ _OWN_SHARE = 0.15
 _WORD_FOR_WORD = 0.8
 _CHORES = ("git add", "git stash", "mkdir", "rm", "cp", "mv", "touch")
 _PUBLISHING = ("git push", "gh pr create", "glab mr create")
+_BRANCHING = "git checkout -b"
 _PUBLISH = frozenset(("push", "pr", "mr"))
 _STEP_SHARE = 0.5  # a request is answered in more ways than a routine is run
 
@@ -69,7 +70,10 @@ class TaskFinder:
             is_lead=not _is_clear(phrase, own),
             explains={s for run in runs for s in run.steps if s.symbol in own and s.outcome != FAILED}
             or {*asked},
-            aliases=[*phrase.signatures, sorted(filter(is_distinctive, symbols)) if own else []],
+            aliases=[
+                *phrase.signatures,
+                sorted(filter(is_distinctive, symbols)) if any(map(is_distinctive, own)) else [],
+            ],
         )
 
     def runs_after(self, turns: list[Turn]) -> list[Occurrence]:
@@ -127,6 +131,8 @@ def _usual_steps(runs: list[Occurrence]) -> list[str]:
     asked = sum(not _PUBLISH.isdisjoint(words_of(run.episode.turns[0].text)) for run in runs) > len(runs) / 2
     surely = needed if asked else max(needed, INSEPARABLE_SHARE * len({run.episode.session for run in runs}))
     usual = [s for s, found in sessions.items() if len(found) >= (surely if s in _PUBLISHING else needed)]
+    if "gh pr create" in usual and len(sessions.get(_BRANCHING, ())) > 1:  # the other runs began on a branch
+        usual = list(dict.fromkeys([*usual, _BRANCHING]))
     counts = {symbol: len(sessions[symbol]) for symbol in usual}
     return sorted(without_stock_checks(usual, counts), key=lambda symbol: (-counts[symbol], symbol))[
         :MAX_STEPS
