@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from thrice.mining import knowledge
@@ -114,12 +114,13 @@ def error_of(step: Step) -> str:
     return idle[0] if idle and not _RAN_SOMETHING.search(step.output) else ""
 
 
-def tokens_of(step: Step) -> list[str]:
+@lru_cache(maxsize=4096)  # each failure of a trap is compared with every call that worked
+def tokens_of(step: Step) -> tuple[str, ...]:
     """A command's program, and the parts of its other words, without prose and without numbers."""
     program = step.command.words[0] if step.command else ""
     text = _PROSE.sub("", f"{step.command.setup} {step.text}" if step.command else step.text)
     parts = _TOKEN.findall(re.sub(r"(?<![\w.-])\d+\b", "", text.replace(program, "", 1)))
-    return list(dict.fromkeys([program, *parts]))
+    return tuple(dict.fromkeys([program, *parts]))
 
 
 def likeness(one: Step, other: Step) -> float:
@@ -127,7 +128,7 @@ def likeness(one: Step, other: Step) -> float:
     return len(ours & theirs) / max(len(ours), len(theirs), 1)
 
 
-def _is_kept(token: str, tokens: list[str]) -> bool:
+def _is_kept(token: str, tokens: tuple[str, ...]) -> bool:
     """A name that gains a version was not left out."""
     return any(other == token or other.startswith(f"{token}@") for other in tokens)
 
