@@ -21,7 +21,7 @@ def test_one_real_run_has_its_prompt_date_and_session_and_counts_agree_with_usag
     repo.thrice("scan")
     (draft,) = repo.json("draft")["drafts"]
     run = repo.json("show", draft["name"])["run"]
-    assert run["session"] == [event["session"] for event in repo.events() if "b24" in str(event)][-1]
+    assert run["session"] == [event["session"] for event in repo.events() if "--batch b24" in str(event)][-1]
     shown = repo.thrice("show", draft["name"]).stdout
     assert all(
         fact in shown for fact in ('"run the kiln release"', "2026-06-04", run["session"], "4 runs on")
