@@ -8,7 +8,7 @@ from thrice.drafting.candidates import describe_findings
 from thrice.drafting.render import Renderer
 from thrice.history import claude
 from thrice.history.source import Source
-from thrice.mining.findings import Windows, Work, mine
+from thrice.mining.run import Windows, Work, mine
 from thrice.workspace.settings import Settings
 
 PROJECT = "/work/project"

@@ -6,7 +6,7 @@ from tests.support import NOW, run_thrice
 from thrice.identity import preferences as identity
 from thrice.identity.importing import Entry
 from thrice.mining.activity import digest_sessions
-from thrice.mining.findings import Work
+from thrice.mining.run import Work
 from thrice.model.events import EDIT, OK, PROMPT, SHELL, Event
 from thrice.times import stamp
 

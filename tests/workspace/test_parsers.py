@@ -11,7 +11,7 @@ from tests.support import Session
 from thrice.drafting.candidates import describe_findings
 from thrice.errors import UserError
 from thrice.history.files import Cursor, Scope, read_new
-from thrice.mining.findings import Windows, Work, mine
+from thrice.mining.run import Windows, Work, mine
 from thrice.text import is_skill_name, slug
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, parse_decisions

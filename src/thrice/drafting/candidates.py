@@ -17,7 +17,7 @@ from thrice.mining.detectors.scripts import Script
 from thrice.mining.detectors.stated_rules import StatedRule
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.finding import Finding
-from thrice.mining.findings import Findings
+from thrice.mining.run import Findings
 from thrice.mining.select import discounted
 from thrice.mining.thresholds import COVERED_DISCOUNT, LEAD_DISCOUNT
 from thrice.model.candidates import Candidate

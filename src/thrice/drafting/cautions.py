@@ -10,8 +10,8 @@ from thrice.drafting.shared_form import shared_command
 from thrice.drafting.trap_rules import is_plain, trap_rule
 from thrice.mining.detectors.routines import Routine
 from thrice.mining.finding import sessions_in
-from thrice.mining.findings import Findings
 from thrice.mining.knowledge import FORCING_FLAGS
+from thrice.mining.run import Findings
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import check_of, risk_of
 from thrice.mining.thresholds import MIN_STRIKES

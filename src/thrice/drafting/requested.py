@@ -7,9 +7,9 @@ from thrice.drafting.self_check import flaws_in
 from thrice.drafting.skills import describe_skill
 from thrice.drafting.titles import in_sentence
 from thrice.drafting.trap_rules import is_plain, trap_rule
-from thrice.mining.findings import Findings
 from thrice.mining.language.sentences import clauses_of, is_prose, names_a_job, sentences_of
 from thrice.mining.requested import Requested
+from thrice.mining.run import Findings
 from thrice.mining.steps.turns import prompt_text
 from thrice.mining.thresholds import MIN_SESSIONS
 from thrice.mining.topics import Topic

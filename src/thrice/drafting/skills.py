@@ -17,11 +17,11 @@ from thrice.drafting.self_check import flaws_in_runs
 from thrice.drafting.titles import in_sentence
 from thrice.mining.detectors.routines import Occurrence, Routine
 from thrice.mining.detectors.tasks import Task
-from thrice.mining.findings import Findings
 from thrice.mining.invocations import invoking_skill
 from thrice.mining.knowledge import HANDING_IN
 from thrice.mining.language.sentences import names_a_job
 from thrice.mining.language.terms import with_links_named
+from thrice.mining.run import Findings
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role, check_of, is_distinctive, key_of, risk_of, role_of
 from thrice.mining.steps.turns import prompt_text

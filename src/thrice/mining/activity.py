@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from thrice.mining.detectors.stated_rules import corrections_in
-from thrice.mining.findings import Work
 from thrice.mining.knowledge import OPTIONAL_RUN
+from thrice.mining.run import Work
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.retries import error_of
 from thrice.mining.steps.roles import Role

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from thrice.mining.detectors.routines import Occurrence, Routine
-from thrice.mining.findings import Windows, Work, mine
+from thrice.mining.run import Windows, Work, mine
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role, role_of, weight_of

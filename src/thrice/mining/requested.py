@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from thrice.mining.detectors.routines import Occurrence, usual_order
 from thrice.mining.detectors.tasks import Task, TaskFinder
-from thrice.mining.findings import Work
+from thrice.mining.run import Work
 from thrice.mining.steps.episodes import Episode
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import STAGE_MARK, Role, check_of, is_act, is_distinctive, role_of, weight_of

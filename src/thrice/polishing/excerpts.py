@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, groupby, zip_longest
 from typing import NamedTuple
 
-from thrice.mining.findings import Work
+from thrice.mining.run import Work
 from thrice.mining.steps.places import relative_text
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.turns import Turn, prompt_text

@@ -5,7 +5,7 @@ from thrice.drafting.trap_rules import is_plain, trap_rule
 from thrice.mining.activity import project_of
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.finding import sessions_in
-from thrice.mining.findings import Work
+from thrice.mining.run import Work
 from thrice.mining.steps.errors import MISUSE
 from thrice.mining.steps.retries import ADD, DROP, FIRST, FOLDER, Failure, likeness
 from thrice.mining.thresholds import MIN_STRIKES

@@ -9,7 +9,7 @@ from thrice.drafting.trap_rules import trap_rule
 from thrice.identity.technologies import rivalry
 from thrice.mining.detectors.stated_rules import StatedRule
 from thrice.mining.detectors.traps import Trap
-from thrice.mining.findings import Windows, Work, mine
+from thrice.mining.run import Windows, Work, mine
 from thrice.model.activity import Fix
 from thrice.model.events import event_id
 from thrice.scan.fixes import fixes_in

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from thrice.drafting.requested import describe_session, describe_topic, evidence_behind
 from thrice.errors import UserError
-from thrice.mining.findings import Windows, Work, mine
 from thrice.mining.requested import routine_about, routine_of_session
+from thrice.mining.run import Windows, Work, mine
 from thrice.mining.steps.roles import Role
 from thrice.mining.steps.turns import Turn
 from thrice.mining.thresholds import USUAL_SHARE

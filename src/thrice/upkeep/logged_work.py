@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from thrice.mining.findings import Work
+from thrice.mining.run import Work
 from thrice.privacy.redact import Redactor
 from thrice.workspace.files import read_optional
 from thrice.workspace.log.reading import log_for_reading

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from thrice.drafting.triggers import PromptIndex, recurring_phrases
 from thrice.mining.detectors.routines import Occurrence
-from thrice.mining.findings import Work
 from thrice.mining.following import end_of, failed_steps, runs_of, start_of, was_loaded
+from thrice.mining.run import Work
 from thrice.mining.steps.roles import Role, check_of, role_of
 from thrice.mining.steps.shell import parse_commands
 from thrice.mining.thresholds import MIN_SESSIONS

@@ -9,7 +9,7 @@ from thrice.drafting.evidence import members_of
 from thrice.drafting.markdown import code, quoted
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.finding import sessions_in
-from thrice.mining.findings import Findings
+from thrice.mining.run import Findings
 from thrice.mining.steps.errors import MISUSE
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.retries import ADD, DROP, FOLDER, Failure

@@ -8,9 +8,9 @@ from thrice.drafting.markdown import code, quoted
 from thrice.mining.detectors.expectations import Expectation
 from thrice.mining.detectors.tasks import Task
 from thrice.mining.finding import sessions_in
-from thrice.mining.findings import Findings
 from thrice.mining.language.sentences import Form
 from thrice.mining.language.wording import Mention, Phrase
+from thrice.mining.run import Findings
 from thrice.mining.steps.turns import Turn
 from thrice.mining.words import content_stems
 from thrice.text import count, one_line

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from thrice.mining.findings import Windows, Work, mine
+from thrice.mining.run import Windows, Work, mine
 from thrice.privacy.redact import Redactor
 from thrice.times import stamp
 from thrice.upkeep.audit.documents import Document, read_documents
