@@ -13,7 +13,14 @@ from thrice.identity.importing import Entry, by_profile, to_memory
 from thrice.identity.profiles import activate_profile, checked_name, current_profile, profile_file
 from thrice.identity.records import EMPHATIC_TAGS, STATED, Memory
 from thrice.identity.session_evidence import observe, possible_keys
-from thrice.identity.store import memories_behind, names_in, newest_memories, open_store, select_memories
+from thrice.identity.store import (
+    memories_behind,
+    names_in,
+    newest_memories,
+    open_store,
+    patterns_in,
+    select_memories,
+)
 from thrice.identity.totals import read_evidence
 from thrice.identity.vocabulary import load_vocabulary
 from thrice.identity.weighing import TEMPORARY, Finding, Identity, weigh
@@ -105,10 +112,8 @@ def remember(workspace: Workspace | None, text: str, tags: Sequence[str] = ()) -
     memory = to_memory(Entry("The memory", text), tuple(tags), stamp(now()), _redactor(workspace))
     with open_store(profile_file(profile)) as store:
         [memory] = store.add([memory])
-        shown = names_in(store.db, memory)
-    findings = (one for one in read_identity(profile).findings if one.pattern.key in shown)
-    supported = [Supported(*one.pattern.key, round(one.confidence, 4)) for one in findings]
-    return Remembered(profile, memory, sorted(supported))
+    with transaction(profile_file(profile), write=False) as db:  # the write has stored each confidence
+        return Remembered(profile, memory, [Supported(*row) for row in patterns_in(db, memory)])
 
 
 def import_memories(workspace: Workspace | None, entries: list[Entry], tags: Sequence[str]) -> list[Imported]:

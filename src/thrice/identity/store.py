@@ -153,6 +153,13 @@ def names_in(db: sqlite3.Connection, memory: Memory) -> list[tuple[str, str]]:
     return db.execute(query, (memory.id,)).fetchall()
 
 
+def patterns_in(db: sqlite3.Connection, memory: Memory) -> list[tuple[str, str, float]]:
+    """The name, stance and stored confidence of each pattern that it supports."""
+    joined = "mentions JOIN learned_patterns USING (pattern, stance)"
+    query = f"SELECT pattern, stance, confidence FROM {joined} WHERE memory_id = ? ORDER BY pattern"
+    return db.execute(query, (memory.id,)).fetchall()
+
+
 def _rows(memory: Memory, mentions: list[Mention]) -> list[MentionRow]:
     weight = weight_of(memory.source, memory.tags)
     return [
