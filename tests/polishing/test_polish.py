@@ -187,6 +187,16 @@ def test_a_risky_step_that_never_had_a_warning_is_given_one(repo):
     )
 
 
+def test_a_new_skill_may_leave_out_safety_unless_that_loses_a_warning(repo):
+    ship, trap = plant(repo)
+    harmless = SHIP.partition("1. Build")[0] + "1. Run `lintctl check --profile ci`.\n"
+    drafts = [written([trap], harmless, "check-it"), written([ship], SHIP.partition("## Safety")[0])]
+    result = repo.json("polish", "--leads", "--from", "-", stdin=reply(*drafts), status=1)
+    (draft,), (refusal,) = result["drafts"], result["refused"]
+    assert "## Safety\n\n- No step is known to publish" in repo.read(draft["file"])
+    assert "needs its safety warning" in refusal["problems"][0]
+
+
 def test_a_reply_may_hold_no_draft_and_no_more_than_there_is_room_for(repo):
     assert "No finding" in repo.thrice("polish", "--leads").stderr
     ship, trap = plant(repo)

@@ -10,6 +10,7 @@ from thrice.mining.steps.vocabulary import Vocabulary
 from thrice.mining.words import content_stems
 from thrice.model.candidates import PlanStep
 from thrice.polishing.claims import CODE, COMMAND, claims_in, commands_in
+from thrice.review.numbered_steps import NO_RISK
 from thrice.text import one_line
 
 _SECTION = re.compile(r"^##[ \t]+Safety[ \t]*\n(.*?)(?=^#{1,2}[ \t]|\Z)", re.I | re.M | re.S)
@@ -38,6 +39,11 @@ def warnings_in(text: str) -> list[str]:
     section = _SECTION.search(text)
     items = re.split(r"(?m)^[-*] |\n\n", section[1]) if section else []
     return [" ".join(item.split()) for item in items if item.strip()]
+
+
+def with_safety_section(body: str) -> str:
+    """A writer with nothing to warn of may leave the section out."""
+    return body if _SECTION.search(f"{body}\n") else f"{body.rstrip()}\n\n## Safety\n\n{NO_RISK}\n"
 
 
 def with_new_warnings(text: str, earlier: list[str]) -> str:

@@ -12,7 +12,7 @@ from thrice.polishing.earlier import keep_earlier
 from thrice.polishing.pack import gather
 from thrice.polishing.reply import Reply, Written, sifting_prompt
 from thrice.polishing.rewrite import grounds_for
-from thrice.polishing.safety import with_new_warnings
+from thrice.polishing.safety import with_new_warnings, with_safety_section
 from thrice.privacy.redact import Redactor
 from thrice.review.transaction import deciding
 from thrice.scan.combine import combined
@@ -71,13 +71,11 @@ class Sifting:
                 if len(sifted.drafts) == self._most:
                     problems.append(Problem(0, f"there is room for only {count(self._most, 'draft')}"))
                 warnings = [warning for part in parts for warning in part.plan.safety]
-                written = msgspec.structs.replace(written, body=with_new_warnings(written.body, warnings))
+                is_rule = has_section(written.body, "Rule")
+                body = written.body if is_rule else with_safety_section(written.body)
+                written = msgspec.structs.replace(written, body=with_new_warnings(body, warnings))
                 problems += problems_in(
-                    written.text(),
-                    is_rule=has_section(written.body, "Rule"),
-                    grounds=grounds,
-                    warnings=warnings,
-                    redact=redact,
+                    written.text(), is_rule=is_rule, grounds=grounds, warnings=warnings, redact=redact
                 )
                 if problems:
                     sifted.refusals.append(Refusal(written, problems))

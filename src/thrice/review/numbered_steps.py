@@ -10,7 +10,7 @@ from markdown_it.tree import SyntaxTreeNode
 from thrice.review.step_references import Numbers, is_about_dropped_steps, renumbered
 
 DROPPED = "a step that was dropped"
-_NO_RISK = "- No step is known to publish or delete anything."
+NO_RISK = "- No step is known to publish or delete anything."
 _MARKER = re.compile(r" *\d+[.)] *")
 _INPUT_ROW = re.compile(r"\| *`(<[\w-]+>)`")
 _SIDE_SECTION = re.compile(r"^## Step (\d+)$")
@@ -126,7 +126,7 @@ def _tidy_sections(edited: Edited, blocks: list[SyntaxTreeNode]) -> None:
         content = edited[start + 1 : stop]
         if None in content and not any(content):
             if _heading(heading) == "Safety":
-                edited[start + 1 + content.index(None)] = _NO_RISK
+                edited[start + 1 + content.index(None)] = NO_RISK
             else:
                 _take_out(edited, range(start, stop))
 
