@@ -8,11 +8,11 @@ import pytest
 
 from tests.support import ROOT, Repo
 
-VERSIONS = sorted(path for path in (ROOT / "tests/stored").iterdir() if path.is_dir())
+STORED = ROOT / "tests/stored"
 
 
-@pytest.mark.parametrize("stored", VERSIONS, ids=lambda path: path.name)
-def test_a_stored_workspace_opens(stored, tmp_path, monkeypatch):
+def open_stored(name, tmp_path, monkeypatch):
+    stored = STORED / name
     repo = Repo(shutil.copytree(stored / "private", tmp_path / "shop"))
     repo.git("init", "-q")
     subprocess.run(
@@ -21,6 +21,50 @@ def test_a_stored_workspace_opens(stored, tmp_path, monkeypatch):
     repo.git("checkout", "-qf", repo.git("for-each-ref", "--format=%(refname:short)"))
     shutil.copytree(stored / "state", repo.path / ".git/thrice")
     monkeypatch.setenv("THRICE_HOME", str(shutil.copytree(stored / "store", tmp_path / "store")))
+    return repo
+
+
+def test_the_second_releases_workspace_opens(tmp_path, monkeypatch):
+    repo = open_stored("v1-97236ee", tmp_path, monkeypatch)
+    logged = repo.events()
+
+    report = repo.json("scan")
+    assert (report["damaged"], report["problems"]) == ([], [])
+    assert repo.events()[: len(logged)] == logged
+    found = {c["suggested_skill_name"]: c for c in repo.json("candidates", "--all")["candidates"]}
+    assert {c["kind"] for c in found.values()} == {
+        *("routine", "request", "trap", "expectation", "companion", "script")
+    }
+    assert [found[name]["state"] for name in ("deploy-to-staging", "update-changelog")] == [
+        "approved",
+        "rejected",
+    ]
+    repo.thrice("verify")
+    repo.thrice("draft", "tidy-order-module")
+    repo.thrice("reopen", "update-changelog")
+    names = [draft["name"] for draft in repo.json("list")["drafts"]]
+    assert sorted(names) == [
+        "list-unshipped-orders",
+        "logs-without-tail",
+        "never-edit-generated-client",
+        "run-make-codegen-after-schema-yaml-changes",
+        "slow-checks",
+        "tidy-order-module",
+        "update-agents",
+        "update-changelog",
+    ]
+    for name in names:
+        repo.thrice("show", name)
+        repo.thrice("approve", name)
+    repo.thrice("verify")
+    assert "scripts/load.sh" in repo.read("AGENTS.md")
+    assert "make codegen" in repo.read("_shared/rules.md")
+    assert "unshipped" in repo.read("skills/list-unshipped-orders/scripts/list-unshipped-orders.py")
+    assert "Seed the database" in repo.thrice("memory", "search", "database").stdout
+
+
+def test_the_first_releases_workspace_opens(tmp_path, monkeypatch):
+    repo = open_stored("v1", tmp_path, monkeypatch)
     logged = repo.events()
 
     report = repo.json("scan")
