@@ -2,8 +2,9 @@
 
 import json
 import os
-import sys
 from pathlib import Path
+
+from tests.reading.models import set_writer
 
 SHIP = """\
 # Ship to staging
@@ -60,14 +61,6 @@ def written(findings, body=SHIP, name="ship-to-staging"):
 
 def reply(*drafts, note=""):
     return json.dumps({"drafts": list(drafts), "note": note})
-
-
-def set_writer(code, **settings):
-    """Makes a Python program the user's writer."""
-    config = {"polish": {"command": [sys.executable, "-c", code], **settings}}
-    path = Path(os.environ["HOME"], ".config/thrice/config.yaml")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(config))
 
 
 def answer_with(text):

@@ -14,10 +14,10 @@ from thrice.errors import UserError
 from thrice.model.candidates import SUPPRESSED, SURFACED
 from thrice.polishing.earlier import go_back
 from thrice.polishing.pack import Pack
-from thrice.polishing.reply import Reply, read_reply
+from thrice.polishing.reply import SCHEMA, Reply, read_reply
 from thrice.polishing.rewrite import Rewriting, set_aside
 from thrice.polishing.sift import Sifted, Sifting
-from thrice.polishing.writers import CLAUDE, CODEX, COMMAND, Writer, choose_writer
+from thrice.reading.writers import CLAUDE, CODEX, COMMAND, Writer, choose_writer
 from thrice.review.drafts import Draft, find_draft
 from thrice.review.recovery import recover
 from thrice.text import count, join_words, one_line, printable
@@ -147,7 +147,7 @@ def _ask(workspace: Workspace, writer: Writer, prompt: str, pack: Pack, yes: boo
         warn("Nothing was sent.")
         return None
     with working(f"Waiting for {writer.name}"):
-        text = writer.ask(prompt)
+        text = writer.ask(prompt, SCHEMA)
     try:
         return read_reply(text)
     except UserError as error:

@@ -6,9 +6,9 @@ import sys
 import pytest
 from filelock import FileLock
 
-from tests.polishing.work import set_writer
+from tests.reading.models import set_writer
 from thrice.errors import UserError
-from thrice.polishing.writers import choose_writer
+from thrice.reading.writers import choose_writer
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +19,7 @@ def no_clients():
 
 def test_a_command_runs_in_an_empty_folder_with_our_hook_switched_off():
     set_writer("import os, sys; print(sys.stdin.read(), os.listdir(), os.environ['THRICE_WORKER'])")
-    assert choose_writer().ask("héllo") == "héllo [] 1\n"
+    assert choose_writer().ask("héllo", {}) == "héllo [] 1\n"
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def test_a_command_runs_in_an_empty_folder_with_our_hook_switched_off():
 def test_each_failure_is_named(said, message):
     set_writer(f"import sys; sys.exit(bytes.fromhex({said.encode().hex()!r}).decode())")
     with pytest.raises(UserError, match=message):
-        choose_writer().ask("x" * 200_000)
+        choose_writer().ask("x" * 200_000, {})
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
@@ -42,7 +42,7 @@ def test_a_time_out_ends_the_writer_and_its_children(home):
     hold = f"import fcntl, os, time; f = open({lock!r}, 'w'); fcntl.flock(f, fcntl.LOCK_EX)"
     set_writer(f"{hold}; os.fork(); time.sleep(100)", timeout=1)
     with pytest.raises(UserError, match="no reply within 1 seconds"):
-        choose_writer().ask("x")
+        choose_writer().ask("x", {})
     with FileLock(lock, timeout=30) as held:
         assert held.is_locked
 

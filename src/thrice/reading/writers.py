@@ -15,11 +15,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from thrice.errors import UserError
-from thrice.polishing.reply import SCHEMA
 from thrice.text import one_line
 from thrice.workspace.client_homes import codex_home
 from thrice.workspace.files import read_optional
 from thrice.workspace.user import user_config, user_config_file
+
+Schema = dict[str, Any]  # JSON Schema
 
 CLAUDE, CODEX, COMMAND = "claude", "codex", "command"
 _DEFAULT_SECONDS = 600
@@ -62,10 +63,15 @@ class Writer(NamedTuple):
     def name(self) -> str:
         return {CLAUDE: "Claude Code", CODEX: "Codex"}.get(self.kind) or f"`{shlex.join(self.command)}`"
 
-    def ask(self, prompt: str) -> str:
+    @property
+    def payer(self) -> str:
+        """A sentence that says what a call is billed to."""
+        return "It runs as you have set it up." if self.kind == COMMAND else "It uses your login."
+
+    def ask(self, prompt: str, schema: Schema) -> str:
         """The model's reply. The program runs in an empty folder, away from the project's files and hooks."""
         with tempfile.TemporaryDirectory(prefix="thrice-") as folder:
-            return _ASKERS[self.kind](self, prompt, Path(folder))
+            return _ASKERS[self.kind](self, prompt, schema, Path(folder))
 
 
 def choose_writer(wanted: str = "") -> Writer:
@@ -90,11 +96,11 @@ def choose_writer(wanted: str = "") -> Writer:
     return Writer(kind, [path, *arguments], str(settings.get("model") or ""), seconds)
 
 
-def _ask_claude(writer: Writer, prompt: str, folder: Path) -> str:
+def _ask_claude(writer: Writer, prompt: str, schema: Schema, folder: Path) -> str:
     arguments = [
         *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
         *("--no-session-persistence", "--system-prompt", _ROLE, "--max-turns", "3"),
-        *("--output-format", "json", "--json-schema", json.dumps(SCHEMA)),
+        *("--output-format", "json", "--json-schema", json.dumps(schema)),
         *(("--model", writer.model) if writer.model else ()),
     ]
     # Without the first, a prompt that holds @/path sends that file, even with no tools.
@@ -108,15 +114,15 @@ def _ask_claude(writer: Writer, prompt: str, folder: Path) -> str:
     return json.dumps(answer) if answer else str(result.get("result", ""))
 
 
-def _ask_codex(writer: Writer, prompt: str, folder: Path) -> str:
-    schema, reply, empty = folder / "schema.json", folder / "reply.txt", folder / "empty"
-    schema.write_text(json.dumps(SCHEMA), encoding="utf-8")
+def _ask_codex(writer: Writer, prompt: str, schema: Schema, folder: Path) -> str:
+    form, reply, empty = folder / "schema.json", folder / "reply.txt", folder / "empty"
+    form.write_text(json.dumps(schema), encoding="utf-8")
     empty.mkdir()
     known = _run(writer, ["features", "list"], "", empty).stdout.split()  # an unknown feature is fatal
     route, variables = _codex_route(writer.model)
     arguments = [
         *("exec", "--ephemeral", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-check"),
-        *("-C", str(empty), "-s", "read-only", "--json", "--output-schema", str(schema), "-o", str(reply)),
+        *("-C", str(empty), "-s", "read-only", "--json", "--output-schema", str(form), "-o", str(reply)),
         *(word for setting in (*_CODEX_SETTINGS, *route) for word in ("-c", setting)),
         *(word for name in _CODEX_FEATURES.split() if name in known for word in ("--disable", name)),
         "-",
@@ -150,14 +156,14 @@ def _codex_route(model: str) -> tuple[list[str], dict[str, str]]:
     return [f"{key}={_toml(value)}" for key, value in route.items()], variables
 
 
-def _ask_command(writer: Writer, prompt: str, folder: Path) -> str:
+def _ask_command(writer: Writer, prompt: str, schema: Schema, folder: Path) -> str:
     done = _run(writer, [], prompt, folder)
     if done.returncode:
         raise _failure(writer, done.stderr or f"it exited with {done.returncode}")
     return done.stdout
 
 
-_ASKERS: dict[str, Callable[[Writer, str, Path], str]] = {
+_ASKERS: dict[str, Callable[[Writer, str, Schema, Path], str]] = {
     CLAUDE: _ask_claude,
     CODEX: _ask_codex,
     COMMAND: _ask_command,
