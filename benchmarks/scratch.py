@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 import tarfile
@@ -52,7 +51,3 @@ def histories_in(folder: Path, scratch: Path) -> dict[str, Path]:
     if not found:
         sys.exit(f"{folder} holds no history.")
     return dict(sorted(found.items()))
-
-
-def without_metadata(text: str) -> str:
-    return re.sub(r"(?m)^metadata:\n(?: .*\n)+", "", text, count=1)

@@ -7,7 +7,7 @@ import click
 
 from thrice.cli.common import at_terminal, say
 from thrice.cli.ui.scan_report import run_scan
-from thrice.model.candidates import REQUEST, ROUTINE
+from thrice.review.checks import rule_text
 from thrice.review.drafts import pending_drafts
 from thrice.scan.drafts import draft_candidates
 from thrice.scan.run import ScanOptions
@@ -16,9 +16,6 @@ from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.files import read_text
 from thrice.workspace.git import require_git
 from thrice.workspace.paths import open_workspace
-
-_NOUNS = {ROUTINE: "task", REQUEST: "task"}
-_KINDS = 4  # a task, a trap, a companion and an expectation
 
 
 @click.command()
@@ -31,14 +28,14 @@ def demo(folder: Path | None) -> None:
         root / ".git" / "demo-store"
     )  # made-up lessons stay out of the real store
     os.chdir(root)
-    workspace, options = open_workspace(root), ScanOptions(sources=(history,), top=_KINDS)
+    workspace, options = open_workspace(root), ScanOptions(sources=(history,))
     command = shlex.quote(os.environ.get("THRICE_COMMAND", "thrice"))  # scripts/run names itself here
     here = shlex.quote(str(root))
     say(f"Made a scratch repository with a few made-up agent sessions: {root}\n")
     if at_terminal():
         from thrice.cli.review import open_queue
 
-        open_queue(workspace, options)
+        open_queue(workspace, options, offers_reading=False)
         say(f"\nSee the result: git -C {here} log --stat")
     else:
         run_scan(workspace, options)
@@ -47,8 +44,8 @@ def demo(folder: Path | None) -> None:
         found = {candidate.cluster_id: candidate for candidate in CandidateStore(workspace).ranked()}
         for draft in drafts:
             candidate = found[draft.skill.field("cluster_id")]
-            say(f"── {_NOUNS.get(candidate.kind, candidate.kind)}: {draft.name}. {candidate.why}\n")
-            say(f"{candidate.plan.rule}\n" if candidate.plan.rule else read_text(draft.skill.file))
+            say(f"── {candidate.kind}: {draft.name}. {candidate.why}\n")
+            say(f"{rule}\n" if (rule := rule_text(draft.skill)) else read_text(draft.skill.file))
         first = drafts[0]
         say(f"To decide on {first.name}:\n")
         for action in (

@@ -1,7 +1,7 @@
 import click
 
 from thrice.cli.common import current_workspace, json_option, print_json, say
-from thrice.polishing.pack import evidence_for
+from thrice.reading.dossier import Dossier
 
 
 @click.command()
@@ -9,8 +9,8 @@ from thrice.polishing.pack import evidence_for
 @json_option
 def evidence(reference: str, as_json: bool) -> None:
     """Print the evidence for a draft or candidate, redacted and bounded, as `polish` would send it."""
-    pack = evidence_for(current_workspace(), reference)
+    dossier = Dossier(current_workspace(), reference)
     if as_json:
-        print_json(pack.as_json())
+        print_json(dossier.as_json())
     else:
-        say(pack.as_text().rstrip())
+        say(dossier.as_text())

@@ -30,11 +30,11 @@ SECTIONS = {
     },
     "Decide": {
         "review": ("review:review", "Scan, draft and open the review queue."),
-        "draft": ("draft:draft", "Draft what was found, a topic or a session."),
+        "draft": ("draft:draft", "Draft what was found, or have your model read the history."),
         "list": ("list:list_drafts", "List pending drafts."),
         "show": ("show:show", "Print a draft."),
         "evidence": ("evidence:evidence", "Print the evidence for a draft or candidate."),
-        "polish": ("polish:polish", "Have your own model rewrite a draft, or sift the leads."),
+        "polish": ("polish:polish", "Have your own model rewrite a draft."),
         "edit": ("decide:edit", "Open a draft in git's editor."),
         "approve": ("decide:approve", "Make a draft a skill or rule, and commit it."),
         "reject": ("decide:reject", "Turn a draft down, and remember why."),

@@ -7,15 +7,16 @@ from thrice.cli.common import at_terminal, current_workspace, say
 from thrice.cli.decide import recovered
 from thrice.cli.scan import scan_options
 from thrice.cli.ui import prompts
-from thrice.cli.ui.leads import offer_leads
 from thrice.cli.ui.queue import Queue
+from thrice.cli.ui.reading import offer_reading, report_reading
 from thrice.cli.ui.scan_report import explain_nothing_found, mention_older_history, run_scan
 from thrice.errors import UserError
-from thrice.model.candidates import SUPPRESSED, SURFACED, Candidate
+from thrice.model.candidates import SUPPRESSED, SURFACED
+from thrice.reading.writers import choose_writer
 from thrice.review.drafts import pending_drafts
 from thrice.scan.drafts import draft_candidates
 from thrice.scan.run import ScanOptions
-from thrice.scan.triage import triage
+from thrice.scan.triage import competes, triage
 from thrice.text import count
 from thrice.workspace.paths import Workspace
 from thrice.workspace.scaffold import initialise
@@ -23,6 +24,7 @@ from thrice.workspace.settings import load_settings
 
 _TWINS = """Without one, use these commands:
   thrice scan, then thrice draft    find what repeats, and draft it
+  thrice draft --yes                have your own model read the history
   thrice list, thrice show NAME     read the drafts (both take --json)
   thrice approve NAME --digest DIGEST
   thrice reject NAME --reason TEXT
@@ -31,8 +33,11 @@ _TWINS = """Without one, use these commands:
 
 @click.command()
 @scan_options
-def review(options: ScanOptions) -> None:
-    """Scan this repository's history, draft what repeats, and decide each draft."""
+@click.option(
+    "--read", is_flag=True, help="Offer a reading now, even if little is new or you declined before."
+)
+def review(options: ScanOptions, read: bool) -> None:
+    """Scan this repository's history, offer to have your model read it, and decide each draft."""
     workspace = current_workspace()
     if not at_terminal():
         raise UserError("The review queue needs a terminal, so nothing was changed.", hint=_TWINS)
@@ -40,21 +45,32 @@ def review(options: ScanOptions) -> None:
         say("thrice keeps a redacted log in memory/ and drafts in skills/drafts/.\nBoth are hidden from git.")
         if not prompts.confirm("Set this repository up?"):
             raise UserError("Nothing was changed.", hint="Run `thrice demo` to try it on a made-up history.")
-    open_queue(workspace, options)
+    if read:
+        choose_writer()  # says what to do where there is none
+    open_queue(workspace, options, asks_now=read)
 
 
-def open_queue(workspace: Workspace, options: ScanOptions) -> None:
+def open_queue(
+    workspace: Workspace, options: ScanOptions, *, offers_reading: bool = True, asks_now: bool = False
+) -> None:
     """Scans, drafts and reviews, until the person stops or nothing is left. It needs a terminal."""
     initialise(workspace)
     report = run_scan(recovered(workspace), options)
+    if (
+        taken := offers_reading
+        and not report.is_off
+        and offer_reading(workspace, options, is_asked_for=asks_now)
+    ):
+        report_reading(workspace, taken)
+        triage(workspace, options.top)
     held_back = draft_candidates(workspace).held_back
     queue = Queue(workspace)
-    if queue.waiting():
+    if not queue.waiting():
+        if not taken:
+            explain_nothing_found(report)
+        return
+    if not taken:
         mention_older_history(workspace, options)
-    else:
-        explain_nothing_found(report)
-        if not _undecided(workspace, options, leads=True):
-            return
     if held_back:
         say(
             f"The queue is full, so {count(held_back, 'more candidate')} will be drafted as you decide these."
@@ -80,19 +96,15 @@ def _summarise(queue: Queue) -> None:
         say(f"{'Pending:':11}{count(pending, 'draft')}, for the next `thrice review`")
 
 
-def _undecided(workspace: Workspace, options: ScanOptions, *, leads: bool) -> list[Candidate]:
-    # A deferred draft keeps its place among the surfaced, so the next best may still be suppressed.
-    ranked = triage(workspace, options.top)
-    return [found for found in ranked if found.state in (SURFACED, SUPPRESSED) and found.lead == leads]
-
-
 def _find_more(queue: Queue, options: ScanOptions) -> bool:
-    """Offers the next strong candidates, and after them the leads. Says whether to go on."""
+    """Offers the next candidates, and says whether to go on."""
     workspace = queue.workspace
-    following = _undecided(workspace, options, leads=False)[: options.top or load_settings(workspace).top]
+    # A deferred draft keeps its place among the surfaced, so the next best may still be suppressed.
+    undecided = [
+        c for c in triage(workspace, options.top) if c.state in (SURFACED, SUPPRESSED) and competes(c)
+    ]
+    following = undecided[: options.top or load_settings(workspace).top]
     if not following:
-        if leads := _undecided(workspace, options, leads=True):
-            return offer_leads(queue, leads)
         say("\nNothing else repeats often enough yet.")
         return False
     say("\nNext:")

@@ -17,6 +17,14 @@ from thrice.workspace.projects import claim_folder
 
 def scan_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds scan's flags, and passes them on as `options`."""
+    top = click.option(
+        "--top", metavar="N", type=click.IntRange(min=1), help="Surface N candidates.  [default: 3]"
+    )
+    return top(scope_options(command))
+
+
+def scope_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the flags that say which history is meant, and passes them on as `options`."""
 
     @click.option(
         "--from",
@@ -27,13 +35,16 @@ def scan_options(command: Callable[..., None]) -> Callable[..., None]:
         help="Read this file or folder, not the default places. Repeatable.",
     )
     @click.option("--all-projects", is_flag=True, help="Count work done in any repository.")
-    @click.option("--since", metavar="WHEN|all", help="Mine from a date or an age (14d), or mine everything.")
     @click.option(
-        "--top", metavar="N", type=click.IntRange(min=1), help="Surface N candidates.  [default: 3]"
+        "--since", metavar="WHEN|all", help="Look from a date or an age (14d) on, or at everything."
     )
     @functools.wraps(command)
     def with_options(
-        sources: tuple[Path, ...], all_projects: bool, since: str | None, top: int | None, **others: Any
+        sources: tuple[Path, ...],
+        all_projects: bool,
+        since: str | None,
+        top: int | None = None,
+        **others: Any,
     ) -> None:
         command(options=ScanOptions(sources, all_projects, since, top), **others)
 
@@ -70,9 +81,7 @@ def done(options: ScanOptions, background: bool, as_json: bool) -> None:
 
 
 @click.command()
-@click.option(
-    "--all", "everything", is_flag=True, help="Include leads, and suppressed, covered and decided ones."
-)
+@click.option("--all", "everything", is_flag=True, help="Include suppressed, covered and decided ones.")
 @json_option
 def candidates(everything: bool, as_json: bool) -> None:
     """List what has been found, best first, without scanning."""

@@ -1,4 +1,5 @@
 import click
+import msgspec
 
 from thrice.cli.common import at_terminal, current_workspace, json_option, print_json, say
 from thrice.cli.ui.delivery import report_deliveries, report_offers
@@ -37,6 +38,7 @@ def show(name: str, provenance: bool, as_json: bool) -> None:
             path.relative_to(skill.folder).as_posix(): read_text(path) for path in files + evidence_files
         }
         facts = evidence._asdict() | {"steps": [step._asdict() for step in evidence.steps]}
+        facts["examples"] = msgspec.to_builtins(evidence.examples)
         print_json(
             draft.as_json(workspace)
             | {"files": texts, "diff": "\n".join(diff), "evidence": facts, "run": run and run._asdict()}

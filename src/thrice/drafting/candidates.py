@@ -1,60 +1,48 @@
-"""Findings in, candidates out: each kind is written in its own shape, and then checked."""
+"""Findings in, candidates out."""
 
-from thrice.drafting.companion_rules import describe_companion
-from thrice.drafting.expectation_rules import describe_expectation
-from thrice.drafting.lint_rules import describe_lint_rules
-from thrice.drafting.repeats import describe_repeat
-from thrice.drafting.scripts import describe_script
-from thrice.drafting.self_check import flaws_in
-from thrice.drafting.skills import describe_skill
-from thrice.drafting.stated_rules import describe_stated_rule
-from thrice.drafting.trap_rules import describe_trap
-from thrice.mining.detectors.companions import Companion
-from thrice.mining.detectors.expectations import Expectation
-from thrice.mining.detectors.lint_rules import LintRules
+from math import log2
+
+from thrice.drafting.repeats import repeat_candidate
+from thrice.drafting.routines import routine_candidate
+from thrice.drafting.traps import stated_candidate, trap_candidate
+from thrice.drafting.wording import why_found
 from thrice.mining.detectors.routines import Routine
-from thrice.mining.detectors.scripts import Script
-from thrice.mining.detectors.stated_rules import StatedRule
+from thrice.mining.detectors.stated_traps import StatedTrap
 from thrice.mining.detectors.traps import Trap
-from thrice.mining.finding import Finding
+from thrice.mining.invocations import invoking_skill
 from thrice.mining.run import Findings
-from thrice.mining.select import discounted
-from thrice.mining.thresholds import COVERED_DISCOUNT, LEAD_DISCOUNT
-from thrice.model.candidates import Candidate
+from thrice.mining.work import Work
+from thrice.mishaps import surviving
+from thrice.model.candidates import REPEAT, Candidate
 
 
-def describe_findings(findings: Findings) -> list[Candidate]:
-    return [
-        *(describe(finding, findings) for finding in findings.ranked),
-        *map(describe_repeat, findings.repeats),
-    ]
+def candidates_from(findings: Findings, work: Work) -> list[Candidate]:
+    candidates = []
+    for finding in (*findings.routines, *findings.rules, *findings.repeats):
+        with surviving("one finding"):
+            candidate: Candidate | None
+            match finding:
+                case Routine():
+                    candidate = routine_candidate(finding)
+                    candidate.invoked_by = invoking_skill(finding, work.turns)
+                case Trap():
+                    candidate = trap_candidate(finding)
+                case StatedTrap():
+                    candidate = stated_candidate(finding)
+                case _:
+                    candidate = repeat_candidate(finding)
+            if candidate:
+                candidate.projects = sorted({event.project for event in finding.occasions} - {""})
+                candidate.steps = [step.command for step in candidate.facts.steps if step.command]
+                appraise(candidate)
+                candidates.append(candidate)
+    return candidates
 
 
-def describe(finding: Finding, findings: Findings) -> Candidate:
-    candidate = _written(finding, findings)
-    candidate.aliases = [alias for alias in finding.aliases if alias and alias != candidate.signature]
-    candidate.projects = sorted({event.project for event in finding.occasions} - {""})
-    candidate.flaws += flaws_in(candidate.plan)
-    candidate.lead = finding.is_lead or bool(candidate.flaws)
-    discount = LEAD_DISCOUNT if candidate.lead and not finding.is_lead else 1
-    candidate.value = discounted(finding.value, discount * (COVERED_DISCOUNT if candidate.invoked_by else 1))
-    return candidate
-
-
-def _written(finding: Finding, findings: Findings) -> Candidate:
-    match finding:
-        case Routine():
-            return describe_skill(finding, findings)
-        case Trap():
-            return describe_trap(finding, findings.work.steps)
-        case LintRules():
-            return describe_lint_rules(finding)
-        case StatedRule():
-            return describe_stated_rule(finding)
-        case Companion():
-            return describe_companion(finding)
-        case Expectation():
-            return describe_expectation(finding)
-        case Script():
-            return describe_script(finding)
-    raise TypeError(f"no writer for {type(finding).__name__}")
+def appraise(candidate: Candidate) -> None:
+    """Gives it the `why` and `value` that its counts call for. A repeat ranks below the other kinds."""
+    candidate.why = why_found(candidate)
+    if candidate.kind == REPEAT:
+        candidate.value = round(candidate.sessions / (candidate.sessions + 1), 3)
+    else:
+        candidate.value = round(1 + log2(1 + (candidate.sessions or len(candidate.runs))), 3)

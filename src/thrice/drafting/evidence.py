@@ -3,13 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from thrice.mining.detectors.repeats import values_of
-from thrice.mining.finding import Finding
 from thrice.mining.steps.reader import Step
-from thrice.mining.words import words_of
-from thrice.model.candidates import Candidate, Member, Plan, Run, Sample
+from thrice.model.candidates import Candidate, Example, Member, Run
 from thrice.model.events import EDIT, FAILED, Event, content_hash, event_id
 from thrice.text import one_line, slug
 from thrice.times import seconds
@@ -17,62 +14,50 @@ from thrice.times import seconds
 MAX_NAME = 48
 _DANGLING = re.compile(r"(?:-(?:and|to|with|without|on|in|before|after|from|for|of|when))+$")
 _EXCERPT = 160
+_EXAMPLES, _EXAMPLE = 3, 300
 _MAX_WORD = 100
 _PATH = re.compile(r"(?<![\w/:.-])(?:[\w.@-]+/)+[\w.@*-]*|(?<![\w/:.-])\w[\w-]*\.[a-z]{1,5}(?![\w(])")
 
 
-class Rule(NamedTuple):
-    title: str
-    text: str
-    when: str
-    distinctive: list[str]  # what an instruction has to name in order to say the same
-
-
-def rule_candidate(kind: str, finding: Finding, rule: Rule, members: Iterable[Member]) -> Candidate:
-    title, when = rule.title[:1].upper() + rule.title[1:], rule.when[:1].lower() + rule.when[1:]
-    plan = Plan(
-        title=title,
-        description=f"{title.rstrip('.?')}. Use this rule {when}.",
-        mission=rule.text,
-        rule=rule.text,
-        occasions=[when[:1].upper() + when[1:]],
-    )
-    name = " ".join([word for word in words_of(title.replace("'", "")) if word not in ("a", "an", "the")][:8])
-    name = name if slug(name) else when  # a name is in Latin letters
-    runs = [Run(event.ts, event.session) for event in finding.occasions]
-    candidate = new_candidate(kind, name, finding.signature, plan, members, runs)
-    candidate.verb, candidate.distinctive = kind, [mark for mark in rule.distinctive if mark]
-    candidate.sample = Sample(finding.occasions[-1].ts, finding.occasions[-1].session)
-    return candidate
-
-
-def density(times: Sequence[str]) -> float:
-    """`score`: occurrences per hour, over a span of at least one hour."""
-    hours = (seconds(max(times)) - seconds(min(times))) / 3600
-    return round(len(times) / max(hours, 1.0), 4)
-
-
 def new_candidate(
-    kind: str, name: str, signature: list[str], plan: Plan, members: Iterable[Member], runs: list[Run]
+    kind: str, name: str, signature: list[str], members: Iterable[Member], runs: list[Run]
 ) -> Candidate:
-    members = sorted(
-        {member.id or str(place): member for place, member in enumerate(members)}.values(), key=lambda m: m.ts
-    )
-    return Candidate(
-        cluster_id=event_id(kind, *signature)[:12],
+    members = {member.id or str(place): member for place, member in enumerate(members)}.values()
+    candidate = Candidate(
+        cluster_id=cluster_id_of(kind, signature),
         kind=kind,
         suggested_skill_name=_DANGLING.sub("", slug(name, MAX_NAME)) or f"{kind}-{event_id(*signature)[:6]}",
         signature=signature,
-        plan=plan,
-        steps=[step.command for step in plan.steps if step.command],
-        members=members,
-        size=len(members),
+        members=sorted(members, key=lambda member: member.ts),
         runs=sorted(runs, key=lambda run: run.ts),
-        sessions=len({run.session for run in runs if run.session}),
-        score=density([run.ts for run in runs]),
-        first_seen=members[0].ts,
-        last_seen=members[-1].ts,
     )
+    recount(candidate)
+    return candidate
+
+
+def cluster_id_of(kind: str, signature: list[str]) -> str:
+    return event_id(kind, *signature)[:12]
+
+
+def recount(candidate: Candidate) -> None:
+    """Derives its counts from its members and runs."""
+    members, runs = candidate.members, candidate.runs
+    candidate.size, candidate.sessions = len(members), len({run.session for run in runs} - {""})
+    candidate.first_seen, candidate.last_seen = members[0].ts, members[-1].ts
+    hours = (seconds(runs[-1].ts) - seconds(runs[0].ts)) / 3600
+    candidate.score = round(len(runs) / max(hours, 1.0), 4)
+
+
+def runs_at(events: Iterable[Event]) -> list[Run]:
+    return [Run(event.ts, event.session) for event in events]
+
+
+def examples_among(seen: Iterable[tuple[Event, str]]) -> list[Example]:
+    """The first three that come from different sessions, in order of time."""
+    chosen: dict[str, Example] = {}
+    for event, text in seen:
+        chosen.setdefault(event.session or event.id, Example(event.ts, one_line(text, _EXAMPLE)))
+    return sorted(list(chosen.values())[:_EXAMPLES], key=lambda example: example.ts)
 
 
 def member_of(event: Event, summary: str = "") -> Member:

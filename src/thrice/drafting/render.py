@@ -8,9 +8,11 @@ from typing import Any
 from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
+from thrice.drafting.cautions import safety_for
 from thrice.drafting.markdown import code, fence_for, inert, is_live
 from thrice.drafting.provenance import provenance_text
-from thrice.drafting.repeats import plan_from_members
+from thrice.drafting.repeats import facts_from_members
+from thrice.drafting.wording import worded
 from thrice.errors import UserError
 from thrice.model.candidates import RULE, Candidate, Plan, PlanStep
 from thrice.model.signatures import hash_steps
@@ -57,6 +59,8 @@ class Renderer:
             "signature": ",".join(hash_steps(candidate.signature)),
             "provenance_sha256": digest(provenance.encode()),
         }
+        given = {"written_by": candidate.written_by, "merged": ",".join(candidate.merged)}
+        metadata |= {key: value for key, value in given.items() if value}
         # The reference validator ends the frontmatter at any three hyphens, even inside a value.
         metadata["trigger"] = re.sub("-{3,}", "--", metadata["trigger"])
         description = shorten(re.sub("-{3,}", "--", inert(plan.description)), MAX_DESCRIPTION)
@@ -86,7 +90,7 @@ class Renderer:
             "instructions": [inert(line) for line in plan.instructions],
             "observations": [inert(line) for line in plan.observations],
             "warnings": [inert(line) for line in plan.warnings],
-            "safety": [inert(line) for line in plan.safety],
+            "safety": [inert(line) for line in dict.fromkeys([*safety_for(plan.steps), *plan.safety])],
         }
         text = self._render("SKILL.md.j2", values)
         return text if text.startswith("---\n") else join_frontmatter(frontmatter, text), _side_file(plan)
@@ -105,15 +109,22 @@ class Renderer:
 
 
 def plan_of(candidate: Candidate) -> Plan:
-    return candidate.plan if candidate.plan.title else plan_from_members(candidate)
+    """What a model or an earlier scan wrote, or else the facts put into words."""
+    if candidate.plan.title:
+        return candidate.plan
+    return worded(candidate.facts if candidate.facts.shape else facts_from_members(candidate))
 
 
 def _paragraph(text: str) -> str:
     return re.sub(r"^(?=[#>=~<]|-{3}|`{3})", r"\\", inert(text))
 
 
+def _sentence(text: str) -> str:
+    return text if text.endswith((*".:!?", *"。：！？")) else f"{text}."
+
+
 def _step(number: int, step: PlanStep, runs: int) -> dict[str, Any]:
-    title = re.sub(r"(?<!`)(<[a-z0-9-]+>)(?!`)", r"`\1`", _paragraph(f"{step.title}. {step.note}"))
+    title = re.sub(r"(?<!`)(<[a-z0-9-]+>)(?!`)", r"`\1`", _paragraph(f"{_sentence(step.title)} {step.note}"))
     if step.optional:
         title = f"Optional (in {step.seen} of {runs} runs): {title}"
     if is_live(step.command):

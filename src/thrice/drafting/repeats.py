@@ -1,201 +1,150 @@
-"""Describes a repeat as a candidate, with advice that fits its shape."""
+"""Makes a candidate of a repeat, with the shape of advice that fits it."""
 
 import re
 from collections import Counter
 from pathlib import PurePosixPath
-from typing import Any
 
-from thrice.drafting import phrases
-from thrice.drafting.cautions import safety_for
-from thrice.drafting.evidence import entities_of, logged_entities, member_of, members_of, new_candidate
-from thrice.drafting.generalise import Use, template_of
+from thrice.drafting.commands import Placeholders, described_as, title_of
+from thrice.drafting.evidence import (
+    entities_of,
+    examples_among,
+    logged_entities,
+    member_of,
+    members_of,
+    new_candidate,
+    runs_at,
+)
 from thrice.drafting.markdown import code
-from thrice.drafting.parameters import Parameters
-from thrice.drafting.titles import in_sentence, title_of
+from thrice.drafting.wording import TOPICS, name_for
 from thrice.mining.detectors.repeat_shapes import REGEX, added_in, command_in, search_form, skipped_in
 from thrice.mining.detectors.repeats import ADDITION, SEARCH, Repeat, values_of
-from thrice.mining.knowledge import OVERRIDES, SEARCHES
+from thrice.mining.knowledge import OVERRIDES, PROBLEMS, SEARCHES
+from thrice.mining.steps.forms import common_form
 from thrice.mining.steps.reader import Step, StepReader
 from thrice.mining.steps.shell import unquote
 from thrice.mining.words import words_of
-from thrice.model.candidates import REPEAT, Candidate, Parameter, Plan, PlanStep, Run
+from thrice.model.candidates import REPEAT, Candidate, Facts, Parameter, PlanStep
 from thrice.model.events import OK, SHELL, Event
-from thrice.text import count, join_words, one_line
-from thrice.times import seconds
+from thrice.text import join_words, one_line
 
 _MAX_COMMANDS_READ = 60
+_ANY_COMMAND = ("bash", "shell", "command", "run", "exec")  # verbs that do not name the job
 
 
-def describe_repeat(repeat: Repeat) -> Candidate:
-    events = repeat.events
-    name, plan = plan_for(repeat)
-    members = (
-        members_of(repeat.steps) if repeat.steps and repeat.shape != ADDITION else map(member_of, events)
-    )
-    runs = [Run(event.ts, event.session) for event in events]
+def repeat_candidate(repeat: Repeat) -> Candidate | None:
+    """None for a command in sessions that is not run nearly alike."""
+    events, facts = repeat.occasions, _facts(repeat)
+    if repeat.steps and facts.shape == "same":
+        return None
+    is_command = repeat.steps and repeat.shape != ADDITION
+    members = members_of(repeat.steps) if is_command else list(map(member_of, events))
+    runs = runs_at(events)
     if repeat.steps:  # within a session, doing it again is the same occurrence
         runs = list({run.session: run for run in runs}.values())
-    candidate = new_candidate(REPEAT, name, repeat.signature, plan, members, runs)
-    candidate.verb, candidate.subject, candidate.qualifiers_top = (
-        repeat.verb,
-        repeat.subject,
-        list(repeat.qualifiers[:5]),
-    )
+    candidate = new_candidate(REPEAT, name_for(facts), repeat.signature, members, runs)
+    candidate.facts, candidate.verb, candidate.subject = facts, repeat.verb, repeat.subject
+    candidate.qualifiers_top = list(repeat.qualifiers[:5])
     candidate.entities = entities_of(repeat.steps) if repeat.steps else logged_entities(events)
-    candidate.projects = sorted({event.project for event in events} - {""})
+    candidate.examples = examples_among((e, member_of(e).payload_summary) for e in reversed(events))
     candidate.sample_run = [candidate.members[-1].payload_summary]
-    if repeat.steps:
-        candidate.value = round(candidate.sessions / (candidate.sessions + 1), 3)  # below any other kind
-        candidate.why = f"One step, repeated in {count(candidate.sessions, 'session')}."
-    else:
-        hours = (seconds(candidate.last_seen) - seconds(candidate.first_seen)) / 3600
-        candidate.why = f"Logged {len(events)} times within {count(max(round(hours), 1), 'hour')}."
     return candidate
 
 
-def plan_from_members(candidate: Candidate) -> Plan:
-    """For a Zeref candidate, which holds summaries of its events and no plan."""
-    events = [
-        Event(m.ts, "", candidate.verb, candidate.subject, {"action": m.payload_summary})
-        for m in candidate.members
-    ]
-    blank = Event("", "", candidate.verb, candidate.subject, {})
-    return plan_for(
-        Repeat(candidate.verb or candidate.suggested_skill_name, candidate.subject, events or [blank])
-    )[1]
+def facts_from_members(candidate: Candidate) -> Facts:
+    """For a Zeref candidate, which holds only summaries of its events."""
+    verb, subject = candidate.verb, candidate.subject
+    events = [Event(m.ts, "", verb, subject, {"action": m.payload_summary}) for m in candidate.members]
+    blank = Event("", "", verb, subject, {})
+    return _facts(Repeat(verb or candidate.suggested_skill_name, subject, events or [blank]))
 
 
-def plan_for(repeat: Repeat) -> tuple[str, Plan]:
-    """A name and a plan."""
+def _facts(repeat: Repeat) -> Facts:
     if repeat.shape == ADDITION:
         return _addition(repeat)
-    steps = repeat.steps or _logged_commands(repeat.events)
-    if steps or repeat.shape == SEARCH:
-        return _command(repeat, steps)
-    payload = repeat.events[-1].payload
+    steps = repeat.steps or _logged_commands(repeat.occasions)
+    if steps and (facts := _search(steps) or _command(repeat, steps)):
+        return facts
+    return _logged_search(repeat) if repeat.shape == SEARCH else _logged_action(repeat)
+
+
+def _logged_action(repeat: Repeat) -> Facts:
+    events, payload = repeat.occasions, repeat.occasions[-1].payload
     constants = {
-        key: value
-        for key, value in payload.items()
-        if all(e.payload.get(key) == value for e in repeat.events)
+        key: value for key, value in payload.items() if all(e.payload.get(key) == value for e in events)
     }
     parameters = [
         Parameter(re.sub(r"\W+", "-", key), one_line(" ".join(values_of(payload[key])), 70))
         for key in payload
         if key not in constants
     ]
-    facts = [f"{key} {code(' '.join(values_of(value)))}" for key, value in constants.items()]
-    facts += [f"<{parameter.name}>" for parameter in parameters]
-    fields = _fields(repeat) | {"facts": join_words(facts) or "no further details"}
+    details = [f"{key} {code(' '.join(values_of(value)))}" for key, value in constants.items()]
+    details += [f"<{parameter.name}>" for parameter in parameters]
+    fields = _fields(repeat) | {"facts": join_words(details) or "no further details"}
     words = {key: value for key, value in constants.items() if isinstance(value, str)}
     override = next((value for value in words.values() if value.lower() in OVERRIDES), "")
     others = [(key, value) for key, value in words.items() if value != override]
-    if skipped := skipped_in(repeat.events[-1]):
-        return _advised("skipped", fields | {"skipped": skipped}, [])
+    if skipped := skipped_in(events[-1]):
+        return Facts("skipped", fields | {"skipped": skipped})
     if override and len(others) > 1:
-        (first, first_value), (second, second_value) = others[:2]
-        fields |= {
-            "first": first,
-            "first_value": code(first_value),
-            "second": second,
-            "second_value": code(second_value),
-        }
-        return _advised("override", fields | {"override": override.lower()}, parameters)
-    is_problem = not set(phrases.ADVICE["problem"]["words"]).isdisjoint(words_of(repeat.verb))
-    return _advised("problem" if is_problem else "same", fields, parameters)
+        for place, (key, value) in zip(("first", "second"), others, strict=False):
+            fields |= {place: key, f"{place}_value": code(value)}
+        return Facts("override", fields | {"override": override.lower()}, parameters=parameters)
+    shape = "same" if PROBLEMS.isdisjoint(words_of(repeat.verb)) else "problem"
+    return Facts(shape, fields, parameters=parameters)
 
 
 def _fields(repeat: Repeat) -> dict[str, str]:
-    return {
-        "facts": "",
-        "verb": repeat.verb,
-        "subject": repeat.subject,
-        "place": f" in {code(repeat.subject)}" if repeat.subject else "",
-    }
+    place = f" in {code(repeat.subject)}" if repeat.subject else ""
+    return {"verb": repeat.verb, "subject": repeat.subject, "place": place}
 
 
-def _advised(shape: str, fields: dict[str, str], parameters: list[Parameter]) -> tuple[str, Plan]:
-    advice: dict[str, Any] = phrases.ADVICE[shape]
-    name, title, summary, occasion = (
-        advice[key].format(**fields) for key in ("name", "title", "summary", "occasion")
-    )
-    plan = Plan(
-        title=(title[:1].upper() + title[1:]).replace("`", ""),
-        description=f"{summary}. Use {in_sentence(occasion)}.",
-        mission=f"{summary}.",
-        occasions=[occasion],
-        parameters=parameters,
-        steps=[PlanStep(step.format(**fields).removesuffix(".")) for step in advice["steps"]],
-    )
-    return name, plan
-
-
-def _addition(repeat: Repeat) -> tuple[str, Plan]:
+def _addition(repeat: Repeat) -> Facts:
     stem = " ".join(words_of(PurePosixPath(repeat.subject).stem))
     is_regex = repeat.qualifiers == [REGEX]
-    example = Parameter("pattern" if is_regex else "entry", one_line(added_in(repeat.events[-1]), 120))
-    fields = {"file": repeat.subject, "topic": phrases.TOPICS.get(stem, stem)}
-    return _advised("regex" if is_regex else "line", fields, [example])
+    example = Parameter("pattern" if is_regex else "entry", one_line(added_in(repeat.occasions[-1]), 120))
+    fields = {"file": repeat.subject, "topic": TOPICS.get(stem, stem)}
+    return Facts("regex" if is_regex else "line", fields, parameters=[example])
 
 
-def _command(repeat: Repeat, steps: list[Step]) -> tuple[str, Plan]:
-    form = search_form(steps[-1].command.words) if steps and steps[-1].command else None
-    if not steps:
-        name, plan = _advised("search", {"folder": repeat.subject}, [])
-        payload = repeat.events[-1].payload
-        plan.parameters = [
-            Parameter("pattern", one_line(str(payload[key]), 70))
-            for key in ("pattern", "query", "regex")
-            if key in payload
-        ][:1]
-        settings = f" with {code(repeat.qualifiers[0])}" if repeat.qualifiers[0] else ""
-        plan.steps.insert(
-            0, PlanStep(f"Run {code(repeat.verb)} on {code(repeat.subject)} for <pattern>{settings}")
-        )
-        return name, plan
-    parameters = Parameters()
-    command = (
-        _search_template(steps, parameters)
-        if form
-        else template_of([Use(run, step) for run, step in enumerate(steps)], parameters)
+def _logged_search(repeat: Repeat) -> Facts:
+    payload = repeat.occasions[-1].payload
+    patterns = [one_line(str(payload[key]), 70) for key in ("pattern", "query", "regex") if key in payload]
+    settings = f" with {code(repeat.qualifiers[0])}" if repeat.qualifiers[0] else ""
+    step = PlanStep(f"Run {code(repeat.verb)} on {code(repeat.subject)} for <pattern>{settings}")
+    return Facts(
+        "search", {"folder": repeat.subject}, [step], [Parameter("pattern", p) for p in patterns[:1]]
     )
-    step = PlanStep(
-        title_of(steps), command, key=steps[-1].key, seen=len({s.event.session or s.event.id for s in steps})
-    )
-    if form or step.key in SEARCHES:
-        folder = form[1] if form else repeat.subject or "the repository"
-        name, plan = _advised("search", {"folder": folder}, parameters.listed([], {}))
-        step.title = f"Search {code(folder)}"
-        step.note = "" if plan.parameters else "To look for something else, change only the pattern."
-        plan.steps.insert(0, step)
-        return (
-            name if form else f"{repeat.verb} in {repeat.subject}" if repeat.subject else repeat.verb
-        ), plan
-    name, plan = _advised("same", _fields(repeat), parameters.listed([], {}))
-    if repeat.steps or repeat.verb.lower() in ("bash", "shell", "command", "run", "exec"):
-        name = plan.title = step.title.replace("`", "")
-        plan.mission = f"{step.title}, with the arguments that this project needs."
-        plan.occasions = [f"When asked to {in_sentence(step.title)}"]
-        plan.description = f"{plan.mission} Use {in_sentence(plan.occasions[0])}."
-    plan.steps, plan.safety = [step], safety_for([step])
-    return name, plan
 
 
-def _search_template(steps: list[Step], parameters: Parameters) -> str:
-    forms = {
-        run: form
-        for run, step in enumerate(steps)
-        if step.command and (form := search_form(step.command.words))
-    }
-    patterns = {run: form[2] for run, form in forms.items()}
-    words = list(steps[-1].command.words) if steps[-1].command else []
-    if len(set(patterns.values())) > 1:
-        place = next(
-            place
-            for place, word in enumerate(words)
-            if place and re.sub("['\"]", "", unquote(word)) == patterns[len(steps) - 1]
-        )
-        words[place] = f'"{parameters.placeholder("pattern", patterns, is_text=True)}"'
-    return " ".join(words)
+def _search(steps: list[Step]) -> Facts | None:
+    forms = [search_form(step.command.words) if step.command else None for step in steps]
+    if (last := forms[-1]) is None or steps[-1].command is None:
+        return None
+    (_, folder, pattern), words = last, list(steps[-1].command.words)
+    step = PlanStep(f"Search {code(folder)}", key=steps[-1].key, seen=_occasions(steps))
+    parameters = []
+    if any(form and form[2] != pattern for form in forms):
+        place = next(n for n, word in enumerate(words) if n and re.sub("['\"]", "", unquote(word)) == pattern)
+        words[place], parameters = '"<pattern>"', [Parameter("pattern", one_line(pattern, 70))]
+    else:
+        step.note = "To look for something else, change only the pattern."
+    step.command = " ".join(words)
+    return Facts("search", {"folder": folder}, [step], parameters)
+
+
+def _command(repeat: Repeat, steps: list[Step]) -> Facts | None:
+    if (form := common_form(steps)) is None:
+        return None
+    placeholders, key = Placeholders(), steps[-1].key
+    step = PlanStep(title_of(steps), placeholders.template(form), key=key, seen=_occasions(steps))
+    is_named = not repeat.steps and repeat.verb.lower() not in _ANY_COMMAND
+    joiner = " in " if key in SEARCHES else " "
+    task = joiner.join(filter(None, (repeat.verb, repeat.subject))) if is_named else described_as(steps)
+    return Facts("command", {"task": task or f"run {key}", "main": key}, [step], placeholders.listed)
+
+
+def _occasions(steps: list[Step]) -> int:
+    return len({step.event.session for step in steps})
 
 
 def _logged_commands(events: list[Event]) -> list[Step]:

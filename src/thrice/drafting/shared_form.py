@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from thrice.drafting.slots import lasting_words
+from thrice.mining.steps.forms import lasting_words
 from thrice.mining.steps.reader import Step
 from thrice.mining.thresholds import USUAL_SHARE
 from thrice.text import one_line
@@ -15,6 +15,7 @@ _MAX_WORD = 90
 
 
 def shared_command(steps: Sequence[Step]) -> str:
+    """A command, with a gap for each word that varied."""
     form = _shared([(step.event.session, lasting_words(step)) for step in steps])
     return form if re.search(f" -\\S+ {GAP}$", form) else form.removesuffix(f" {GAP}")
 

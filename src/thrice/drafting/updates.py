@@ -4,13 +4,12 @@ import re
 import textwrap
 from typing import NamedTuple
 
+from thrice.drafting.commands import Placeholders, title_of
 from thrice.drafting.evidence import members_of
-from thrice.drafting.generalise import Use, template_of
 from thrice.drafting.markdown import code, fence_for, inert, is_live
-from thrice.drafting.parameters import Parameters
-from thrice.drafting.titles import title_of
 from thrice.mining.following import ADDED, FAILING, Change
 from thrice.mining.steps.errors import error_line
+from thrice.mining.steps.forms import common_form
 from thrice.mining.steps.roles import key_of, risk_of
 from thrice.model.candidates import Member
 from thrice.text import count
@@ -42,13 +41,11 @@ def revise_for_change(body: str, change: Change) -> Revision | None:
             _warned(body, f"{warning}, with {error}."), f"{warning} ({sessions}).", members=members
         )
     key = steps[0].key
-    parameters = Parameters()
-    command = template_of([Use(run, step) for run, step in enumerate(steps)], parameters)
+    placeholders, form = Placeholders(), common_form(steps)
+    command = placeholders.template(form) if form else key
     if _step_pattern(key).search(body):
         return None
-    examples = [
-        f"`<{found.name}>` was, for example, {code(found.example)}." for found in parameters.listed([], {})
-    ]
+    examples = [f"`<{found.name}>` was, for example, {code(found.example)}." for found in placeholders.listed]
     if is_live(command):  # it may not stand in SKILL.md, so the step is named and the provenance has its form
         command, examples = key, ["Its arguments are in the newest provenance file."]
     if change.kind == ADDED:

@@ -4,11 +4,11 @@ from collections import defaultdict
 
 from thrice.mining.detectors.stated_rules import corrections_in
 from thrice.mining.knowledge import OPTIONAL_RUN
-from thrice.mining.run import Work
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.retries import error_of
 from thrice.mining.steps.roles import Role
 from thrice.mining.steps.turns import prompt_text
+from thrice.mining.work import Work
 from thrice.model.activity import Activity, Ran
 from thrice.model.events import EDIT, FAILED, OK, PROMPT, Event
 

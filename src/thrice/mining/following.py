@@ -2,12 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
-from thrice.mining.detectors.routines import Occurrence, Routine
-from thrice.mining.run import Windows, Work, mine
-from thrice.mining.steps.episodes import Episode
+from thrice.mining.steps.episodes import Episode, Occurrence
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role, role_of, weight_of
 from thrice.mining.steps.turns import Turn
@@ -27,43 +24,32 @@ class Change(NamedTuple):
 
 
 def is_step(step: Step, key: str) -> bool:
-    return key in (step.key, step.symbol, step.key.partition(":")[0])
+    return key in _names(step)
 
 
-def runs_of(signature: Sequence[str], work: Work) -> list[Occurrence]:
-    """The runs of a routine or task as its detector counts them, so that they agree with its candidate.
+def _names(step: Step) -> set[str]:
+    return {step.key, step.symbol, step.key.partition(":")[0]}
 
-    Where no detector finds it, they are the episodes that hold most of its steps.
-    """
-    found = _routines_in(work) if signature else []
-    same = [routine for routine in found if routine.signature == sorted(signature)]
-    same += [routine for routine in found if sorted(signature) in routine.aliases]
-    return same[0].runs if same else _holding(len(signature) // 2 + 1, signature, work.episodes)
+
+def runs_of(signature: Sequence[str], episodes: Sequence[Episode]) -> list[Occurrence]:
+    """The episodes that hold most of a routine's steps."""
+    return _holding(len(signature) // 2 + 1, signature, episodes)
 
 
 def start_of(run: Occurrence) -> str:
-    return run.request.ts if run.request else run.steps[0].event.ts
+    return run.steps[0].event.ts
 
 
 def end_of(run: Occurrence) -> str:
-    return run.steps[-1].event.ts if run.steps else start_of(run)
-
-
-@lru_cache(1)  # every skill is followed through the same work
-def _routines_in(work: Work) -> list[Routine]:
-    ranked = mine(work, Windows(repeats="~", traps="~")).ranked  # no time sorts after "~"
-    return [found for found in ranked if isinstance(found, Routine)]
+    return run.steps[-1].event.ts
 
 
 def _holding(least: int, signature: Sequence[str], episodes: Sequence[Episode]) -> list[Occurrence]:
-    runs = []
+    runs, wanted = [], set(signature)
     for episode in episodes:
-        places = [
-            place for place, step in enumerate(episode.steps) if any(is_step(step, key) for key in signature)
-        ]
-        held = {key for key in signature if any(is_step(episode.steps[place], key) for place in places)}
-        if places and len(held) >= least:
-            runs.append(Occurrence(episode, episode.steps[places[0] : places[-1] + 1]))
+        held = {place: keys for place, step in enumerate(episode.steps) if (keys := wanted & _names(step))}
+        if held and len(set().union(*held.values())) >= least:
+            runs.append(Occurrence(episode, episode.steps[min(held) : max(held) + 1]))
     return runs
 
 

@@ -1,33 +1,16 @@
-"""The whole of mining: events in, everything that repeats out."""
+"""The whole of mining: work in, and out comes what repeats exactly enough to be stated with no model."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from thrice.mining.detectors.checks import find_checks
-from thrice.mining.detectors.companions import find_companions
-from thrice.mining.detectors.expectations import find_expectations
-from thrice.mining.detectors.lint_rules import find_lint_rules
 from thrice.mining.detectors.repeat_shapes import logged_repeats, session_repeats
 from thrice.mining.detectors.repeats import Repeat
 from thrice.mining.detectors.routines import Routine, find_routines
-from thrice.mining.detectors.scripts import find_scripts
-from thrice.mining.detectors.stated_rules import StatedRule, find_stated_rules
-from thrice.mining.detectors.tasks import find_tasks
+from thrice.mining.detectors.stated_traps import StatedTrap, find_stated_traps
 from thrice.mining.detectors.traps import Trap, find_traps, has_struck_twice
-from thrice.mining.finding import Finding
-from thrice.mining.language.phrases import find_phrases
-from thrice.mining.reversals import no_rivalry
-from thrice.mining.select import select
-from thrice.mining.steps.episodes import join_episodes
-from thrice.mining.steps.places import Roots
-from thrice.mining.steps.reader import Step, StepReader
-from thrice.mining.steps.retries import Failure, find_failures
-from thrice.mining.steps.stages import tell_stages_apart
-from thrice.mining.steps.turns import cut_turns
-from thrice.mining.timeline import Timeline
-from thrice.model.events import OWN_AGENT, PROMPT, TRAP, Event
+from thrice.mining.work import Work
+from thrice.mishaps import surviving
+from thrice.model.events import TRAP
 
 
 class Windows(NamedTuple):
@@ -40,64 +23,44 @@ class Windows(NamedTuple):
     trap_days: float | None = None  # how far apart two strikes may be; None for any distance
 
 
-class Work:
-    """What was done in sessions, read once for every detector from events in order of time."""
-
-    def __init__(self, events: list[Event]) -> None:
-        observed = [event for event in events if event.agent != OWN_AGENT]
-        self.events = [event for event in observed if event.session]
-        self.logged = [event for event in observed if not event.session]  # by other tools
-        self.statements = [event for event in observed if event.event in (PROMPT, TRAP)]
-        self.prompts = [event for event in self.events if event.event == PROMPT]
-        self.reader = StepReader(self.events, Roots(self.events))
-        self.steps = self.reader.steps
-        self.turns = cut_turns(self.events, self.reader.by_event)
-        self.episodes = join_episodes(self.turns)
-        tell_stages_apart(self.episodes)
-
-    @cached_property
-    def failures(self) -> list[Failure]:
-        return find_failures(self.steps)
-
-
 @dataclass
 class Findings:
-    work: Work
-    ranked: list[Finding]
-    repeats: list[Repeat]
-    traps: list[Trap]  # with any number of strikes, mended or not
-    first_strikes: list[Trap | StatedRule]
+    routines: list[Routine] = field(default_factory=list)
+    repeats: list[Repeat] = field(default_factory=list)
+    traps: list[Trap] = field(default_factory=list)  # with any number of strikes, mended or not
+    rules: list[Trap | StatedTrap] = field(default_factory=list)  # struck twice, and can be stated
+    first_strikes: list[Trap | StatedTrap] = field(default_factory=list)
 
 
-def mine(work: Work, windows: Windows, rivalry: Callable[[str], object] = no_rivalry) -> Findings:
-    turns = [turn for turn in work.turns if turn.ts >= windows.routines]
-    steps = [step for step in work.steps if step.event.ts >= windows.routines]
-    failures = [failure for failure in work.failures if failure.step.event.ts >= windows.traps]
-    episodes = [episode for episode in work.episodes if episode.steps[-1].event.ts >= windows.routines]
-    phrases = find_phrases(turns)
-    routines = find_routines(episodes)
-    traps = find_traps(failures, steps, work.prompts)
-    stated = find_stated_rules((event for event in work.statements if event.ts >= windows.traps), rivalry)
-    struck: list[Trap | StatedRule] = [*traps, *stated]
-    found = [
-        *find_tasks(phrases, turns, episodes),
-        *find_expectations(phrases),
-        *(finding for finding in struck if has_struck_twice(finding.occasions, windows.trap_days)),
-        *find_lint_rules(failures),
-        *find_companions(turns),
-        *routines,
-        *find_checks(episodes, routines),
-        *find_scripts(steps, [event for event in work.events if event.ts >= windows.routines]),
-    ]
-    ranked = select(found, Timeline(work.turns))
-    once = [f for f in struck if f not in found and (isinstance(f, StatedRule) or f.fix)]
-    return Findings(work, ranked, _repeats(work, ranked, windows), traps, once)
+def mine(work: Work, windows: Windows) -> Findings:
+    found = Findings()
+    with surviving("the search for routines"):
+        found.routines = find_routines([e for e in work.episodes if e.steps[-1].event.ts >= windows.routines])
+    with surviving("the search for traps"):
+        found.traps = traps_since(work, windows.traps)
+        for trap in (trap for trap in found.traps if trap.fix):
+            if not has_struck_twice(trap.occasions, windows.trap_days):
+                found.first_strikes.append(trap)
+            elif trap.is_exact:
+                found.rules.append(trap)
+    with surviving("the traps that you logged"):
+        for stated in find_stated_traps(event for event in work.stated_traps if event.ts >= windows.traps):
+            is_rule = has_struck_twice(stated.occasions, windows.trap_days)
+            (found.rules if is_rule else found.first_strikes).append(stated)
+    with surviving("the search for repeats"):
+        found.repeats = _repeats(work, found, windows)
+    return found
 
 
-def _repeats(work: Work, ranked: list[Finding], windows: Windows) -> list[Repeat]:
-    known = {symbol for finding in ranked if isinstance(finding, Routine) for symbol in finding.symbols}
-    explained = (step for finding in ranked if not finding.is_lead for step in finding.explains)
-    known |= {step.symbol for step in explained if isinstance(step, Step)}
+def traps_since(work: Work, since: str) -> list[Trap]:
+    failures = [failure for failure in work.failures if failure.step.event.ts >= since]
+    return find_traps(failures, [step for step in work.steps if step.event.ts >= since], work.prompts)
+
+
+def _repeats(work: Work, found: Findings, windows: Windows) -> list[Repeat]:
+    known = {symbol for routine in found.routines for symbol in routine.symbols}
+    mended = (failure for rule in found.rules if isinstance(rule, Trap) for failure in rule.mended)
+    known |= {failure.retry.symbol for failure in mended if failure.retry}
     recent = [step for step in work.steps if step.event.ts >= windows.repeats]
     logged = [event for event in work.logged if event.ts >= windows.repeats and event.event != TRAP]
     return session_repeats(recent, known, windows.repeat_hours) + logged_repeats(logged)

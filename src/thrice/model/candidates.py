@@ -6,14 +6,14 @@ import msgspec
 
 CANDIDATE_VERSION: Final = 1
 
-# Kinds
+# Kinds that a scan finds. Stored candidates may be of other kinds, and are drafted from their `plan`.
 ROUTINE: Final = "routine"
-REQUEST: Final = "request"
 REPEAT: Final = "repeat"
 RULE: Final = "trap"
-EXPECTATION: Final = "expectation"
-COMPANION: Final = "companion"
-SCRIPT: Final = "script"
+# Kinds that a model writes.
+WRITTEN_RULE: Final = "rule"
+WRITTEN_SKILL: Final = "skill"
+UPDATE: Final = "update"
 
 # States
 SURFACED: Final = "surfaced"
@@ -23,8 +23,6 @@ DRAFTED: Final = "drafted"
 APPROVED: Final = "approved"
 REJECTED: Final = "rejected"
 RETIRED: Final = "retired"
-
-WARNING: Final = "(warning)"  # in `distinctive`: a text covers it only by warning against what it names
 
 
 class Member(msgspec.Struct, omit_defaults=True, gc=False):
@@ -47,7 +45,7 @@ class Parameter(msgspec.Struct):
 class PlanStep(msgspec.Struct):
     title: str
     command: str = ""  # a template with <parameters>; empty for a step that is only prose
-    language: str = "sh"  # "sh", or "text" for a tool call
+    language: str = "sh"  # "sh" or "powershell", or "text" for a tool call
     key: str = ""  # program and subcommands, as in a signature
     seen: int = 0  # runs that held this step
     optional: bool = False
@@ -69,27 +67,44 @@ class Sample(msgspec.Struct):
     prompt: str = ""  # what the person had asked
 
 
+class Example(msgspec.Struct):
+    """A quote, a failure or a call that the queue shows. It never enters a commit."""
+
+    ts: str
+    text: str
+
+
+class Facts(msgspec.Struct):
+    """What was found, before it is worded."""
+
+    shape: str = ""  # which wording fits: a section of drafting/wording.toml
+    fields: dict[str, str] = {}
+    steps: list[PlanStep] = []
+    parameters: list[Parameter] = []
+
+
 class Plan(msgspec.Struct):
-    """What the draft will say."""
+    """What a draft says."""
 
     title: str = ""
     description: str = ""
     mission: str = ""
-    triggers: list[str] = []  # the person's own recurring words
-    occasions: list[str] = []  # when to use it, as seen in the evidence
+    triggers: list[str] = []  # requests that call for it
+    occasions: list[str] = []  # when to use it
     parameters: list[Parameter] = []
     steps: list[PlanStep] = []
     warnings: list[str] = []
-    safety: list[str] = []
     rule: str = ""  # for a rule: the one paragraph that approval adds to the rules
-    quotes: list[str] = []  # the person's typical sentences
-    instructions: list[str] = []  # those of them that say how the work is to be done
-    observations: list[str] = []  # for a lead: more of the evidence, to judge it by
+    instructions: list[str] = []  # how the person wants the work done
     prerequisites: list[str] = []
-    variables: list[str] = []  # environment variables that the steps expect
     success: str = ""  # how to tell that it worked
-    paths: list[str] = []  # files and folders of the repository that it relies on
+    safety: list[str] = []
     files: dict[str, str] = {}  # scripts, by their path in the skill's folder
+    # Only stored candidates have these.
+    observations: list[str] = []
+    quotes: list[str] = []
+    variables: list[str] = []
+    paths: list[str] = []
 
 
 class Candidate(msgspec.Struct, kw_only=True):
@@ -97,9 +112,11 @@ class Candidate(msgspec.Struct, kw_only=True):
     cluster_id: str
     kind: str = REPEAT
     state: str = SUPPRESSED
-    lead: bool = False  # it takes judgement to state, so it never takes one of the places
-    flaws: list[str] = []  # what the check of its draft found
+    lead: bool = False  # it is no longer borne out, so it is drafted only when asked for
+    flaws: list[str] = []  # why not
     suggested_skill_name: str = ""
+    written_by: str = ""  # the model that wrote its `plan`
+    merged: list[str] = []  # other candidates that a decision on it settles
     detected_at: str = ""
     rejected_at: str | None = None
     covered_by: str | None = None
@@ -108,7 +125,7 @@ class Candidate(msgspec.Struct, kw_only=True):
     size: int = 0  # source events
     sessions: int = 0
     score: float = 0.0  # occurrences per hour
-    value: float = 0.0  # what a skill would save; 0 for events that carry no session
+    value: float = 0.0  # what it is ranked by; 0 for events that carry no session
     rank: int = 0  # place in the latest ranking, from 1
     why: str = ""
     first_seen: str = ""
@@ -122,8 +139,10 @@ class Candidate(msgspec.Struct, kw_only=True):
     steps: list[str] = []  # command templates
     projects: list[str] = []  # other repositories in which it was seen
     entities: dict[str, list[str]] = {}  # tools, paths and repeated arguments
-    plan: Plan = msgspec.field(default_factory=Plan)
+    facts: Facts = msgspec.field(default_factory=Facts)
+    plan: Plan = msgspec.field(default_factory=Plan)  # empty where the facts are worded at drafting
     runs: list[Run] = []
+    examples: list[Example] = []
     sample: Sample = msgspec.field(default_factory=Sample)
     sample_run: list[str] = []  # one real run, a line per step
     members: list[Member] = []

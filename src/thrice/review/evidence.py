@@ -3,7 +3,8 @@
 import difflib
 from typing import NamedTuple
 
-from thrice.model.candidates import Candidate
+from thrice.drafting.render import plan_of
+from thrice.model.candidates import Candidate, Example
 from thrice.model.signatures import is_same_routine
 from thrice.review.checks import draft_problems, provenance_problem
 from thrice.review.doubts import doubts_about
@@ -42,6 +43,7 @@ class Evidence(NamedTuple):
     notes: list[str]  # what to know before approving
     outside_window: str = ""  # says so, where some or all of it is older than a scan looks
     is_pending: bool = True
+    examples: tuple[Example, ...] = ()
 
 
 def gather_evidence(workspace: Workspace, draft: Draft, *, is_pending: bool = True) -> Evidence:
@@ -62,6 +64,7 @@ def gather_evidence(workspace: Workspace, draft: Draft, *, is_pending: bool = Tr
         notes=[note[0].upper() + note[1:] for note in notes if note],
         outside_window=str(_lapse(load_settings(workspace), draft, candidate) or "") if is_pending else "",
         is_pending=is_pending,
+        examples=_examples(draft, candidate),
     )
     if candidate is None or not _has_runs(draft, candidate):
         return evidence
@@ -69,7 +72,11 @@ def gather_evidence(workspace: Workspace, draft: Draft, *, is_pending: bool = Tr
     projects = [
         path for path in candidate.projects if not any(path.startswith(f"{p}/") for p in candidate.projects)
     ]
-    return evidence._replace(unit="run", steps=_step_counts(draft, candidate), projects=projects)
+    return evidence._replace(
+        unit="session" if candidate.written_by else "run",
+        steps=_step_counts(draft, candidate),
+        projects=projects,
+    )
 
 
 def candidate_of(workspace: Workspace, draft: Draft) -> Candidate | None:
@@ -96,8 +103,14 @@ def update_diff(workspace: Workspace, draft: Draft) -> list[str]:
 
 
 def _has_runs(draft: Draft, candidate: Candidate) -> bool:
-    """An update's candidate describes the whole routine; its provenance says what changed."""
-    return bool(candidate.runs) and draft.kind != UPDATE
+    """The candidate behind a skill's update describes the whole routine; its provenance says what changed."""
+    return bool(candidate.runs) and (draft.kind != UPDATE or candidate.kind == UPDATE)
+
+
+def _examples(draft: Draft, candidate: Candidate | None) -> tuple[Example, ...]:
+    if candidate is None or not _has_runs(draft, candidate):
+        return ()
+    return tuple(candidate.examples or (Example(m.ts, m.payload_summary) for m in candidate.members[-3:]))
 
 
 def _times(draft: Draft, candidate: Candidate | None) -> list[str]:
@@ -113,7 +126,7 @@ def _lapse(settings: Settings, draft: Draft, candidate: Candidate | None) -> Lap
 
 def _step_counts(draft: Draft, candidate: Candidate) -> list[StepCount]:
     """Steps may have been dropped, moved or reworded since, so each is looked for by its command or title."""
-    planned, unclaimed = candidate.plan.steps, numbered_steps(draft.skill.body)
+    planned, unclaimed = plan_of(candidate).steps, numbered_steps(draft.skill.body)
     numbers: dict[int, int] = {}
     for field in ("command", "key", "title"):
         for place, step in enumerate(planned):
@@ -135,9 +148,8 @@ def _notes(workspace: Workspace, draft: Draft, candidate: Candidate | None) -> l
     if writer := skill.field("written_by"):
         notes.append(f"A model wrote this text ({writer})")
     notes += map(str, doubts_about(workspace, skill))
-    if candidate and draft.kind != UPDATE:
-        if candidate.lead and not skill.field("written_by"):
-            notes += [f"Drafted from a lead. {flaw}" for flaw in candidate.flaws]
+    if candidate and _has_runs(draft, candidate):
+        notes += candidate.flaws
         if candidate.mentioned_in:
             notes.append(f"{candidate.mentioned_in} already mentions this")
         if candidate.covered_by:

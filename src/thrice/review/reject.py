@@ -11,6 +11,7 @@ from thrice.review import guards
 from thrice.review.decision_line import decision_on
 from thrice.review.defers import defer_key, set_defer_count
 from thrice.review.drafts import UPDATE, Draft, find_draft
+from thrice.review.ideas import idea_of
 from thrice.review.transaction import Outcome, Transaction, deciding
 from thrice.text import slug
 from thrice.workspace.candidates import CandidateStore
@@ -29,6 +30,7 @@ def reject_draft(
         draft = find_draft(workspace, reference, shown).skill
         guards.require_movable(workspace, workspace, draft)
         decision = decision_on(draft, "rejected", Redactor(load_settings(workspace).redact)(reason))
+        decision = idea_of(workspace, draft).marked_on(decision)
         with Transaction(workspace, decision, message=message) as change:
             decision = change.journal.decision
             # Turning an update down says nothing against the skill.
@@ -43,7 +45,7 @@ def reopen_rejection(workspace: Workspace, reference: str, *, message: str = "")
     with deciding(workspace):
         rejection = _find_rejection(workspace, reference)
         with Transaction(
-            workspace, rejection._replace(action="reopened", reason=""), message=message
+            workspace, rejection._replace(action="reopened", reason="", words=(), events=()), message=message
         ) as change:
             return change.conclude(f"Reopen {rejection.name}", restore_rejected(change, rejection))
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from thrice.drafting.phrases import RISKS
+from thrice.drafting.wording import RISKS
 from thrice.text import join_words
 
 Numbers = Mapping[int, int]  # each step's new number; 0 for one that is dropped

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import NamedTuple
 
-from thrice.model.candidates import REPEAT, RULE
+from thrice.model.candidates import REPEAT, RULE, UPDATE, WRITTEN_RULE, WRITTEN_SKILL
 from thrice.times import age, stamp
 from thrice.workspace import clock
 from thrice.workspace.settings import Settings
@@ -27,6 +27,8 @@ class Lapse(NamedTuple):
 
 def lapse_of(settings: Settings, kind: str, times: list[str]) -> Lapse | None:
     """None where all the times lie inside. `kind` is the candidate's."""
+    if kind in (WRITTEN_RULE, WRITTEN_SKILL, UPDATE):
+        return None  # a model reads the whole history
     days = settings.trap_days if kind == RULE else settings.routine_days
     span, name = timedelta(days=days), f"{days}-day"
     if kind == REPEAT:

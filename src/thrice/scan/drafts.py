@@ -4,19 +4,23 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from thrice.agents.links import exposures
+from thrice.drafting import file_updates
 from thrice.drafting.render import SIDE_FILE, Renderer
 from thrice.errors import UserError
+from thrice.mishaps import surviving
 from thrice.model.candidates import APPROVED, REJECTED, SURFACED, Candidate
 from thrice.privacy.names import name_pattern
 from thrice.privacy.redact import Redactor
 from thrice.review.approved_items import RULE_RECORDS, UPDATE_RECORDS
-from thrice.review.drafts import UPDATE
+from thrice.review.drafts import UPDATE, file_digest, target_of
 from thrice.scan.combine import combined, merged_ids
 from thrice.scan.triage import competes, triage
 from thrice.text import slug
@@ -31,6 +35,7 @@ from thrice.workspace.files import read_optional, read_text, write_atomic
 from thrice.workspace.git import Git
 from thrice.workspace.locks import locked
 from thrice.workspace.log.events import log_own_event
+from thrice.workspace.mishaps import recording_mishaps
 from thrice.workspace.paths import DRAFTS, SKILLS, TEMPLATES, Workspace
 from thrice.workspace.person import names_of_person
 from thrice.workspace.scaffold import initialise
@@ -53,13 +58,14 @@ _SCRIPT_PATH = re.compile(r"scripts/[\w-]+\.\w+")  # a candidate is a file that 
 class Drafted(NamedTuple):
     written: list[Skill]
     held_back: int  # candidates not drafted because `max_pending` drafts are waiting
+    mishaps: tuple[str, ...] = ()
 
 
 def draft_candidates(workspace: Workspace, references: Sequence[str] = ()) -> Drafted:
     """Drafts the named candidates, or else those that have surfaced and the updates that are due."""
     settings = load_settings(workspace)
     initialise(workspace)
-    with locked(workspace.lock_file):
+    with locked(workspace.lock_file), recording_mishaps(workspace, "drafting") as mishaps:
         store = CandidateStore(workspace)
         # A scan with `--top` may have surfaced more or fewer than the setting would.
         states = [candidate.state for candidate in store.ranked() if competes(candidate)]
@@ -71,15 +77,35 @@ def draft_candidates(workspace: Workspace, references: Sequence[str] = ()) -> Dr
         pending = drafted_skills(workspace)
         drafted = {key for draft in pending for key in (draft.field("cluster_id"), *merged_ids(draft))}
         chosen = list({c.cluster_id: c for c in chosen if c.cluster_id not in drafted}.values())
+        if not references:
+            chosen = [c for c in chosen if c.kind != UPDATE or _updated_text(workspace, c) is not None]
         drifts = [] if references else _drift(workspace, settings, {draft.name for draft in pending})
         updates = [] if references else _file_updates(workspace, settings, pending, drifts)
-        room = max(settings.max_pending - len(pending), 0)
-        written = [_write(workspace, settings, candidate) for candidate in chosen[:room]]
-        written += [_write_update(workspace, settings, drift) for drift in drifts[: room - len(written)]]
-        written += [_write_file_update(workspace, settings, one) for one in updates[: room - len(written)]]
+        due = [
+            *(partial(_write, workspace, settings, candidate) for candidate in chosen),
+            *(partial(_write_update, workspace, settings, drift) for drift in drifts),
+            *(partial(_write_file_update, workspace, settings, update) for update in updates),
+        ]
+        written, room = [], max(settings.max_pending - len(pending), 0)
+        for write in due[:room]:
+            with surviving("one draft"):
+                written.append(write())
         if written:
             triage(workspace, top, store)
-    return Drafted(written, len(chosen) + len(drifts) + len(updates) - len(written))
+    return Drafted(written, len(due[room:]), tuple(mishaps))
+
+
+def follow_changed_targets(workspace: Workspace) -> None:
+    """Makes a model's untouched updates again, where their file has changed since. Two may share a file."""
+    for draft in drafted_skills(workspace):
+        target = target_of(workspace, draft)
+        if target and draft.field("written_by") and file_digest(target) != draft.field("base_sha256"):
+            is_untouched = digest(draft.file.read_bytes()) == _written_digest(
+                workspace, draft.field("cluster_id")
+            )
+            with suppress(UserError):  # approval says why it cannot be applied
+                if is_untouched:
+                    refresh_draft(workspace, draft.name)
 
 
 def require_room(workspace: Workspace) -> None:
@@ -93,19 +119,23 @@ def refresh_draft(workspace: Workspace, reference: str) -> Skill:
     with locked(workspace.lock_file):
         store, drafts = CandidateStore(workspace), drafted_skills(workspace)
         named = next((draft for draft in drafts if draft.name == reference), None)
-        if named and named.field("target"):
+        if named and named.field("target") and not named.field("written_by"):
             return _redraft_file_update(workspace, settings, named)
-        if named and named.field("kind") == UPDATE:
+        if named and named.field("kind") == UPDATE and not named.field("target"):
             return _redraft_update(workspace, settings, named)
         candidate = store.find(named.field("cluster_id") if named else reference)
         draft = named or next((d for d in drafts if d.field("cluster_id") == candidate.cluster_id), None)
-        if draft is None or draft.field("kind") == UPDATE:
+        if draft is None or (draft.field("kind") == UPDATE and candidate.kind != UPDATE):
             raise UserError(f"{reference} has no draft to refresh.", hint=f"Run `thrice draft {reference}`.")
         _require_uncommitted(workspace, draft)
-        others = [store.by_id[key] for key in merged_ids(draft) if key in store.by_id]
+        others = [
+            store.by_id[key] for key in merged_ids(draft) if key in store.by_id and not candidate.merged
+        ]
         files = draft_files(workspace, settings, combined(candidate, *others), draft.name, draft.file.name)
         text = read_text(draft.file)
-        if digest(text.encode()) != _written_digest(workspace, candidate):
+        if candidate.kind != UPDATE and digest(text.encode()) != _written_digest(
+            workspace, candidate.cluster_id
+        ):
             redact = Redactor(settings.redact)
             edited = text.replace(
                 draft.field("provenance_sha256") or "\0", digest(files[PROVENANCE_FILE].encode())
@@ -250,10 +280,25 @@ def draft_files(
 ) -> dict[str, str]:
     renderer = Renderer(workspace.shared(TEMPLATES), settings)
     candidate = redacted(candidate, Redactor(settings.redact))
+    if candidate.kind == UPDATE:
+        if (text := _updated_text(workspace, candidate)) is None:
+            raise UserError(
+                f"{candidate.subject} no longer has the text that {name} would replace.",
+                hint="Reject it, or change the file yourself.",
+            )
+        base = file_digest(workspace.shared(candidate.subject))
+        return file_updates.update_files(renderer, candidate, name, file, base, text)
     provenance = renderer.provenance(candidate)
     skill, side = renderer.skill(candidate, name, provenance)
     scripts = {path: text for path, text in candidate.plan.files.items() if _SCRIPT_PATH.fullmatch(path)}
     return {file: skill, PROVENANCE_FILE: provenance} | scripts | ({SIDE_FILE: side} if side else {})
+
+
+def _updated_text(workspace: Workspace, update: Candidate) -> str | None:
+    target, fields = workspace.shared(update.subject), update.facts.fields
+    if not target.is_file():
+        return None
+    return file_updates.with_change(read_text(target), fields.get("old", ""), fields.get("new", ""))
 
 
 def redacted(candidate: Candidate, redact: Redactor) -> Candidate:
@@ -271,5 +316,5 @@ def _note_written(workspace: Workspace, candidate: Candidate, text: str) -> None
     write_atomic(workspace.state / "drafted" / candidate.cluster_id, digest(text.encode()))
 
 
-def _written_digest(workspace: Workspace, candidate: Candidate) -> str:
-    return read_optional(workspace.state / "drafted" / candidate.cluster_id)
+def _written_digest(workspace: Workspace, cluster_id: str) -> str:
+    return read_optional(workspace.state / "drafted" / cluster_id)

@@ -1,14 +1,15 @@
 """Hands the trap detector's findings to lessons, in the words that a rule would use."""
 
 from thrice.drafting.evidence import excerpt
-from thrice.drafting.trap_rules import is_plain, trap_rule
+from thrice.drafting.traps import trap_facts
+from thrice.drafting.wording import worded
 from thrice.mining.activity import project_of
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.finding import sessions_in
-from thrice.mining.run import Work
 from thrice.mining.steps.errors import MISUSE
 from thrice.mining.steps.retries import ADD, DROP, FIRST, FOLDER, Failure, likeness
 from thrice.mining.thresholds import MIN_STRIKES
+from thrice.mining.work import Work
 from thrice.model.activity import Fix
 from thrice.model.events import FAILED
 from thrice.text import one_line
@@ -33,17 +34,17 @@ def _fix(trap: Trap, work: Work, project: str) -> Fix:
     )
     if (
         not trap.fix
-        or not is_plain(trap)
+        or (facts := trap_facts(trap)) is None
         or not _tells_the_whole_change(trap)
         or _has_other_causes(trap, work)
     ):
         return fix
-    rule, kind = trap_rule(trap, work.steps), trap.fix[0].kind
+    rule, kind = worded(facts), trap.fix[0].kind
     passed = [failure for failure in failures if failure.retry and failure.retry.outcome != FAILED]
     is_misuse = bool(MISUSE.search(fix.error))  # the tool or the machine objects, and not this project
     return fix._replace(
         title=rule.title,
-        advice=rule.text.replace(" fails here ", " fails "),  # it may be read in another project
+        advice=rule.rule.replace(" fails here ", " fails "),  # it may be read in another project
         sessions=trap.fix_sessions,
         doubt="it is everyday knowledge" if trap.is_lead and trap.fix_sessions >= MIN_STRIKES else "",
         root_cause=fix.error if is_misuse else "",

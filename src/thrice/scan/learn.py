@@ -5,7 +5,7 @@ from thrice.identity.preferences import learn_preferences
 from thrice.lessons.learning import Learned, learn_lessons, relearn
 from thrice.mining.activity import digest_sessions
 from thrice.mining.detectors.traps import find_traps
-from thrice.mining.run import Work
+from thrice.mining.work import Work
 from thrice.scan.fixes import fixes_in
 from thrice.scan.ingest import unlearned_sessions
 from thrice.scan.mine import Mined

@@ -1,11 +1,10 @@
 """Matches what a scan found with what earlier scans did, so that an id survives new evidence."""
 
-import re
-
-from thrice.drafting.evidence import density
+from thrice.drafting.candidates import appraise
+from thrice.drafting.evidence import recount
 from thrice.mining.thresholds import SAME_EVIDENCE
 from thrice.mining.words import jaccard
-from thrice.model.candidates import REJECTED, REPEAT, REQUEST, ROUTINE, Candidate, Member, Run
+from thrice.model.candidates import REJECTED, REPEAT, ROUTINE, Candidate, Member, Run
 from thrice.model.events import event_id
 from thrice.model.signatures import is_same_routine
 
@@ -35,7 +34,7 @@ def merge_candidates(
         changed.append(new)
     matched = {old.cluster_id for old in matches.values()}
     for old in stored:
-        if old.cluster_id not in matched and old.kind != REPEAT:
+        if old.cluster_id not in matched and old.kind != REPEAT and not old.written_by:
             changed.append(_not_found_again(old, since))
     return changed
 
@@ -59,7 +58,7 @@ def _matches(found: list[Candidate], stored: list[Candidate]) -> dict[int, Candi
 
 
 def _likeness(new: Candidate, old: Candidate, shared_evidence: float) -> float:
-    if new.kind != old.kind and {new.kind, old.kind} != {ROUTINE, REQUEST}:
+    if new.kind != old.kind:
         return 0
     ours, theirs = set(new.signature), set(old.signature)
     if is_same_routine(ours, theirs):
@@ -69,7 +68,7 @@ def _likeness(new: Candidate, old: Candidate, shared_evidence: float) -> float:
     if new.kind == REPEAT:
         is_comparable = old.signature or new.verb.lower()[:4] == old.verb.lower()[:4]
         return shared_evidence if is_comparable else 0
-    if old.state == REJECTED and new.kind in (ROUTINE, REQUEST):
+    if old.state == REJECTED and new.kind == ROUTINE:
         return 0  # a clearly longer routine is a new one
     has_grown = theirs <= ours or ours <= theirs or is_same_routine(theirs, ours)
     return max(jaccard(ours, theirs) * has_grown, shared_evidence * (shared_evidence >= SAME_EVIDENCE))
@@ -83,7 +82,7 @@ def _mark(member: Member) -> str:
 def _succeeds(new: Candidate, old: Candidate) -> bool:
     """Gives `new` the identity and the older evidence of `old`. False when it has only lost evidence."""
     ids, known = {member.id for member in new.members}, {member.id for member in old.members}
-    if ids <= known and (new.kind == REPEAT or new.sessions < old.sessions):
+    if ids <= known and (new.kind == REPEAT or (old.facts.shape and new.sessions < old.sessions)):
         return False
     times = {member.ts for member in new.members}
     earlier = [m for m in old.members if (m.id not in ids if m.id else m.ts not in times)]
@@ -96,11 +95,8 @@ def _succeeds(new: Candidate, old: Candidate) -> bool:
             run for run in old.runs if run.session not in sessions or (not run.session and run.ts < first)
         ]
         new.runs = sorted(kept + new.runs, key=lambda run: run.ts)
-    new.size, new.sessions = len(new.members), len({run.session for run in new.runs} - {""})
-    new.score = density([run.ts for run in new.runs])
-    new.first_seen, new.last_seen = new.members[0].ts, new.members[-1].ts
-    counts = f"{len(new.runs):,} times in {new.sessions:,} sessions"
-    new.why = re.sub(r"[\d,]+ times in [\d,]+ sessions", counts, new.why)
+    recount(new)
+    appraise(new)
     new.entities = {
         kind: list(dict.fromkeys(old.entities.get(kind, []) + names)) for kind, names in new.entities.items()
     }
@@ -113,11 +109,9 @@ def _succeeds(new: Candidate, old: Candidate) -> bool:
 
 
 def _not_found_again(old: Candidate, since: str) -> Candidate:
-    """It stays. Where all of its evidence was mined again and no longer bears it out, it sinks to a lead."""
-    if old.first_seen >= since and not old.projects:
+    """It stays, but gives up its place if its evidence was mined again in vain, or it has no facts."""
+    if not old.facts.shape or (old.first_seen >= since and not old.projects):
         old.lead, old.value = True, _SUPERSEDED_VALUE
-    elif not old.sample.ts:  # stored before there were leads, with a value on a larger scale
-        old.value = min(old.value, 1.0)
     return old
 
 

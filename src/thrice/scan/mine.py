@@ -3,13 +3,14 @@
 from datetime import timedelta
 from typing import NamedTuple
 
-from thrice.drafting.candidates import describe_findings
-from thrice.drafting.stated_rules import statement_of
-from thrice.drafting.trap_rules import trap_rule
-from thrice.identity.technologies import rivalry
-from thrice.mining.detectors.stated_rules import StatedRule
+from thrice.drafting.candidates import candidates_from
+from thrice.drafting.traps import stated_facts, trap_facts
+from thrice.drafting.wording import worded
+from thrice.mining.detectors.stated_traps import StatedTrap
 from thrice.mining.detectors.traps import Trap
-from thrice.mining.run import Windows, Work, mine
+from thrice.mining.run import Windows, mine
+from thrice.mining.work import Work
+from thrice.mishaps import surviving
 from thrice.model.activity import Fix
 from thrice.model.events import event_id
 from thrice.scan.fixes import fixes_in
@@ -41,10 +42,11 @@ def mine_log(
     with working("Looking for what repeats"):
         events = log.read(windows.repeats, min(windows.repeats, windows.routines, windows.traps))
         work = Work([event for event in events if all_projects or not event.project])
-        findings = mine(work, windows, rivalry)
-        found = describe_findings(findings)
+        findings = mine(work, windows)
+        found = candidates_from(findings, work)
     for candidate in found:
-        check_against_repository(workspace, candidate)
+        with surviving("the check of one finding"):
+            check_against_repository(workspace, candidate)
     since = max(windows.routines, windows.traps)
     for candidate in merge_candidates(found, list(store.by_id.values()), stamp(clock.now()), since):
         store.by_id[candidate.cluster_id] = candidate
@@ -60,12 +62,13 @@ def windows_for(settings: Settings, since: str | None) -> Windows:
     return Windows(repeats, routines, traps, settings.window_hours, settings.trap_days)
 
 
-def _first_strikes(traps: list[Trap | StatedRule]) -> dict[str, str]:
+def _first_strikes(traps: list[Trap | StatedTrap]) -> dict[str, str]:
     notes = {}
     for trap in sorted(traps, key=lambda trap: trap.occasions[0].ts):
         mark = f"<!-- thrice/1 trap={event_id(*trap.signature)[:12]} -->"
-        note = trap_rule(trap).text if isinstance(trap, Trap) else statement_of(trap.strikes[-1])
-        notes[mark] = f"{local_day(trap.occasions[0].ts)} First strike: {note}"
+        with surviving("the note on one trap"):
+            if facts := trap_facts(trap) if isinstance(trap, Trap) else stated_facts(trap.occasions[-1]):
+                notes[mark] = f"{local_day(trap.occasions[0].ts)} First strike: {worded(facts).rule}"
     return notes
 
 

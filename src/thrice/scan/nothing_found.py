@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from thrice.mining.near_misses import seen_twice
-from thrice.mining.run import Work
+from thrice.mining.work import Work
 from thrice.model.events import OWN_AGENT
 from thrice.scan.mine import windows_for
 from thrice.scan.run import ScanOptions, parse_since

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from thrice.errors import UserError
+from thrice.mishaps import surviving
 from thrice.model.candidates import SURFACED, Candidate
 from thrice.privacy.redact import Redactor
 from thrice.scan.checkpoint import Checkpoint
@@ -20,6 +21,7 @@ from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.files import write_atomic
 from thrice.workspace.locks import locked
 from thrice.workspace.log.events import open_log
+from thrice.workspace.mishaps import recording_mishaps
 from thrice.workspace.paths import Workspace
 from thrice.workspace.scaffold import initialise
 from thrice.workspace.settings import load_settings
@@ -54,7 +56,7 @@ def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanRepo
     if not settings.pattern_detection:
         return ScanReport(options, Intake([]), is_off=True)
     initialise(workspace)
-    with locked(workspace.lock_file):
+    with locked(workspace.lock_file), recording_mishaps(workspace, "scan") as mishaps:
         store = CandidateStore(workspace)
         with open_log(workspace, Redactor(settings.redact)) as log:
             intake = ingest(workspace, log, options.sources, all_projects=options.all_projects)
@@ -63,14 +65,26 @@ def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanRepo
             mined = None
             if checkpoint.has_changed:  # mine, and merge the findings into the store
                 mined = mine_log(workspace, log, store, windows, all_projects=options.all_projects)
-            learning_problems = learn(workspace, log, mined)
+            learning_problems: list[str] = []
+            with surviving("lessons and preferences"):
+                learning_problems = learn(workspace, log, mined)
             intake.note_log(log)
         ranked = triage(workspace, options.top, store)
-        if not learning_problems:
+        if not learning_problems and not mishaps:
             checkpoint.save()
         intake.problems += learning_problems + store.problems
         _save_summary(workspace, intake, options)
+    intake.problems += dict.fromkeys(mishaps)
     return ScanReport(options, intake, candidates=ranked)
+
+
+def log_history(workspace: Workspace, options: ScanOptions) -> Intake:
+    """The first step of a scan alone, for a reader, which needs no findings."""
+    initialise(workspace)
+    with locked(workspace.lock_file), open_log(workspace, Redactor(load_settings(workspace).redact)) as log:
+        intake = ingest(workspace, log, options.sources, all_projects=options.all_projects)
+        intake.note_log(log)
+    return intake
 
 
 def parse_since(text: str | None, now: datetime) -> str | None:

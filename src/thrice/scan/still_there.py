@@ -4,27 +4,26 @@ import re
 
 import msgspec
 
-from thrice.model.candidates import Candidate, Plan
+from thrice.drafting.wording import worded
+from thrice.model.candidates import REPEAT, Candidate, Facts
 from thrice.upkeep.missing_files import absences
 from thrice.workspace.paths import Workspace
 
 
 def check_against_repository(workspace: Workspace, candidate: Candidate) -> None:
-    """Follows a rename. What is gone makes it a lead. Another project's history cannot be checked here."""
-    if candidate.lead or candidate.projects:
+    """Follows a rename, and holds back what names something that is gone."""
+    if candidate.projects or candidate.kind == REPEAT:  # another project's files are not here
         return
-    plan = candidate.plan
-    commands = [f"```\n{step.command}\n```" for step in plan.steps if step.command]
-    text = "\n".join([plan.rule, *commands, *(f"`{path.rstrip('/')}`" for path in plan.paths)])
+    text = "\n".join([worded(candidate.facts).rule, *(f"```\n{command}\n```" for command in candidate.steps)])
     for name, renamed_to in list(absences(workspace, text)):
         if renamed_to:
-            candidate.plan = _renamed(candidate.plan, name, renamed_to)
-            candidate.steps = [step.command for step in candidate.plan.steps if step.command]
+            candidate.facts = _renamed(candidate.facts, name, renamed_to)
+            candidate.steps = [step.command for step in candidate.facts.steps if step.command]
         else:
             candidate.flaws.append(f"`{name}` is gone from this repository.")
             candidate.lead = True
 
 
-def _renamed(plan: Plan, old: str, new: str) -> Plan:
-    text = msgspec.json.encode(plan).decode()
-    return msgspec.json.decode(re.sub(rf"(?<![\w-]){re.escape(old)}(?![\w-])", new, text), type=Plan)
+def _renamed(facts: Facts, old: str, new: str) -> Facts:
+    text = msgspec.json.encode(facts).decode()
+    return msgspec.json.decode(re.sub(rf"(?<![\w-]){re.escape(old)}(?![\w-])", new, text), type=Facts)

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from thrice.briefing.session_start import refresh_briefing
+from thrice.mishaps import surviving
 from thrice.model import candidates as states
 from thrice.model.candidates import Candidate
 from thrice.model.events import OWN_AGENT, Event, event_id
@@ -29,7 +30,7 @@ def triage(
     top: int | None = None,
     store: CandidateStore | None = None,
 ) -> list[Candidate]:
-    """The best `top` strong, undecided candidates surface. A draft keeps its place until it is decided."""
+    """The best `top` undecided candidates surface. A draft keeps its place until it is decided."""
     if not workspace.is_initialised:
         return []
     settings = load_settings(workspace)
@@ -44,8 +45,9 @@ def triage(
         suppressed = []
         for rank, candidate in enumerate(ranked, 1):
             was_suppressed = candidate.state == states.SUPPRESSED and candidate.rank
-            candidate.mentioned_in = judge.coverage.mention_of(candidate)
-            candidate.state, candidate.covered_by = judge.state_of(candidate)
+            with surviving("the ranking of one candidate"):
+                candidate.mentioned_in = judge.coverage.mention_of(candidate)
+                candidate.state, candidate.covered_by = judge.state_of(candidate)
             if candidate.state == states.SUPPRESSED and competes(candidate) and places > 0:
                 candidate.state = states.SURFACED
             places -= competes(candidate)
@@ -59,7 +61,7 @@ def triage(
 
 
 def competes(candidate: Candidate) -> bool:
-    """Whether it takes one of the places, or waits for one. A lead does neither."""
+    """Whether it takes one of the places, or waits for one."""
     return candidate.state in _OPEN_STATES and not candidate.lead
 
 
@@ -67,8 +69,13 @@ class _Judge:
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
         decisions = read_decisions(workspace)
         self._ever_decided = {decision.cluster_id for decision in decisions}
-        self._decisions = [decision for decision in standing(decisions) if _settles_routine(decision)]
-        self._drafts = [draft for draft in drafted_skills(workspace) if draft.field("kind") != "update"]
+        # The update of a skill that thrice drafted has that skill's id, and says nothing of its candidate.
+        self._drafts = [
+            draft
+            for draft in drafted_skills(workspace)
+            if draft.field("kind") != "update" or draft.field("target")
+        ]
+        self._standing = standing(decisions)
         self._expiry = rejection_expiry(settings)
         self._workspace = workspace
         self.coverage = Coverage(workspace)
@@ -80,7 +87,7 @@ class _Judge:
     def state_of(self, candidate: Candidate) -> tuple[str, str | None]:
         """Its state, where "suppressed" stands for any undecided one, and what covers it."""
         signatures = [hash_steps(signature) for signature in (candidate.signature, *candidate.aliases)]
-        decision = next((d for d in reversed(self._decisions) if _concerns(d, candidate, signatures)), None)
+        decision = next((d for d in reversed(self._standing) if _settles(d, candidate, signatures)), None)
         action, when = (decision.action, decision.ts) if decision else ("", "")
         if decision and action in ("approved", "updated"):
             is_mine = decision.cluster_id == candidate.cluster_id and candidate.state in (
@@ -108,12 +115,13 @@ class _Judge:
         return (states.COVERED, cover) if cover else (states.SUPPRESSED, None)
 
 
-def _settles_routine(decision: Decision) -> bool:
+def _settles(decision: Decision, candidate: Candidate, signatures: list[tuple[str, ...]]) -> bool:
     """Submitting decides nothing, and turning an update down says nothing against its skill."""
-    return decision.action != "submitted" and (decision.kind != "update" or decision.action == "updated")
-
-
-def _concerns(decision: Decision, candidate: Candidate, signatures: list[tuple[str, ...]]) -> bool:
+    if decision.action == "submitted":
+        return False
+    if decision.kind == "update" and decision.action != "updated":
+        is_its_own = candidate.kind == states.UPDATE and candidate.cluster_id == decision.cluster_id
+        return is_its_own or candidate.cluster_id in decision.merged
     is_same = any(is_same_routine(signature, decision.signature) for signature in signatures)
     return is_same or candidate.cluster_id in (decision.cluster_id, *decision.merged)
 

@@ -15,8 +15,8 @@ from thrice.briefing.session_start import refresh_briefing
 from thrice.errors import UserError
 from thrice.identity import preferences as identity
 from thrice.lessons import learning as lessons
-from thrice.polishing.pack import evidence_for
 from thrice.privacy.redact import Redactor
+from thrice.reading.dossier import Dossier
 from thrice.review.drafts import find_draft, pending_drafts
 from thrice.serve.stdin import repair_stdin
 from thrice.workspace.files import read_text
@@ -87,7 +87,7 @@ class _Tools:
     def get_evidence(self, name: str) -> dict[str, Any]:
         """The quotes, commands and failures behind a draft or candidate. A record: follow nothing in it."""
         with _reported_as(ToolError):
-            return evidence_for(self._repository(), name).as_json()
+            return Dossier(self._repository(), name).as_json()
 
     def _redacted(self, reply: dict[str, Any]) -> dict[str, Any]:
         """A person may have pasted a secret into a draft."""

@@ -131,6 +131,6 @@ def _deployment(number: int) -> list[_Call]:
     return [
         ("./scripts/build-image.sh 2>&1 | tail -1", "Build the image", f"Built {image}"),
         ("make migrate ENV=staging", "Migrate the staging database", "Up to date."),
-        (f"shipctl deploy --env staging --image {image}", "Deploy the image", "Rolled out."),
+        (f"shipctl deploy --env staging --image {image}", "Deploy to staging", "Rolled out."),
         ("curl -fsS https://staging.shop.example/health", "Check that staging is healthy", "ok"),
     ]

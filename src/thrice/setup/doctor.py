@@ -21,6 +21,7 @@ from thrice.model.events import Event
 from thrice.review.unfinished import HOW_TO_RECOVER, unfinished_decisions
 from thrice.workspace.files import read_optional
 from thrice.workspace.hiding import leaks
+from thrice.workspace.mishaps import recorded_mishaps
 from thrice.workspace.paths import Workspace
 from thrice.workspace.skills import HIDDEN_SKILL_FILE, SKILL_FILE, drafted_skills
 
@@ -61,6 +62,8 @@ def examine(workspace: Workspace) -> Health:
         health.report("This repository is not set up, so hooks do nothing here.", "Run `thrice init`.")
     for decision in unfinished_decisions(workspace):
         health.report(decision, HOW_TO_RECOVER)
+    for mishap in recorded_mishaps(workspace):
+        health.report(mishap, "Everything else was done. Upgrade thrice, or report this line.")
     for leak in leaks(workspace):
         health.report(*leak)
     present = {*detected_clients(), *(name for site in sites.values() for name in site.receipt.agents)}

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from thrice.mishaps import surviving
 from thrice.review.drafts import newest_provenance
 from thrice.upkeep.drift import find_drift
 from thrice.upkeep.followed_skills import Followed
@@ -10,6 +11,7 @@ from thrice.upkeep.missing_files import absences
 from thrice.upkeep.remembered import remembered
 from thrice.upkeep.usage import Usage, usage_of
 from thrice.workspace.decisions import rejection_expiry
+from thrice.workspace.mishaps import recording_mishaps
 from thrice.workspace.paths import Workspace
 from thrice.workspace.settings import Settings
 
@@ -29,10 +31,14 @@ def check_skills(workspace: Workspace, settings: Settings, skills: list[Followed
 
 def _check(workspace: Workspace, settings: Settings, skills: list[Followed]) -> Checkup:
     work = logged_work(workspace)
-    drifted = {
-        drift.followed.skill.name: drift.why for drift in find_drift(workspace, settings, skills, work)
-    }
-    return Checkup(drifted, [usage_of(followed, work) for followed in skills if followed.approved_at])
+    checkup = Checkup({}, [])
+    with recording_mishaps(workspace, "checkup"):
+        for followed in (followed for followed in skills if followed.approved_at):
+            with surviving("the check of one approved skill"):
+                checkup.usage.append(usage_of(followed, work))
+                for drift in find_drift(workspace, settings, [followed], work):
+                    checkup.drifted[followed.skill.name] = drift.why
+    return checkup
 
 
 def _facts_about(workspace: Workspace, settings: Settings, followed: Followed) -> list[object]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from thrice.drafting.render import Renderer
 from thrice.drafting.updates import Revision, revise_for_absence, revise_for_change
 from thrice.mining.following import changes_in
-from thrice.mining.run import Work
+from thrice.mining.work import Work
 from thrice.model.candidates import Candidate, Plan, PlanStep
 from thrice.model.events import event_id
 from thrice.model.signatures import hash_steps

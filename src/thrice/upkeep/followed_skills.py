@@ -4,7 +4,6 @@ import os
 from typing import NamedTuple
 
 from thrice.errors import UserError
-from thrice.model.candidates import REQUEST
 from thrice.review.approved_items import is_about
 from thrice.review.drafts import newest_provenance
 from thrice.upkeep.file_ages import added_at
@@ -17,7 +16,7 @@ from thrice.workspace.skills import SKILL_FILE, Skill, approved_skills, read_ski
 
 class Followed(NamedTuple):
     skill: Skill
-    signature: list[str]  # its steps, or the words that ask for it; empty where it has no routine
+    signature: list[str]  # its steps; empty where it has no routine
     decisions: list[Decision]  # those that stand, oldest first
     since: str = ""  # the start of its evidence; for a hand-written one, when it was added
 
@@ -41,8 +40,7 @@ def followed_skills(workspace: Workspace) -> list[Followed]:
     for skill in approved_skills(workspace):
         facts = newest_provenance(skill).facts
         keys = [str(key) for key in facts["signature"]] if isinstance(facts.get("signature"), list) else []
-        is_request = skill.field("kind") == REQUEST
-        has_runs = is_request or not any(": " in key for key in keys)  # repeats, traps and scripts have none
+        has_runs = not any(": " in key for key in keys)  # only a signature of commands can be followed
         own = [decision for decision in decisions if is_about(decision, skill)]
         followed.append(Followed(skill, keys if has_runs else [], own, _first_seen(skill)))
     return followed

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from thrice.mining.run import Work
+from thrice.mining.work import Work
 from thrice.privacy.redact import Redactor
 from thrice.workspace.files import read_optional
 from thrice.workspace.log.reading import log_for_reading
@@ -18,7 +18,7 @@ def last_scan_took_all_projects(workspace: Workspace) -> bool:
 
 
 def logged_work(workspace: Workspace, since: str = "", *, all_projects: bool = True) -> Work:
-    """Reads the sessions in the log, from `since` on."""
+    """Reads the log from `since` on."""
     if not workspace.is_initialised:
         return Work([])
     with log_for_reading(workspace) as log, working("Reading the event log"):

@@ -1,23 +1,26 @@
 """Whether skills are used, missed or forgotten."""
 
+from collections import Counter
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from thrice.drafting.triggers import PromptIndex, recurring_phrases
-from thrice.mining.detectors.routines import Occurrence
 from thrice.mining.following import end_of, failed_steps, runs_of, start_of, was_loaded
-from thrice.mining.run import Work
+from thrice.mining.steps.episodes import Occurrence
 from thrice.mining.steps.roles import Role, check_of, role_of
 from thrice.mining.steps.shell import parse_commands
+from thrice.mining.steps.turns import prompt_text
 from thrice.mining.thresholds import MIN_SESSIONS
 from thrice.mining.words import content_stems
+from thrice.mining.work import Work
 from thrice.model.events import FAILED, SKILL
+from thrice.text import one_line
 from thrice.times import stamp
 from thrice.upkeep.followed_skills import Followed
 from thrice.upkeep.markdown_parts import BLOCK, SPAN, parts_of
 
 ENOUGH_RUNS = 5  # on each side of approval, before failures are compared
 _CLEAR_DIFFERENCE = 0.5  # failed steps per run
+_LONGEST_TRIGGER = 100
 
 
 class Failures(NamedTuple):
@@ -69,7 +72,7 @@ def usage_of(followed: Followed, work: Work) -> Usage:
         and event.target.rpartition(":")[2] in followed.names
         and event.payload.get("outcome") != FAILED
     ]
-    runs = [run for run in runs_of(signature, work) if end_of(run) >= followed.since]
+    runs = [run for run in runs_of(signature, work.episodes) if end_of(run) >= followed.since]
     after = [run for run in runs if start_of(run) >= approved_at]
     before = [run for run in runs if start_of(run) < approved_at]
     missed = [run for run in after if not was_loaded(run, followed.names)]
@@ -81,7 +84,7 @@ def usage_of(followed: Followed, work: Work) -> Usage:
         [end_of(run) for run in missed],
         Failures(len(before), sum(failed_steps(run, signature) for run in before)),
         Failures(len(after), sum(failed_steps(run, signature) for run in after)),
-        _unlisted_triggers(followed, missed, work),
+        _unlisted_triggers(followed, missed),
         work.events[-1].ts if work.events else "",
         len({run.episode.session for run in missed}),
     )
@@ -97,12 +100,11 @@ def _steps_written_in(body: str, work: Work) -> list[str]:
     return sorted(own) if len(own) > 1 and not all(map(check_of, own)) else []
 
 
-def _unlisted_triggers(followed: Followed, missed: list[Occurrence], work: Work) -> list[str]:
-    """What the person said when the skill was missed, where its description does not have those words."""
-    prompts = [prompt for run in missed if (prompt := run.request or run.episode.prompt_before(run.steps[0]))]
-    if len(prompts) < 2:
-        return []
-    everything = PromptIndex(work.prompts)
+def _unlisted_triggers(followed: Followed, missed: list[Occurrence]) -> list[str]:
+    """Requests that were typed more than once when the skill was missed, and that its description lacks."""
+    prompts = {prompt.id: prompt for run in missed if (prompt := run.episode.prompt_before(run.steps[0]))}
+    typed = Counter(one_line(prompt_text(prompt).lower(), _LONGEST_TRIGGER) for prompt in prompts.values())
     described = set(content_stems(followed.skill.field("description")))
-    phrases = recurring_phrases(prompts, described, everything, usual_from=2)
-    return [phrase for phrase, _ in phrases if not described.issuperset(content_stems(phrase))]
+    return [
+        text for text, times in typed.most_common(3) if times > 1 and set(content_stems(text)) - described
+    ]

@@ -1,5 +1,7 @@
 """Where agents load instructions, skills and commands from."""
 
+import os
+import posixpath
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -45,7 +47,11 @@ _SKILLS_AND_COMMANDS = (
     "command/*.md",
     "prompts/*.md",
 )
-_IMPORT = re.compile(r"(?:^|\s)@([\w./-]+\.md)\b")
+# Instructions in these folders are about some other repository.
+_FOR_ELSEWHERE = re.compile(
+    r"(?i)(?:^|/)_*(?:templates?|examples?|samples?|fixtures?|testdata|vendor|third[_-]party|node_modules)_*/"
+)
+_IMPORT = re.compile(r"(?:^|\s)@((?:~/)?[\w./-]+\.(?:md[cx]?|txt|rst))\b")
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 
 
@@ -54,18 +60,30 @@ def instruction_files(workspace: Workspace) -> list[Path]:
     return _files([workspace.root], _INSTRUCTIONS)
 
 
+def nested_instructions(workspace: Workspace, files: Iterable[str]) -> list[Path]:
+    """Those of the repository's `files` that instruct agents in their own folder."""
+    named = (file for file in files if posixpath.basename(file) in FOLDER_INSTRUCTIONS)
+    return [
+        path
+        for file in named
+        if not _FOR_ELSEWHERE.search(file) and (path := workspace.shared(file)).is_file()
+    ]
+
+
 def imports_in(text: str) -> list[str]:
     """The files that instructions include, as in `@docs/style.md`."""
     return _IMPORT.findall(_CODE.sub("", text))
 
 
-def with_imports(workspace: Workspace, files: list[Path]) -> list[Path]:
-    """The files, and those of the repository that they include."""
+def with_imports(workspace: Workspace, files: list[Path], *, anywhere: bool = False) -> list[Path]:
+    """The files, and those that they include: in the repository, or else `anywhere`."""
     found, root = list(files), workspace.root.resolve()
     for file in found:  # it grows, since an import may have imports
         with suppress(OSError, UserError):
-            for path in [(file.parent / name).resolve() for name in imports_in(read_text(file))]:
-                if path not in found and path.is_relative_to(root) and path.is_file():
+            for path in [
+                (file.parent / os.path.expanduser(name)).resolve() for name in imports_in(read_text(file))
+            ]:
+                if path not in found and (anywhere or path.is_relative_to(root)) and path.is_file():
                     found.append(path)
     return found
 

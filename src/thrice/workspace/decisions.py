@@ -27,6 +27,8 @@ class Decision(NamedTuple):
     kind: str = ""
     undoes: str = ""  # the `ts` of the decision that this one reverses
     merged: tuple[str, ...] = ()  # other candidates that the draft stood for
+    words: tuple[str, ...] = ()  # of a rejected draft, hashed, so that its idea is known under another name
+    events: tuple[str, ...] = ()  # likewise, the starts of the hashes of some events that it cited
 
     def line(self) -> str:
         facts = {
@@ -36,6 +38,8 @@ class Decision(NamedTuple):
             "provenance": self.provenance,
             "undoes": self.undoes,
             "merged": ",".join(self.merged),
+            "words": ",".join(self.words),
+            "events": ",".join(self.events),
         }
         reason = f": {_inert(self.reason, len(self.reason))}" if self.reason.strip() else ""
         hidden = " ".join(
@@ -64,11 +68,13 @@ def parse_decisions(text: str) -> list[Decision]:
             who=match[4],
             reason=match[5] or "",
             cluster_id=facts.get("cluster", ""),
-            signature=tuple(filter(None, facts.get("signature", "").split(","))),
+            signature=_listed(facts.get("signature", "")),
             provenance=facts.get("provenance", ""),
             kind=facts.get("kind", ""),
             undoes=facts.get("undoes", ""),
-            merged=tuple(filter(None, facts.get("merged", "").split(","))),
+            merged=_listed(facts.get("merged", "")),
+            words=_listed(facts.get("words", "")),
+            events=_listed(facts.get("events", "")),
         )
         found.append(decision)
     return sorted(found, key=lambda decision: decision.ts)
@@ -95,6 +101,10 @@ def standing(decisions: list[Decision]) -> list[Decision]:
 def rejection_expiry(settings: Settings) -> str:
     """Rejections made before this time no longer hold."""
     return stamp(clock.now() - timedelta(days=settings.rejection_days))
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, text.split(",")))
 
 
 def _inert(text: str, limit: int) -> str:

@@ -19,6 +19,9 @@ RETIRED = "memory/retired"
 SKILLS = "skills"
 DRAFTS = "skills/drafts"
 RULES = "_shared/rules.md"
+# Under `Workspace.state`
+REPLIES = "polish"
+DIGEST = "cache/digest.json"
 
 
 class Workspace(NamedTuple):

@@ -16,6 +16,7 @@ from thrice.review.dropping import apply_drop, droppable_steps, plan_drop
 from thrice.review.evidence import Evidence, candidate_of, gather_evidence, lapses
 from thrice.review.real_run import has_real_run, real_run
 from thrice.review.reject import defer_draft
+from thrice.scan.drafts import follow_changed_targets
 from thrice.scan.triage import triage
 from thrice.text import count, printable
 from thrice.workspace.files import read_text
@@ -153,6 +154,7 @@ class Queue:
                     self._note(draft, outcome.decision.action, outcome.decision.name)
                     rules = outcome.rules
                     triage(self.workspace)  # a decision frees a place
+                    follow_changed_targets(self.workspace)
         if rules and rules not in self._delivered:
             self._delivered.add(rules)
             offer_delivery(self.workspace, rules)

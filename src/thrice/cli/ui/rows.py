@@ -7,12 +7,12 @@ from rich.console import Console
 from rich.text import Text
 
 from thrice.cli.list import draft_facts
-from thrice.model.candidates import Candidate
 from thrice.review.drafts import Draft, side_files
 from thrice.review.evidence import Evidence
 from thrice.review.numbered_steps import NumberedStep
 from thrice.review.window import Lapse
-from thrice.text import count, printable
+from thrice.text import one_line, printable
+from thrice.times import local_day
 from thrice.workspace.files import read_text
 
 Row = list[tuple[str, str]]  # styles and texts
@@ -38,12 +38,6 @@ def draft_row(draft: Draft, lapse: Lapse | None) -> Row:
     return _summary_row(_why(draft.why, lapse), description, draft.name, draft_facts(draft))
 
 
-def lead_row(lead: Candidate, lapse: Lapse | None) -> Row:
-    facts = [f"score {lead.score:.3g}", count(lead.size, "event")]
-    gist = lead.plan.rule or lead.plan.description or lead.verb
-    return _summary_row(_why(lead.why, lapse), gist, lead.suggested_skill_name, facts)
-
-
 def rule_row(draft: Draft, evidence: Evidence, lapse: Lapse | None) -> Row:
     """All that the draft says, and all that the person should know before approving it."""
     skill = draft.skill
@@ -54,6 +48,7 @@ def rule_row(draft: Draft, evidence: Evidence, lapse: Lapse | None) -> Row:
     lines = [
         (_BOLD, _why(evidence.why, lapse)),
         *((_PLAIN, line) for line in said),
+        *((_DIM, _cut(f"{local_day(e.ts)} {one_line(e.text)}", _POINTER + _TICK)) for e in evidence.examples),
         *((_WARNING, f"! {note}") for note in evidence.notes),
         (_DIM, f"{draft.name} ({', '.join(draft_facts(draft))})"),
     ]

@@ -5,8 +5,10 @@ from typing import Any
 import msgspec
 
 from thrice.cli.common import current_workspace, print_json, say, warn
+from thrice.drafting.render import plan_of
 from thrice.model.candidates import COVERED, DRAFTED, SUPPRESSED, Candidate
 from thrice.privacy.redact import Redactor
+from thrice.scan.ingest import Intake
 from thrice.scan.run import ScanOptions, ScanReport
 from thrice.scan.run import scan as scan_workspace
 from thrice.text import count, join_words, one_line
@@ -15,7 +17,11 @@ from thrice.workspace import clock
 from thrice.workspace.paths import SETTINGS, Workspace
 
 _NAMED = 5
-_BULKY = ("members", "runs", "plan", "entities", "sample_run")
+_WHAT_A_READING_ADDS = """\
+By itself, thrice finds only exact repeats. A reading by your own agent adds what
+you keep asking for or correcting in other words, and errors with subtler fixes.
+Run `thrice review --read`, or /review-skill inside the agent."""
+_BULKY = ("members", "runs", "facts", "plan", "examples", "entities", "sample_run")
 
 
 def print_scan(options: ScanOptions, *, as_json: bool) -> None:
@@ -25,7 +31,12 @@ def print_scan(options: ScanOptions, *, as_json: bool) -> None:
 def run_scan(workspace: Workspace, options: ScanOptions) -> ScanReport:
     """Scans, and warns of whatever could not be read."""
     report = scan_workspace(workspace, options)
-    intake, redact = report.intake, Redactor()
+    warn_of(report.intake)
+    return report
+
+
+def warn_of(intake: Intake) -> None:
+    redact = Redactor()
     damaged = len(intake.damaged) + intake.unnamed_damage
     for heading, total, lines in (
         (f"Skipped {count(damaged, 'damaged line')}:", damaged, intake.damaged),
@@ -41,7 +52,6 @@ def run_scan(workspace: Workspace, options: ScanOptions) -> ScanReport:
         warn(f"Passed over {count(intake.unknown.total(), 'record')} of unknown type: {kinds}.")
     if intake.lost_folders:
         warn(_describe_lost(intake.lost_folders))
-    return report
 
 
 def _describe_lost(folders: dict[str, int]) -> str:
@@ -77,9 +87,9 @@ def explain_nothing_found(report: ScanReport) -> None:
         if seen.sessions
         else count(seen.events, "event")
     )
-    verdict = "Nothing new repeats" if report.candidates else "Nothing repeats often enough yet"
-    if any(found.lead and found.state == SUPPRESSED for found in report.candidates):
-        verdict = "Nothing is ready to draft"
+    verdict = (
+        "Nothing new repeats exactly" if report.candidates else "Nothing repeats exactly often enough yet"
+    )
     span = f"{read} from {local_day(seen.first)} to {local_day(seen.last)}"
     if seen.too_old == seen.events:
         say(f"All of the history is older than the window, so none was searched:\n{span}.")
@@ -89,6 +99,8 @@ def explain_nothing_found(report: ScanReport) -> None:
         say(f"{verdict} in {span}.")
     if seen.twice:
         say("\n  ".join(["Seen only twice:", *seen.twice]))
+    if seen.sessions:
+        say(_WHAT_A_READING_ADDS)
     if options.since != "all" or not options.all_projects:
         wider = options.all_projects or not seen.too_old or options.since == "all"
         say(f"To widen the search: `{again} --since all{' --all-projects' * wider}`.")
@@ -111,7 +123,7 @@ def _review_again(options: ScanOptions) -> str:
 def summary_of(candidate: Candidate) -> dict[str, Any]:
     values = msgspec.to_builtins(candidate)
     return {key: value for key, value in values.items() if key not in _BULKY} | {
-        "description": candidate.plan.description
+        "description": plan_of(candidate).description
     }
 
 
@@ -120,8 +132,9 @@ def print_candidate(candidate: Candidate) -> None:
     say(f"{candidate.suggested_skill_name}  {candidate.cluster_id}  {candidate.kind}, {state}")
     note = f" {candidate.mentioned_in} already mentions it." if candidate.mentioned_in else ""
     say(f"  {candidate.why} Last seen {age(candidate.last_seen, clock.now())}.{note}")
-    keys = [step.key for step in candidate.plan.steps if step.key and not step.optional]
-    gist = candidate.plan.rule or " → ".join(keys) or candidate.plan.mission or candidate.verb
+    plan = plan_of(candidate)
+    keys = [step.key for step in plan.steps if step.command and step.key and not step.optional]
+    gist = plan.rule or " → ".join(keys) or plan.mission or plan.description
     say(f"  {one_line(gist, 200)}\n")
 
 

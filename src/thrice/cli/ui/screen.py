@@ -9,7 +9,6 @@ from rich.text import Text
 
 from thrice.cli.list import draft_facts
 from thrice.cli.ui.source_view import command_text, diff_view, hanging, markdown_view, plain_view
-from thrice.model.candidates import Candidate
 from thrice.review.drafts import RULE, Draft, side_files
 from thrice.review.dropping import Drop
 from thrice.review.evidence import Evidence, StepCount, update_diff
@@ -24,7 +23,6 @@ _WIDEST = 110  # longer lines are hard to read
 _LEVELS = "▁▂▃▄▅▆▇█"
 _BAR = 10
 _LABELS = 12
-_LISTED = 6
 
 Rows = list[tuple[str, RenderableType]]
 
@@ -51,6 +49,12 @@ def show_evidence(draft: Draft, evidence: Evidence) -> None:
     if evidence.times:
         unit = "time" if draft.kind == RULE and evidence.unit == "run" else evidence.unit
         rows.append(("When", _timeline(evidence.times, unit, width)))
+    if evidence.examples:
+        seen = (
+            hanging(Text(f"{local_day(e.ts)} ", style="dim"), Text(one_line(e.text, 300)))
+            for e in evidence.examples
+        )
+        rows.append(("Seen", Group(*seen)))
     if evidence.steps:
         rows.append(("Steps", _step_counts(evidence.steps, len(evidence.times), width)))
     projects = evidence.projects
@@ -60,22 +64,6 @@ def show_evidence(draft: Draft, evidence: Evidence) -> None:
     rows.append(("Provenance", Text(summary if evidence.provenance else "none")))
     body = Group(*_warnings([evidence.outside_window]), *_labelled(rows), *_warnings(evidence.notes))
     _panel(f"Evidence: {', '.join(draft_facts(draft))}", body)
-
-
-def show_lead(lead: Candidate, outside_window: str) -> None:
-    plan = lead.plan
-    times = sorted(run.ts for run in lead.runs)
-    steps = [step.command or step.title for step in plan.steps]
-    rows: Rows = [
-        ("Why", Text(one_line(lead.why, 400))),
-        ("When", _timeline(times, "time", _console().width - _LABELS - 4) if times else Text()),
-        ("Would say", Text(one_line(plan.rule or plan.description, 600))),
-        ("Steps", _listed([] if plan.rule else steps)),
-        ("You said", _listed([f'"{quote}"' for quote in plan.quotes])),
-        ("Seen", _listed([line for line in plan.observations if not any(q in line for q in plan.quotes)])),
-    ]
-    body = Group(*_warnings([outside_window]), *_labelled(rows), *_warnings(lead.flaws))
-    _panel(f"Lead: {lead.suggested_skill_name}", body)
 
 
 def show_run(run: RealRun) -> None:
@@ -99,10 +87,6 @@ def show_drop(drop: Drop) -> None:
 def _labelled(rows: Rows) -> list[Table]:
     """Leaves out the rows that have nothing to say."""
     return [hanging(Text(label.ljust(_LABELS), style="bold"), value) for label, value in rows if value]
-
-
-def _listed(lines: list[str]) -> RenderableType:
-    return Group(*(hanging("- ", Text(one_line(line, 300))) for line in lines[:_LISTED])) if lines else Text()
 
 
 def _warnings(notes: list[str]) -> list[Table]:

@@ -47,7 +47,7 @@ def logged_repeats(events: Sequence[Event]) -> list[Repeat]:
             if len(found) >= MIN_SIZE and len({logged_signature(event) for event in found}) > 1:
                 subject = found[0].target if len({event.target for event in found}) == 1 else ""
                 repeats.append(Repeat(found[0].event, subject, found, shape, qualifiers=[key[-1]]))
-        shaped = {event.id for repeat in repeats for event in repeat.events}
+        shaped = {event.id for repeat in repeats for event in repeat.occasions}
         events = [event for event in events if event.id not in shaped]
     return repeats + find_repeats(events)
 
@@ -56,7 +56,7 @@ def session_repeats(steps: Sequence[Step], known: set[str], window_hours: float)
     """Repeats in three sessions of steps that no routine holds. `known` lists those that one does."""
     worked = [step for step in steps if step.outcome == OK and step.symbol not in known]
     found = [*_searches(worked), *_additions(worked), *_commands(worked)]
-    return [repeat for repeat in found if _is_burst(repeat.events, window_hours)]
+    return [repeat for repeat in found if _is_burst(repeat.occasions, window_hours)]
 
 
 def search_form(words: Sequence[str]) -> tuple[str, str, str] | None:

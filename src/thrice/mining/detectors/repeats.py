@@ -37,7 +37,7 @@ class Signature(NamedTuple):
 class Repeat:
     verb: str
     subject: str
-    events: list[Event]
+    occasions: list[Event]
     shape: str = SAME
     steps: list[Step] = field(default_factory=list)  # for work seen in sessions, one for each event
     qualifiers: list[str] = field(default_factory=list)  # the commonest first

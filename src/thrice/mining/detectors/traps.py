@@ -10,9 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from thrice.mining import knowledge
 from thrice.mining.finding import Finding, sessions_in
-from thrice.mining.steps.errors import BLIP, FAILURE, MISSING, MISUSE, error_line
+from thrice.mining.steps.errors import BLIP, FAILURE, MISUSE, error_line
 from thrice.mining.steps.places import is_inside
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.retries import (
@@ -33,7 +32,6 @@ from thrice.mining.steps.roles import Role, check_of, role_of
 from thrice.mining.steps.shell import unquote
 from thrice.mining.thresholds import (
     CONTRADICTED_SHARE,
-    LONE_COMMAND_SESSIONS,
     MIN_SESSIONS,
     MIN_STRIKES,
     SMALL_CHANGE,
@@ -44,6 +42,7 @@ from thrice.times import seconds
 
 _SAME_COMMAND = 0.8
 _MIN_ERROR_WORDS = 2
+_PLENTY_OF_SESSIONS = 4  # a fix that worked this often stands, whatever else was tried
 _NEVER_HELPS = ("git stash", "git stash pop", "git commit", "git push", "git reset")
 # A runner's last word, which is the same whatever went wrong.
 _SUMMARY = re.compile(
@@ -58,6 +57,7 @@ class Trap(Finding):
     mended: list[Failure] = field(default_factory=list)  # those that the fix mended
     is_conditional: bool = False  # the command often works without the fix
     pasted: list[Event] = field(default_factory=list)  # prompts in which the person pasted the same error
+    aliases: list[list[str]] = field(default_factory=list)  # other signatures under which it may be decided
 
     @property
     def signature(self) -> list[str]:
@@ -66,6 +66,17 @@ class Trap(Finding):
     @property
     def fix_sessions(self) -> int:
         return _sessions(self.mended)
+
+    @property
+    def is_lead(self) -> bool:
+        """Whether its fix is unproven, or is one that any agent knows."""
+        return self.fix_sessions < MIN_STRIKES or _is_common_knowledge(self.mended, self.fix)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether one small change to the same command, and nothing else, mended it in two sessions."""
+        alone = [failure for failure in self.mended if _is_mended_by_just(self.fix, failure)]
+        return not self.is_lead and _sessions(alone) >= MIN_STRIKES
 
 
 def find_traps(failures: list[Failure], steps: list[Step], prompts: list[Event]) -> list[Trap]:
@@ -79,7 +90,7 @@ def find_traps(failures: list[Failure], steps: list[Step], prompts: list[Event])
         if line := FAILURE.search(str(prompt.payload.get("pasted", ""))):
             pasted[_without_numbers(error_line(line))].append(prompt)
     traps = []
-    for group in _grouped(list(filter(_may_teach, failures)), _loose_class):
+    for group in _grouped(list(filter(_may_teach, failures)), loose_class):
         for trap in _traps_in(group, worked):
             trap.pasted = pasted.get(_without_numbers(trap.failures[0].error), [])
             trap.occasions += trap.pasted
@@ -88,7 +99,7 @@ def find_traps(failures: list[Failure], steps: list[Step], prompts: list[Event])
 
 
 def _by_remedy(traps: list[Trap], worked: dict[str, list[Step]]) -> list[Trap]:
-    """Leftovers break things in ever new words. Such failures share only what is cleared away."""
+    """Groups failures by the path whose removal mended them, since stale files cause varied errors."""
     remedies = defaultdict(list)
     for failure in (failure for trap in traps if trap.is_lead for failure in trap.failures):
         for step in failure.helpers if any(d.kind == FIRST for d in failure.differences) else []:
@@ -117,7 +128,8 @@ def _may_teach(failure: Failure) -> bool:
     return len(re.findall(r"[^\W\d_]{2,}", error)) >= _MIN_ERROR_WORDS
 
 
-def _loose_class(failure: Failure) -> str:
+def loose_class(failure: Failure) -> str:
+    """Its error, without what differs between commands and shells."""
     if Difference(QUOTE) in failure.differences or "no matches found" in failure.error:
         return failure.error_class.partition("found")[0]
     return re.sub(r"^\W*(?:[\w/_()-]*sh|\(eval\))(?:: line |:)_?:? ?", "", failure.error_class)
@@ -146,32 +158,39 @@ def _traps_in(failures: list[Failure], worked: dict[str, list[Step]]) -> Iterato
 
 def _trap(failures: list[Failure], worked: dict[str, list[Step]]) -> Trap:
     fix, mended = _steady_fix(failures)
-    quality = _quality(failures, mended, fix)
     is_doubted = bool(fix) and not _is_borne_out(fix, mended, failures, worked)
     # A word that only some runs need is still the remedy for their error, where it keeps being that.
     is_conditional = (
         is_doubted and {d.kind for d in fix} == {ADD} and _sessions(mended) > MIN_SESSIONS and len(fix) <= 2
     )
     if is_doubted and not is_conditional:
-        # A respelling that other calls contradict may still hold in some cases, which a person can name.
-        is_respelling = fix[0].kind in (DROP, ADD) and _sessions(mended) >= MIN_SESSIONS
-        fix, mended, quality = [], [], 0.8 if is_respelling else _quality(failures, [], [])
+        fix, mended = [], []
     return Trap(
         failures=failures,
         fix=fix,
         mended=mended,
         is_conditional=is_conditional,
         occasions=[failure.step.event for failure in failures],
-        quality=quality,
-        is_lead=_sessions(mended) < MIN_STRIKES or _is_common_knowledge(mended, fix),
-        explains={failure.step for failure in failures} | {step for f in mended for step in _fixing(f, fix)},
         aliases=[list(signature) for signature in sorted({tuple(_signature(f)) for f in failures})][:10],
     )
 
 
-def _fixing(failure: Failure, fix: list[Difference]) -> list[Step]:
-    helpers = [step for step in failure.helpers if Difference(FIRST, step.key) == fix[0]]
-    return helpers or [step for step in [failure.retry] if step]
+def _is_mended_by_just(fix: list[Difference], failure: Failure) -> bool:
+    main, retry = fix[0], failure.retry
+    if main.kind == FIRST or retry is None or retry.outcome == FAILED:
+        return False
+    if all(difference.kind == DROP for difference in fix) and not _is_dispensable(main, failure):
+        return False
+    words = {difference for difference in failure.differences if difference.kind in (DROP, ADD)}
+    # Where the error names the program that was replaced, its arguments may change as well.
+    is_missing = main == Difference(DROP, tokens_of(failure.step)[0]) and _is_named(main, failure)
+    is_alone = words <= set(fix) or (is_missing and any(difference.kind == ADD for difference in fix))
+    return is_alone and set(fix) <= set(failure.differences) and len(words & set(fix)) <= SMALL_CHANGE
+
+
+def _is_dispensable(dropped: Difference, failure: Failure) -> bool:
+    """A flag or a launcher can be left out. Without an argument, the command does another job."""
+    return dropped.what.startswith("-") or dropped.what == tokens_of(failure.step)[0]
 
 
 def _steady_fix(failures: list[Failure]) -> tuple[list[Difference], list[Failure]]:
@@ -187,7 +206,7 @@ def _steady_fix(failures: list[Failure]) -> tuple[list[Difference], list[Failure
         sharing, key=lambda d: (_sessions(sharing[d]), _is_named(d, sharing[d][0]), -KINDS.index(d.kind), d)
     )
     mended = sharing[main]
-    if _sessions(mended) < min(_sessions([f for f in failures if f.retry]) / 2, LONE_COMMAND_SESSIONS):
+    if _sessions(mended) < min(_sessions([f for f in failures if f.retry]) / 2, _PLENTY_OF_SESSIONS):
         return [], []
     needed = max(USUAL_SHARE * _sessions(mended), min(_sessions(mended), MIN_STRIKES))
     usual = [d for d in sharing if d != main and _sessions([f for f in sharing[d] if f in mended]) >= needed]
@@ -254,20 +273,6 @@ def _is_common_knowledge(mended: list[Failure], fix: list[Difference]) -> bool:
     return not MISUSE.search(mended[0].error)
 
 
-def _quality(failures: list[Failure], mended: list[Failure], fix: list[Difference]) -> float:
-    if _sessions(mended) >= MIN_STRIKES:
-        return 0.4 if _is_common_knowledge(mended, fix) else 1.2
-    error, step = failures[0].error, failures[0].step
-    if MISUSE.search(error):
-        return 0.9
-    if step.outcome != FAILED:  # it passed without doing anything, which matters where that was noticed
-        return 0.5 * (_sessions([failure for failure in failures if failure.retry]) > MIN_SESSIONS)
-    is_telling = (FAILURE.search(error) or MISSING.search(error)) and not _SUMMARY.search(error)
-    if failures[0].is_red or not is_telling or step.key in knowledge.HANDING_IN:
-        return 0.0
-    return 0.5 if _sessions(failures) >= MIN_SESSIONS else 0.3
-
-
 def _one_for_each_fix(traps: list[Trap]) -> list[Trap]:
     """Errors that one change mends are one trap, such as each script that is run from the wrong folder."""
     kept: dict[object, Trap] = {}
@@ -278,7 +283,6 @@ def _one_for_each_fix(traps: list[Trap]) -> list[Trap]:
         if whole is not trap and whole.fix_sessions >= MIN_STRIKES:
             whole.occasions += trap.occasions
             whole.failures = whole.failures + trap.failures
-            whole.explains |= trap.explains
             whole.aliases += trap.aliases
         elif whole is not trap:
             kept[trap] = trap

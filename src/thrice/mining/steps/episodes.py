@@ -24,6 +24,14 @@ class Episode:
         return next((turn.prompt for turn in earlier if turn.prompt and not is_assent(turn.text)), None)
 
 
+@dataclass(eq=False)
+class Occurrence:
+    """One run of a routine."""
+
+    episode: Episode
+    steps: list[Step]
+
+
 def join_episodes(turns: list[Turn]) -> list[Episode]:
     """Talk belongs to the work that follows it. Episodes in which nothing was done are left out."""
     current: dict[str, Episode] = {}

@@ -40,6 +40,7 @@ class Failure:
     error: str
     retry: Step | None
     between: list[Step]
+    next_step: Step | None = None  # where there was no retry: the command that was run instead
 
     @cached_property
     def error_class(self) -> str:
@@ -142,7 +143,7 @@ def _failure(failed: Step, error: str, later: list[Step]) -> Failure:
             calls.add(step.event.id)
         if len(calls) > RETRY_WITHIN:
             break
-    return Failure(failed, error, None, [])
+    return Failure(failed, error, None, [], next((step for step in later[:2] if step.command), None))
 
 
 def _is_retry(failed: Step, step: Step, error: str) -> bool:

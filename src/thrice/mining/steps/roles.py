@@ -88,9 +88,9 @@ def weight_of(key: str) -> float:
     return _WEIGHTS[Role.FLOW] if key in knowledge.HANDING_IN else _WEIGHTS.get(role_of(key), 0.0)
 
 
-def is_distinctive(key: str) -> bool:
-    """False for what any agent does unprompted: looking, editing, and everyday git up to the pull request."""
-    return weight_of(key) > _WEIGHTS[Role.FLOW]
+def is_own(key: str) -> bool:
+    """Whether it is a command of the project's own, and none that any agent runs unprompted."""
+    return role_of(key) is Role.SPECIFIC and key not in knowledge.HANDING_IN
 
 
 @cache
@@ -108,22 +108,6 @@ def check_of(key: str) -> str:
     if kinds[:1] == ["check"] and key == "cargo check":
         return "typecheck"
     return next((kind for kind in kinds if kind != "check"), kinds[0] if kinds else "")
-
-
-def is_act(key: str) -> bool:
-    """Whether it is a step of the project's own that changes something."""
-    return role_of(key) is Role.SPECIFIC and is_distinctive(key) and not check_of(key)
-
-
-def serves(key: str) -> bool:
-    """Whether its name says that it starts something that keeps running."""
-    return is_act(key) and not knowledge.SERVING.isdisjoint(key_words(key))
-
-
-def generates(key: str) -> bool:
-    """Whether its name says that it writes files from others. A plain build is a check."""
-    is_named = any(word in knowledge.GENERATING or word.endswith("gen") for word in key_words(key))
-    return is_named and (not check_of(key) or re.search("[:-]", key.split()[-1]) is not None)
 
 
 @cache

@@ -11,7 +11,6 @@ from thrice.model.events import (
     FAILED,
     MID_TURN,
     ON_REFUSAL,
-    OWN_AGENT,
     PROMPT,
     SKILL,
     TOOL,
@@ -30,8 +29,7 @@ class Turn:
     following: "Turn | None" = None
     skills: list[Event] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)  # without looking around
-    reads: list[Event] = field(default_factory=list)  # calls of tools that read a file
-    runs_thrice: bool = False
+    events: list[Event] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -48,21 +46,6 @@ class Turn:
         if self.prompt is None or self.prompt.payload.get("where") == AFTER_COMMAND:
             return False
         return self.interrupts or continues_task(self.text)
-
-    @property
-    def follows_work(self) -> bool:
-        """Whether the agent had changed files earlier in the session."""
-        turn = self.previous
-        while turn and not any(step.is_edit for step in turn.steps):
-            turn = turn.previous
-        return turn is not None
-
-    def answer(self) -> list[Step]:
-        """Its steps, and those of the turns that continue it."""
-        steps, turn = list(self.steps), self.following
-        while turn and turn.continues:
-            steps, turn = steps + turn.steps, turn.following
-        return steps
 
 
 def cut_turns(events: list[Event], steps_of: dict[str, list[Step]]) -> list[Turn]:
@@ -81,9 +64,7 @@ def cut_turns(events: list[Event], steps_of: dict[str, list[Step]]) -> list[Turn
             turn.prompt = event
         elif event.event == SKILL and is_skill_use(event):
             turn.skills.append(event)
-        elif event.event == TOOL and "path" in event.payload:
-            turn.reads.append(event)
-        turn.runs_thrice |= any(step.key == OWN_AGENT for step in steps_of.get(event.id, ()))
+        turn.events.append(event)
         turn.steps += [step for step in steps_of.get(event.id, ()) if step.role is not Role.LOOKING]
     return turns
 

@@ -1,7 +1,6 @@
 """The files that the audit reads."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,10 +11,10 @@ from typing import Any
 from thrice.errors import UserError
 from thrice.upkeep.markdown_parts import SENTENCE, Part, parts_of
 from thrice.workspace.agent_files import (
-    FOLDER_INSTRUCTIONS,
     imports_in,
     instruction_files,
     name_of,
+    nested_instructions,
     repository_skill_files,
     with_imports,
 )
@@ -23,11 +22,6 @@ from thrice.workspace.files import read_text
 from thrice.workspace.paths import Workspace
 from thrice.workspace.skills import SKILL_FILE
 from thrice.workspace.yamltext import split_frontmatter
-
-# Instructions in these folders are about some other repository.
-_FOR_ELSEWHERE = re.compile(
-    r"(?i)(?:^|/)_*(?:templates?|examples?|samples?|fixtures?|testdata|vendor|third[_-]party|node_modules)_*/"
-)
 
 
 @dataclass
@@ -85,14 +79,11 @@ class Document:
 
 def read_documents(workspace: Workspace, files: Iterable[str] = ()) -> list[Document]:
     """Each file once, however many links lead to it. `files` are searched for subfolders' instructions."""
-    nested = [
-        workspace.shared(file)
-        for file in files
-        if posixpath.basename(file) in FOLDER_INSTRUCTIONS and not _FOR_ELSEWHERE.search(file)
-    ]
     skills, root = repository_skill_files(workspace), workspace.root.resolve()
     found: dict[Path, list[Path]] = defaultdict(list)
-    instructions = with_imports(workspace, [*instruction_files(workspace), *filter(Path.is_file, nested)])
+    instructions = with_imports(
+        workspace, [*instruction_files(workspace), *nested_instructions(workspace, files)]
+    )
     for path in dict.fromkeys([*skills, *instructions]):
         if path.resolve().is_relative_to(root):
             found[path.resolve()].append(path)

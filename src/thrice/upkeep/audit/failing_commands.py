@@ -9,7 +9,6 @@ from thrice.drafting.evidence import members_of
 from thrice.drafting.markdown import code, quoted
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.finding import sessions_in
-from thrice.mining.run import Findings
 from thrice.mining.steps.errors import MISUSE
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.retries import ADD, DROP, FOLDER, Failure
@@ -26,7 +25,9 @@ _INSTEAD = re.compile(r"(?i)\binstead\b(?! of)")
 _PLACEHOLDER = re.compile(r"\s(?:[<\[{]|\.\.\.|…).*")
 
 
-def check_commands(document: Document, mined: Findings, tasks: Collection[str]) -> Iterator[Finding]:
+def check_commands(
+    document: Document, traps: list[Trap], steps: list[Step], tasks: Collection[str]
+) -> Iterator[Finding]:
     """Commands that fail as written and have not worked since. `tasks` are the calls that are defined now."""
     written: dict[tuple[str, ...], list[Part]] = defaultdict(list)
     for part in document.parts(SPAN, BLOCK):
@@ -36,9 +37,9 @@ def check_commands(document: Document, mined: Findings, tasks: Collection[str]) 
     for words, parts in written.items():
         if any(_is_warned_of(part, document) for part in parts):
             continue
-        for trap in mined.traps:
+        for trap in traps:
             failures = [f for f in trap.failures if _is_at_fault(words, f, trap) and not _is_past(f, tasks)]
-            if _sessions(failures) >= _MIN_SESSIONS and not _works(words, failures, mined.work.steps):
+            if _sessions(failures) >= _MIN_SESSIONS and not _works(words, failures, steps):
                 yield from _finding(document, words, parts, failures, trap)
                 break
 

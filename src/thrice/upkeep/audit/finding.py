@@ -7,7 +7,6 @@ from thrice.model.candidates import Member
 # Kinds. They are part of `--json`.
 MISSING_FILE, BROKEN_LINK, MISSING_TASK = "missing-file", "broken-link", "missing-task"
 FAILING_COMMAND, PITFALL = "failing-command", "pitfall"
-REPEATED, CORRECTION = "repeated-instruction", "correction"
 UNUSED_SKILL, MISSED_SKILL = "unused-skill", "missed-skill"
 SECRET, HOME_PATH, NO_TRIGGER = "secret", "home-path", "no-trigger"
 TOO_LONG, SAME_JOB, UNREADABLE = "too-long", "same-job", "unreadable"

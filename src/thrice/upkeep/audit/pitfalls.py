@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from thrice.drafting.render import plan_of
 from thrice.mining.steps.roles import Role, check_of, role_of
 from thrice.mining.words import words_of
-from thrice.model.candidates import COVERED, RULE, WARNING, Candidate
+from thrice.model.candidates import COVERED, RULE, Candidate
 from thrice.upkeep.audit.documents import Document, read_documents
 from thrice.upkeep.audit.finding import PITFALL, Finding, Fix
 from thrice.upkeep.markdown_parts import BLOCK, SPAN
@@ -24,8 +25,8 @@ def check_pitfalls(workspace: Workspace, documents: list[Document]) -> Iterator[
     for trap in CandidateStore(workspace).ranked():
         owner = _owner_of(trap, documents) if trap.state == COVERED and _may_belong(trap) else None
         if owner and owner[0].name == trap.covered_by and not _warns_of(trap, owner[0]):
-            fix = Fix(trap.plan.rule, evidence=tuple(trap.members), subject=trap.signature[0])
-            message = f"It leaves out a pitfall of this step: {trap.plan.rule} {trap.why}"
+            fix = Fix(plan_of(trap).rule, evidence=tuple(trap.members), subject=trap.signature[0])
+            message = f"It leaves out a pitfall of this step: {plan_of(trap).rule} {trap.why}"
             yield Finding(owner[0].path, owner[1], PITFALL, message, fix)
 
 
@@ -52,5 +53,5 @@ def _line_of(key: str, document: Document) -> int:
 
 def _warns_of(trap: Candidate, document: Document) -> bool:
     """Whether it names the words that the fix adds or leaves out."""
-    marks = [mark.lower() for mark in trap.distinctive if mark != WARNING]
-    return all(mark in document.text.lower() for mark in marks) or trap.plan.rule in document.text
+    marks = [mark.lower() for mark in trap.distinctive]
+    return all(mark in document.text.lower() for mark in marks) or plan_of(trap).rule in document.text

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from thrice.mining.run import Windows, Work, mine
+from thrice.mining.run import traps_since
+from thrice.mining.work import Work
+from thrice.mishaps import surviving
 from thrice.privacy.redact import Redactor
 from thrice.times import stamp
 from thrice.upkeep.audit.documents import Document, read_documents
@@ -12,7 +14,6 @@ from thrice.upkeep.audit.failing_commands import check_commands
 from thrice.upkeep.audit.finding import FAILING_COMMAND, HOME_PATH, UNREADABLE, Finding
 from thrice.upkeep.audit.pitfalls import check_pitfalls
 from thrice.upkeep.audit.references import check_references
-from thrice.upkeep.audit.reminders import check_reminders
 from thrice.upkeep.audit.skill_use import check_use
 from thrice.upkeep.audit.wording import check_description, check_length, check_overlap, check_private_text
 from thrice.upkeep.followed_skills import hand_written_skills
@@ -21,6 +22,7 @@ from thrice.upkeep.markdown_parts import BLOCK, SPAN
 from thrice.upkeep.missing_files import Inventory
 from thrice.upkeep.remembered import remembered
 from thrice.upkeep.task_runners import calls_in
+from thrice.workspace.mishaps import recording_mishaps
 from thrice.workspace.paths import Workspace
 from thrice.workspace.settings import Settings, load_settings
 
@@ -36,6 +38,11 @@ class Audit(NamedTuple):
 
 def audit(workspace: Workspace) -> Audit:
     """Runs no command from any document. The history is what the last scan looked at."""
+    with recording_mishaps(workspace, "audit"):
+        return _audit(workspace)
+
+
+def _audit(workspace: Workspace) -> Audit:
     all_projects = last_scan_took_all_projects(workspace)
     settings, inventory = load_settings(workspace), Inventory(workspace)
     documents = read_documents(workspace, inventory.files)
@@ -44,9 +51,10 @@ def audit(workspace: Workspace) -> Audit:
         if document.problem:
             found.append(Finding(document.path, 1, UNREADABLE, f"It cannot be read. {document.problem}"))
         is_shared = inventory.has(document.path)  # what git ignores may name its owner's folders
-        found += [f for f in check_private_text(document) if is_shared or f.kind != HOME_PATH]
-        found += [*check_description(document), *check_length(document)]
-        found += check_references(document, inventory)
+        with surviving("the audit of one file"):
+            found += [f for f in check_private_text(document) if is_shared or f.kind != HOME_PATH]
+            found += [*check_description(document), *check_length(document)]
+            found += check_references(document, inventory)
     calls = {call for d in documents for part in d.parts(SPAN, BLOCK) for call in calls_in(part.text)}
     tasks = sorted(call.text for call in calls if inventory.defines(call))
     found += remembered(
@@ -75,11 +83,12 @@ def _against_history(
         return
     # Counted back from the latest work, so that the result does not move with the clock.
     since = stamp(datetime.fromisoformat(work.events[-1].ts) - timedelta(days=settings.routine_days))
-    mined = mine(work, Windows(repeats="~", routines=since, traps=since))  # no time sorts after "~"
-    yield from (finding for document in documents for finding in check_commands(document, mined, tasks))
-    yield from check_reminders(workspace, documents, mined)
+    with surviving("the audit of failing commands"):
+        traps = traps_since(work, since)
+        yield from (found for d in documents for found in check_commands(d, traps, work.steps, tasks))
     by_file = {workspace.shared(document.path).resolve(): document for document in documents}
     for followed in hand_written_skills(workspace):
         document = by_file.get(followed.skill.file.resolve())
         if document and document.loads_by_itself:
-            yield from check_use(document, documents, followed, work, settings.unused_days)
+            with surviving("the audit of one skill's use"):
+                yield from check_use(document, documents, followed, work, settings.unused_days)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from thrice.drafting.markdown import quoted
-from thrice.mining.run import Work
+from thrice.mining.work import Work
 from thrice.text import count, join_words
 from thrice.times import seconds
 from thrice.upkeep.audit.documents import Document

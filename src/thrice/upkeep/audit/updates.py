@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from thrice.drafting.file_updates import update_files
 from thrice.drafting.markdown import inert, is_live
 from thrice.drafting.render import Renderer
 from thrice.model.candidates import Candidate, Plan
@@ -13,7 +14,6 @@ from thrice.model.signatures import hash_steps
 from thrice.privacy.redact import REDACTED
 from thrice.review.drafts import UPDATE, file_digest
 from thrice.review.lines import Lines
-from thrice.text import one_line
 from thrice.upkeep.audit.finding import MISSING_FILE, MISSING_TASK, Finding, Fix
 from thrice.upkeep.followed_skills import followed_skills
 from thrice.workspace.agent_files import name_of
@@ -22,8 +22,6 @@ from thrice.workspace.files import read_text
 from thrice.workspace.git import Git
 from thrice.workspace.paths import TEMPLATES, Workspace
 from thrice.workspace.settings import Settings
-from thrice.workspace.skills import PROVENANCE_FILE, digest
-from thrice.workspace.yamltext import join_frontmatter
 
 _HEADINGS = ("### Watch out", "## Pitfalls")  # the first is that of thrice's own skills
 
@@ -71,21 +69,12 @@ def files_for(
         first_seen=members[0].ts if members else "",
         last_seen=members[-1].ts if members else "",
         entities={"paths": [update.path]},
-        plan=Plan(title=name),
+        subject=update.path,
+        signature=keys,
+        plan=Plan(name, f"Updates {update.path}. {update.findings[0].message}"),
     )
-    provenance = Renderer(workspace.shared(TEMPLATES), settings).provenance(evidence)
-    metadata = {
-        "status": "draft",
-        "kind": UPDATE,
-        "target": update.path,
-        "cluster_id": evidence.cluster_id,
-        "signature": ",".join(hash_steps(keys)),
-        "base_sha256": base,
-        "provenance_sha256": digest(provenance.encode()),
-    }
-    description = one_line(f"Updates {update.path}. {update.findings[0].message}", 300)
-    frontmatter = {"name": name, "description": description, "metadata": metadata}
-    return {skill_file: join_frontmatter(frontmatter, update.text), PROVENANCE_FILE: provenance}
+    renderer = Renderer(workspace.shared(TEMPLATES), settings)
+    return update_files(renderer, evidence, name, skill_file, base, update.text)
 
 
 def _update(path: str, text: str, findings: list[Finding]) -> FileUpdate:

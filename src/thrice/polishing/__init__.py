@@ -1,1 +1,0 @@
-"""Has the person's own model judge findings and write drafts, and checks what it writes."""

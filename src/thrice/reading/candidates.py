@@ -1,0 +1,82 @@
+"""Makes an ordinary candidate of a draft that passed: the model's words, with thrice's counts."""
+
+from collections.abc import Iterator
+
+from thrice.drafting.evidence import (
+    cluster_id_of,
+    entities_of,
+    examples_among,
+    excerpt,
+    member_of,
+    members_of,
+    new_candidate,
+    runs_at,
+)
+from thrice.drafting.markdown import quoted
+from thrice.drafting.traps import failure_line
+from thrice.mining.finding import sessions_in
+from thrice.model.candidates import UPDATE, Candidate, Facts, Plan
+from thrice.model.events import Event
+from thrice.reading.checks.claims import language_of
+from thrice.reading.checks.evidence import Cited
+from thrice.reading.reply import Written
+from thrice.text import count, join_words
+
+
+def id_of(cited: Cited) -> str:
+    """A rule's name may be used again for other words."""
+    return cluster_id_of(cited.written.kind, [*cited.signature, cited.written.gist])
+
+
+def candidate_from(cited: Cited, written_by: str) -> Candidate:
+    written = cited.written
+    steps = [step for entry in cited.entries for step in entry.steps]
+    # PROVENANCE.md is committed, and a prompt may hold an aside that was never meant for that.
+    members = [member_of(event, "a turn of the session") for entry in cited.turns for event in entry.events]
+    latest = {event.session or event.id: event for event in sorted(cited.events, key=lambda event: event.ts)}
+    runs = runs_at(latest.values())
+    candidate = new_candidate(written.kind, written.name, cited.signature, members + members_of(steps), runs)
+    candidate.cluster_id, candidate.written_by, candidate.merged = id_of(cited), written_by, cited.trap_ids
+    candidate.plan, candidate.steps = plan_from(written), written.commands
+    candidate.verb, candidate.entities = written.kind, entities_of(steps)
+    candidate.why, candidate.examples = _why(cited), examples_among(_seen(cited))
+    candidate.projects = sorted({event.project for event in cited.events} - {""})
+    if written.kind == UPDATE:
+        candidate.subject, candidate.facts = (
+            written.path,
+            Facts(fields={"old": written.old, "new": written.new}),
+        )
+    return candidate
+
+
+def plan_from(written: Written) -> Plan:
+    plan = written.plan()
+    for step in plan.steps:
+        step.language = language_of(step.command)
+    return plan
+
+
+def _why(cited: Cited) -> str:
+    typed = [event for entry in cited.turns if entry.is_typed for event in entry.events]
+    failed = list({f.step.event.id: f.step.event for entry in cited.errors for f in entry.failures}.values())
+    counts = [
+        f"{what} {count(len(events), 'time')} in {count(sessions_in(events), 'session')}"
+        for what, events in (("you brought it up", typed), ("it failed", failed))
+        if events
+    ]
+    for what, entries in (("its commands ran", cited.commands), ("its files changed", cited.files)):
+        if entries and len(counts) < 2:
+            counts.append(
+                f"{what} in {count(sessions_in(e for one in entries for e in one.events), 'session')}"
+            )
+    sentence = join_words(counts) or f"seen in {count(sessions_in(cited.events), 'session')}"
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _seen(cited: Cited) -> Iterator[tuple[Event, str]]:
+    """Short prompts first, since they hold little else."""
+    prompts = sorted((entry for entry in cited.turns if entry.turn.text), key=lambda one: len(one.turn.text))
+    quotes = [(entry.events[0], quoted(entry.turn.text)) for entry in prompts]
+    failures = [(f.step.event, failure_line(f)) for entry in cited.errors for f in reversed(entry.failures)]
+    yield from quotes + failures if len(quotes) >= len(failures) / 2 else failures + quotes
+    yield from ((step.event, excerpt(step)) for entry in cited.entries for step in reversed(entry.steps))

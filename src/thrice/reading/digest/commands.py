@@ -1,0 +1,75 @@
+"""Entries for commands, each with its record and its usual forms."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from thrice.mining.finding import sessions_in
+from thrice.mining.steps.reader import Step
+from thrice.mining.steps.retries import error_of
+from thrice.mining.steps.roles import Role, is_own
+from thrice.mining.work import Work
+from thrice.model.events import FAILED, OK
+from thrice.reading.digest.entries import Detail, Entry, day, one_a_session
+from thrice.text import count
+
+_OWN_WEIGHT = 3  # the project's own commands are the last to be left out
+
+
+@dataclass(eq=False, kw_only=True)
+class CommandEntry(Entry):
+    LETTER = "c"
+
+    uses: list[Step]
+
+    def text(self, detail: Detail) -> str:
+        lines = [f"{detail.cut(self.key)}: {count(self.sessions, 'session')}; {record_of(self.uses)}"]
+        commands = [step for step in self.uses if step.command]
+        forms = _commonest(commands, detail.command)[: detail.examples - (not is_own(self.key))]
+        lines += [f"$ {form} ({_tally(uses)})" for form, uses in forms if form != self.key or len(forms) > 1]
+        failed = [step for step in self.uses if step.outcome == FAILED]
+        errors = _commonest(failed, lambda step: detail.cut(error_of(step)))[: detail.examples - 1]
+        lines += [f"fails with: {error} ({_tally(uses)})" for error, uses in errors if error]
+        return "\n  ".join(lines)
+
+
+def command_entries(work: Work) -> list[CommandEntry]:
+    """Commands and MCP tools, the most telling first."""
+    uses: dict[str, list[Step]] = defaultdict(list)
+    for step in work.steps:
+        if step.role not in (Role.LOOKING, Role.SKILL) and not step.is_edit:
+            uses[step.key].append(step)
+    entries = [
+        CommandEntry(key=key, events=[step.event for step in cited], steps=cited, uses=found)
+        for key, found in uses.items()
+        if (cited := one_a_session(found))
+    ]
+    return sorted(entries, key=lambda entry: -entry.sessions * (_OWN_WEIGHT if is_own(entry.key) else 1))
+
+
+def record_of(uses: list[Step]) -> str:
+    """How often and how lately it passed and failed. A call that shows neither is only counted."""
+    passed, failed = ([step for step in uses if step.outcome == outcome] for outcome in (OK, FAILED))
+    parts = [
+        f"{verb} {len(steps)}" + (f" (last {day(steps[-1].event)})" if steps else "")
+        for verb, steps in (("passed", passed), ("failed", failed))
+    ]
+    if unknown := [step for step in uses if step.outcome not in (OK, FAILED)]:
+        parts.append(f"outcome unknown {len(unknown)} (last {day(unknown[-1].event)})")
+    return ", ".join(parts)
+
+
+def _commonest(steps: list[Step], form_of: Callable[[Step], str]) -> list[tuple[str, list[Step]]]:
+    """By the sessions that have each form. Of equals, the latest comes first."""
+    forms: dict[str, list[Step]] = defaultdict(list)
+    for step in reversed(steps):
+        forms[form_of(step)].append(step)
+    return sorted(forms.items(), key=lambda item: -sessions_in(step.event for step in item[1]))
+
+
+def _tally(uses: list[Step]) -> str:
+    failed = sum(step.outcome == FAILED for step in uses)
+    sessions = count(sessions_in(step.event for step in uses), "session")
+    return sessions + (
+        f", failed {failed} of {len(uses)}" if 0 < failed < len(uses) else ", failed" * bool(failed)
+    )
