@@ -4,11 +4,12 @@ import tempfile
 from pathlib import Path
 
 from tests.support import Session
-from thrice.drafting.candidates import describe_findings
+from thrice.drafting.candidates import candidates_from
 from thrice.drafting.render import Renderer
 from thrice.history import claude
 from thrice.history.source import Source
-from thrice.mining.run import Windows, Work, mine
+from thrice.mining.run import Windows, mine
+from thrice.mining.work import Work
 from thrice.workspace.settings import Settings
 
 PROJECT = "/work/project"
@@ -48,12 +49,9 @@ def work_of(made):
 
 
 def candidates_of(made, kind=None):
-    found = describe_findings(mine(Work(events_of(made)), Windows()))
+    work = work_of(made)
+    found = candidates_from(mine(work, Windows()), work)
     return sorted((c for c in found if kind in (None, c.kind)), key=lambda candidate: -candidate.value)
-
-
-def strong_of(made, kind=None):
-    return [candidate for candidate in candidates_of(made, kind) if not candidate.lead]
 
 
 def text_of(candidate):

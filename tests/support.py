@@ -36,7 +36,7 @@ def run_thrice(*arguments, cwd, status=0, stdin="", env=None):
             capture_output=True,
             encoding="utf-8",
         )
-    assert "Traceback" not in result.stderr, result.stderr
+    assert "Traceback" not in result.stderr and "A fault in thrice" not in result.stderr, result.stderr
     assert status is None or result.returncode == status, result.stdout + result.stderr
     return result
 

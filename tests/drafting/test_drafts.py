@@ -148,8 +148,7 @@ def test_an_installed_skill_covers_its_routine_and_so_does_agents_md(repo):
     repo.write(
         ".claude/skills/shipper/SKILL.md", "---\nname: shipper\n---\n```sh\nzorp pack\nzorp ship\n```\n"
     )
-    others = "".join(f"quux step{letter}\n" for letter in "abcde")
-    repo.write(".claude/commands/everything.md", f"```sh\nmake knead\nmake bake\n{others}```\n")
+    repo.write(".claude/commands/half.md", "```sh\nmake knead\n```\n")
     assert [found["steps"][0] for found in repo.json("scan")["candidates"]] == ["make knead"]
     repo.write("AGENTS.md", "Run `make knead` and `make bake`.\n")
     assert repo.json("scan")["candidates"] == []

@@ -60,7 +60,7 @@ def recovered(seed):
                 make_noise(session, rng.choice([0, 0, 1, 2]))
 
     found = [
-        [re.sub(r"<[\w-]+>", "{}", step) for step in c.steps]
+        [re.sub(r"(?:conf/)?<[\w-]+>", "{}", step) for step in c.steps]
         for c in candidates_of(sessions(24, build), "routine")
     ]
     return [[template for template, _ in steps] in found for steps, _ in routines]

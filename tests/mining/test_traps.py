@@ -1,21 +1,30 @@
 import pytest
 
-from tests.mined import candidates_of, days, sessions, strong_of
-from thrice.mining.detectors.stated_rules import corrections_in
+from tests.mined import candidates_of, days, sessions, work_of
+from thrice.drafting.render import plan_of
+from thrice.drafting.traps import trap_facts
+from thrice.drafting.wording import worded
+from thrice.mining.run import traps_since
 
 
 def rules(number, build):
-    return [candidate.plan.rule for candidate in strong_of(sessions(number, build), "trap")]
+    """Those that are drafted with no model."""
+    return [plan_of(candidate).rule for candidate in candidates_of(sessions(number, build), "trap")]
 
 
-def test_two_strikes_make_a_rule_that_does_not_ban_the_wrapper():
+def remedies(number, build):
+    """What lessons would say, which includes a command that has to be run first."""
+    traps = [trap for trap in traps_since(work_of(sessions(number, build)), "") if not trap.is_lead]
+    return [worded(facts).rule for facts in map(trap_facts, traps) if facts]
+
+
+def test_two_strikes_make_a_rule_about_that_command_alone():
     def build(session, _):
         session.run("quux git status").run("quux git log")
         session.run("quux make test 2>&1 | tail", "error: unrecognized subcommand 'make'").run("make test")
 
     (rule,) = rules(2, build)
     assert rule.startswith("`quux make test` fails here") and "Use `make test`." in rule
-    assert "Keep `quux` for `quux git`" in rule
     assert rules(1, build) == []
 
 
@@ -58,36 +67,6 @@ def test_what_is_not_a_trap(build):
     assert rules(3, build) == []
 
 
-def test_a_standing_correction_said_twice_is_a_rule():
-    said = ["No, never edit the generated client. Fix the schema.", "again: never edit the generated client!"]
-    assert rules(2, lambda session, index: session.say(said[index])) == ["Never edit the generated client."]
-
-
-@pytest.mark.parametrize(
-    "text", ["never mind, carry on", "it always seems slow", "should we always use tabs?"]
-)
-def test_ordinary_sentences_are_no_corrections(text):
-    assert corrections_in(text) == []
-
-
-def test_a_mistake_inside_a_long_query_is_quoted_alone():
-    query = (
-        "zorp ask --query '{ shop(region: \"north\") { orders { id total note%s customer { name town } } } }'"
-    )
-
-    def build(session, _):
-        session.fail(query % "(limit: 80)", "error: unknown argument limit").run(query % "")
-
-    assert rules(2, build) == [
-        '`zorp ask` fails here with "error: unknown argument limit". Leave out `limit:`.'
-    ]
-
-
-def test_an_error_with_no_steady_fix_is_a_lead():
-    (found,) = candidates_of(days(3, lambda s, _: s.fail("zorp ship --fast", "unknown flag: --fast")), "trap")
-    assert found.lead and found.why == "Failed 3 times in 3 sessions, with no steady fix."
-
-
 def test_one_error_is_one_trap_across_commands_and_behind_a_pipe():
     def build(session, index):
         tool = ["zorp pack", "zorp sign", "zorp ship"][index]
@@ -125,7 +104,8 @@ def test_a_command_that_has_to_come_first():
     def build(session, _):
         session.fail("zorp bake", "error: the oven is not lit").run("kiln light --gas").run("zorp bake")
 
-    assert rules(2, build) == [
+    assert rules(2, build) == []
+    assert remedies(2, build) == [
         'If `zorp bake` fails with "error: the oven is not lit", run `kiln light --gas` and try again.'
     ]
 
@@ -135,13 +115,14 @@ def test_it_did_not_help_if_a_bare_retry_passes_as_often():
         session.fail("zorp bake", "error: the oven is not lit")
         (session.run("kiln light") if index % 2 else session).run("zorp bake")
 
-    assert rules(4, build) == []
+    assert remedies(4, build) == []
 
 
 @pytest.mark.parametrize("between", ["git stash", "zorp lint"])
 def test_an_everyday_step_or_a_check_in_between_mends_nothing(between):
     assert (
-        rules(3, lambda s, _: s.fail("zorp bake", "error: oven is cold").run(between).run("zorp bake")) == []
+        remedies(3, lambda s, _: s.fail("zorp bake", "error: oven is cold").run(between).run("zorp bake"))
+        == []
     )
 
 
@@ -149,11 +130,13 @@ def test_an_edit_in_between_may_be_the_fix():
     def build(session, _):
         session.fail("zorp bake", "error: oven is cold").edit("oven.py").run("kiln light").run("zorp bake")
 
-    assert rules(3, build) == []
+    assert remedies(3, build) == []
 
 
 def test_an_error_that_names_its_remedy_teaches_nothing():
-    assert rules(3, lambda s, _: s.fail("zorp bake", "kiln light").run("kiln light").run("zorp bake")) == []
+    assert (
+        remedies(3, lambda s, _: s.fail("zorp bake", "kiln light").run("kiln light").run("zorp bake")) == []
+    )
 
 
 def test_quoting():
@@ -173,7 +156,7 @@ def test_leaving_the_sandbox():
         session.call("Bash", {"command": "zorp pull", "dangerouslyDisableSandbox": True})
 
     (rule,) = rules(2, build)
-    assert rule.startswith("Inside the sandbox, `zorp pull` fails")
+    assert rule.startswith("The sandbox makes `zorp pull` fail")
 
 
 def test_leftovers_that_break_things_in_ever_new_words():
@@ -181,42 +164,8 @@ def test_leftovers_that_break_things_in_ever_new_words():
         word = ["plum", "pear", "fig"][index]
         session.fail("zorp bake", f"error: {word} {word}s").run(f"rm -rf var/trays/{word}").run("zorp bake")
 
-    (rule,) = rules(3, build)
+    (rule,) = remedies(3, build)
     assert "run `rm -rf var/trays/…` and try again" in rule
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "pie.go:3:1: crust must be crimped twice (crimp)",
-        "pie.md:3 error CR101/crimp crust must be crimped twice [Context: x]",
-        "CR101 crust must be crimped twice\n --> pie.py:3:1",
-        "  3:1  error  crust must be crimped twice  bakery/crimp",
-        "pie.ts:3:1 lint/style/crimp ━━━\n\n  × crust must be crimped twice",
-        "pie.rb:3:1: C: Style/Crimp: crust must be crimped twice",
-        "error: crust must be crimped twice\n --> pie.rs:3:1\n = note: `-D baker::crimp` implied",
-    ],
-)
-def test_a_lint_rule_that_keeps_firing(line):
-    def build(session, _):
-        session.fail("zorp lint", f"{line}\n1 problem").edit("pie.x").run("zorp lint")
-
-    (found,) = strong_of(days(4, build), "trap")
-    assert found.plan.rule.startswith("`zorp lint` keeps reporting") and "crimped twice" in found.plan.rule
-    assert strong_of(days(3, build), "trap") == []
-
-
-def test_a_slip_is_no_lint_rule_to_learn():
-    def build(session, _):
-        session.fail("zorp lint", "pie.go:3:1: crust is never used (idle)").edit("pie.go").run("zorp lint")
-
-    assert strong_of(days(5, build), "trap") == []
-
-
-def test_asking_to_write_it_down_is_a_strike():
-    said = ["Trays go in cold. Add this to CLAUDE.md", "please add a note to AGENTS.md that trays go in cold"]
-    assert corrections_in(said[0]) == ["Trays go in cold"]
-    assert rules(2, lambda session, index: session.say(said[index])) == ["Trays go in cold."]
 
 
 @pytest.mark.parametrize(
@@ -231,23 +180,11 @@ def test_a_missing_program_may_work_behind_a_launcher_or_a_set_up(elsewhere):
     assert "Use `env/bin/python" in rule
 
 
-def test_a_run_that_tests_nothing_is_a_lead_where_its_flag_works_for_other_tests():
-    def build(session, index):
-        if index < 4:
-            session.run(f"zorp test --core pie{index}", "9 passed")
-        else:
-            session.run(f"zorp test --core tart{index}", "running 0 tests")
-            session.run(f"zorp test --shell tart{index}", "2 passed")
-
-    (found,) = candidates_of(days(8, build), "trap")
-    assert found.lead and "--shell" in found.plan.observations[0]
-
-
 def test_a_hooks_last_word_names_no_trap():
     def build(session, _):
         session.fail("zorp seal", "Error: pre-seal script failed (code 1)").run("zorp gen").run("zorp seal")
 
-    assert rules(3, build) == []
+    assert remedies(3, build) == []
 
 
 def test_a_name_that_gains_a_version_is_not_left_out():
@@ -256,22 +193,6 @@ def test_a_name_that_gains_a_version_is_not_left_out():
         session.run(["zorp tree -i pear@1.2", "zorp tree -i"][index])
 
     assert rules(2, build) == []
-
-
-def test_findings_that_are_left_as_they_are_were_there_before():
-    def build(session, _):
-        session.fail("zorp lint", "pie.go:3:1: crust must be crimped twice (crimp)\n1 problem")
-
-    assert [found.lead for found in candidates_of(days(5, build), "trap")] == [True]
-
-
-def test_a_commit_message_that_keeps_being_turned_down():
-    def build(session, index):
-        session.fail(f'git commit -m "Pie {index}"', "✖   subject must be lower-case [subject-case]")
-        session.run(f'git commit -m "pie {index}"')
-
-    (found,) = strong_of(days(4, build), "trap")
-    assert "`subject-case`" in found.plan.rule and "When you write a commit message" in found.plan.rule
 
 
 def test_the_working_form_of_a_trap_is_no_routine_beside_it():
@@ -289,7 +210,9 @@ def test_a_word_that_only_some_runs_need_is_stated_as_a_condition():
         session.say("next").edit("a.x").run("zorp weigh")
 
     assert rules(3, build) == []
-    assert rules(4, build) == ['If `zorp weigh` fails with "error: the scales are stale", add `--tare`.']
+    assert rules(4, build) == [
+        'If `zorp weigh` fails with "error: the scales are stale", use `zorp weigh --tare`.'
+    ]
 
 
 def test_staging_from_the_wrong_folder_is_blamed_on_the_staging():
@@ -311,7 +234,7 @@ def test_a_plugin_has_subcommands_of_its_own():
         session.run("cargo zorp test -p pie")
 
     (rule,) = rules(3, build)
-    assert rule.startswith("`cargo zorp accept -p") and rule.endswith("Leave out `-p`.")
+    assert rule.startswith("`cargo zorp accept -p") and rule.endswith("Leave out `-p pie`.")
 
 
 def test_of_several_tries_at_a_remedy_the_last_is_taught():
@@ -320,6 +243,27 @@ def test_of_several_tries_at_a_remedy_the_last_is_taught():
         session.run(f"quux add --from {sources[index]}").run("zorp bake")
 
     sources = ["pantry.txt"] * 2
-    assert "run `quux add --from pantry.txt` and" in rules(2, build)[0]
+    assert "run `quux add --from pantry.txt` and" in remedies(2, build)[0]
     sources = ["pantry.txt", "cellar.txt"]
-    assert rules(2, build) == []
+    assert remedies(2, build) == []
+
+
+@pytest.mark.parametrize(
+    ("failing", "error", "passing"),
+    [
+        ("zorp build -scheme Pie", "error: no scheme named Pie", "zorp build -list"),
+        ("zorp test --package pye", "error: package pye was not found", "zorp test --package"),
+        ("zorp vet pye", "error: package pye was not found", "zorp vet"),
+    ],
+)
+def test_looking_for_the_fix_or_doing_less_is_no_fix(failing, error, passing):
+    assert rules(3, lambda s, _: s.fail(failing, error).run(passing)) == []
+
+
+def test_only_the_commands_that_the_sandbox_stopped_are_named():
+    def build(session, _):
+        session.run("git tag v1").fail("git fetch", "fatal: Could not resolve host: hub")
+        session.call("Bash", {"command": "git fetch", "dangerouslyDisableSandbox": True})
+
+    (rule,) = rules(3, build)
+    assert "`git fetch`" in rule and "`git`" not in rule

@@ -78,7 +78,12 @@ def _shared_start(words: list[str]) -> str:
 
 def _label(start: str, before: str, value: str) -> str:
     """A value is named after its flag, or else the word or folder before it."""
-    if before.startswith("-") and "=" not in before + start and len(flag := before.lstrip("-")) > 1:
+    if (
+        before.startswith("-")
+        and not start.startswith((">", "<"))
+        and "=" not in before + start
+        and len(flag := before.lstrip("-")) > 1
+    ):
         return slug(flag)
     if before.lstrip("-") in _SHORT_FLAGS:
         return _SHORT_FLAGS[before.lstrip("-")]
@@ -86,6 +91,8 @@ def _label(start: str, before: str, value: str) -> str:
         return slug(re.split("[/=]", start.partition("=")[0].rstrip("/"))[-1]) or "value"
     if "/" in start + value or re.search(r"\.[A-Za-z]{1,5}$", unquote(value)):
         return "path"
+    if re.fullmatch(r"v?\d+(?:\.\d+)+", value):
+        return "version"
     return "number" if value.isdigit() else "value"
 
 

@@ -117,6 +117,8 @@ def _respelling(trap: Trap, tool: str, wrong: str, right: str) -> tuple[str, dic
         return "idle", fields
     if dropped and added:
         return "program" if wrong.split()[0] in dropped else "replace", fields
+    if wrong.split()[0] in dropped:
+        return "launcher", fields
     return "drop" if dropped else "add-if" if trap.is_conditional else "add", fields
 
 
@@ -131,7 +133,11 @@ def _marks(facts: Facts) -> list[str]:
 def _up_to(form: str, wanted: list[str]) -> str:
     """Cuts off what follows the last word that matters, unless the whole is short."""
     words = form.split()
-    places = [place for place, word in enumerate(words) if not {*wanted}.isdisjoint([word, *re.split("(?<==)", word)])]
+    places = [
+        place
+        for place, word in enumerate(words)
+        if not {*wanted}.isdisjoint([word, *re.split("(?<==)", word)])
+    ]
     return " ".join(words[: places[-1] + 1]) if places and (len(form) > _MAX_FORM or GAP in form) else form
 
 

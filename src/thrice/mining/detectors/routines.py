@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from thrice.mining.finding import Finding, sessions_in
+from thrice.mining.finding import Finding
 from thrice.mining.steps.episodes import Episode, Occurrence
 from thrice.mining.steps.forms import Form, common_form
 from thrice.mining.steps.reader import Step
@@ -91,6 +91,7 @@ def _inseparable_pairs(
         (pair, matches)
         for pair, matches in pairs.items()
         if _sessions(matches) >= max(MIN_SESSIONS, USUAL_SHARE * max(map(sessions.__getitem__, pair)))
+        and len(matches) >= STEADY_SHARE * min(len(uses[symbol]) for symbol in pair)
         and len(matches) > _CLEAR_MAJORITY * len(pairs.get(pair[::-1], ()))
     ]
     return sorted(steady, key=lambda item: (-_sessions(item[1]), item[0]))
@@ -141,14 +142,10 @@ def _routine(matches: list[_Match]) -> Routine | None:
     """None where one of the project's own commands is not run nearly alike."""
     runs = list({match.track[match.places[-1]]: match.occurrence() for match in matches}.values())
     columns = list(zip(*(run.steps for run in runs), strict=True))
-    forms = [_statable(common_form(uses)) for uses in columns]
+    forms = [common_form(uses, MIN_SESSIONS) for uses in columns]
     if any(form is None and is_own(uses[0].symbol) for form, uses in zip(forms, columns, strict=True)):
         return None
     return Routine(runs=runs, forms=forms, occasions=[run.steps[-1].event for run in runs])
-
-
-def _statable(form: Form | None) -> Form | None:
-    return form if form and sessions_in(step.event for step in form.uses) >= MIN_SESSIONS else None
 
 
 def _sessions(matches: list[_Match]) -> int:

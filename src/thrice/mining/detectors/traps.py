@@ -179,7 +179,9 @@ def _is_mended_by_just(fix: list[Difference], failure: Failure) -> bool:
     main, retry = fix[0], failure.retry
     if main.kind == FIRST or retry is None or retry.outcome == FAILED:
         return False
-    if all(difference.kind == DROP for difference in fix) and not _is_dispensable(main, failure):
+    # A flag or a launcher can be left out. With fewer arguments, the command does another job.
+    lost, gained = (sum(d.kind == kind and not d.what.startswith("-") for d in fix) for kind in (DROP, ADD))
+    if lost > gained and not any(_is_dispensable(difference, failure) for difference in fix):
         return False
     words = {difference for difference in failure.differences if difference.kind in (DROP, ADD)}
     # Where the error names the program that was replaced, its arguments may change as well.
@@ -189,8 +191,8 @@ def _is_mended_by_just(fix: list[Difference], failure: Failure) -> bool:
 
 
 def _is_dispensable(dropped: Difference, failure: Failure) -> bool:
-    """A flag or a launcher can be left out. Without an argument, the command does another job."""
-    return dropped.what.startswith("-") or dropped.what == tokens_of(failure.step)[0]
+    is_flag = dropped.what.startswith("-") and _is_named(dropped, failure)
+    return is_flag or dropped == Difference(DROP, tokens_of(failure.step)[0])
 
 
 def _steady_fix(failures: list[Failure]) -> tuple[list[Difference], list[Failure]]:

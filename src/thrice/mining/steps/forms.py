@@ -20,9 +20,9 @@ class Form(NamedTuple):
     varying: list[int]  # the places, among `written_words`, at which they differ
 
 
-def common_form(steps: Sequence[Step]) -> Form | None:
+def common_form(steps: Sequence[Step], least_sessions: int = 1) -> Form | None:
     """The form that most sessions ran, exactly or with a word or two varying. None where there is none."""
-    needed = USUAL_SHARE * sessions_in(step.event for step in steps)
+    needed = max(least_sessions, USUAL_SHARE * sessions_in(step.event for step in steps))
     lines = {step: written_words(step) for step in steps if _stands_alone(step)}
     for outline_of in (tuple, _outline):
         groups: dict[object, list[Step]] = defaultdict(list)

@@ -40,7 +40,7 @@ class Failure:
     error: str
     retry: Step | None
     between: list[Step]
-    next_step: Step | None = None  # where there was no retry: the command that was run instead
+    next_step: Step | None = None  # where there was no retry: what was done instead
 
     @cached_property
     def error_class(self) -> str:
@@ -143,7 +143,8 @@ def _failure(failed: Step, error: str, later: list[Step]) -> Failure:
             calls.add(step.event.id)
         if len(calls) > RETRY_WITHIN:
             break
-    return Failure(failed, error, None, [], next((step for step in later[:2] if step.command), None))
+    doing = (step for step in later[:RETRY_WITHIN] if step.role is not Role.LOOKING or not step.key)
+    return Failure(failed, error, None, [], next(doing, None))
 
 
 def _is_retry(failed: Step, step: Step, error: str) -> bool:

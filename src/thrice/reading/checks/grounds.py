@@ -7,7 +7,7 @@ from functools import cached_property
 from thrice.mining.steps.roles import Role, role_of
 from thrice.mining.steps.shell import Command, program_path
 from thrice.mining.work import Work
-from thrice.model.events import OK
+from thrice.model.events import OK, SKILL
 from thrice.reading.checks.claims import (
     ANY,
     FLAG,
@@ -137,7 +137,11 @@ class Grounds:
         return self._has_path(mention.text)
 
     def _has_path(self, path: str) -> bool:
-        path = re.sub(rf"(?:/{ANY})+", f"/{ANY}", path.replace("\\", "/").removeprefix("./").rstrip("/"))
+        path = re.sub(
+            rf"(?:/{ANY})+",
+            f"/{ANY}",
+            path.replace("\\", "/").removeprefix("./").removesuffix("/...").rstrip("/"),
+        )
         pieces = [piece.strip("/") if ANY in path else piece for piece in path.split(ANY)]
         # A leading wildcard adds nothing to a search, and would make it slow.
         pattern = r"[^\s\"']{0,200}?".join(re.escape(piece) for piece in pieces if piece)
@@ -178,7 +182,8 @@ class Grounds:
         texts = list(self._documents)
         for event in (*self._work.events, *self._work.stated_traps):
             payload = event.payload
-            texts += [event.target, *(str(payload[key]) for key in _WORDS if key in payload)]
+            name = f"/{event.target}" if event.event == SKILL else event.target
+            texts += [name, *(str(payload[key]) for key in _WORDS if key in payload)]
             texts += [str(payload.get("output", ""))] * (payload.get("outcome") != OK)
         return composed("\n".join(texts))
 

@@ -67,6 +67,9 @@ class Records:
         """Where it lists none: the commands of its cited errors, if it offers another or quotes the error."""
         failed = {failure.step for error in errors for failure in error.failures}
         culprits = [one for one in named if not failed.isdisjoint(self.runs_of(one))]
+        mended = {failure.retry for error in errors for failure in error.failures}
+        mended -= {step for one in (*steps, *named) if one not in culprits for step in self.runs_of(one)}
+        culprits = [one for one in culprits if mended.isdisjoint(self.runs_of(one))]  # those are the advice
         others = [one for one in (*steps, *named) if one not in culprits and not self._only_failures(one)]
         if any(self.runs_of(one) for one in others):
             return culprits

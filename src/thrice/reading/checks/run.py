@@ -20,6 +20,7 @@ class Checker:
         """`also` is more text that counts as evidence."""
         self._history, self._also = history, also
         documents = [also, *(one.text for one in (*history.instructions, *history.skills))]
+        documents += [f"/{one.name}" for one in history.skills]
         self.grounds = Grounds(history.workspace, history.work, documents)
         self.records = Records(history.work)
 

@@ -8,12 +8,14 @@ from thrice.mining.finding import sessions_in
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.retries import error_of
 from thrice.mining.steps.roles import Role, is_own
+from thrice.mining.thresholds import MIN_SESSIONS
 from thrice.mining.work import Work
 from thrice.model.events import FAILED, OK
 from thrice.reading.digest.entries import Detail, Entry, day, one_a_session
 from thrice.text import count
 
 _OWN_WEIGHT = 3  # the project's own commands are the last to be left out
+_OPTIONS = 5
 
 
 @dataclass(eq=False, kw_only=True)
@@ -26,10 +28,17 @@ class CommandEntry(Entry):
         lines = [f"{detail.cut(self.key)}: {count(self.sessions, 'session')}; {record_of(self.uses)}"]
         commands = [step for step in self.uses if step.command]
         forms = _commonest(commands, detail.command)[: detail.examples - (not is_own(self.key))]
+        forms = forms[:1] + [(form, uses) for form, uses in forms[1:] if _recurs(uses) or is_own(self.key)]
         lines += [f"$ {form} ({_tally(uses)})" for form, uses in forms if form != self.key or len(forms) > 1]
+        if options := _usual_options(commands):
+            lines.append(f"often with: {detail.cut(options)}")
         failed = [step for step in self.uses if step.outcome == FAILED]
         errors = _commonest(failed, lambda step: detail.cut(error_of(step)))[: detail.examples - 1]
-        lines += [f"fails with: {error} ({_tally(uses)})" for error, uses in errors if error]
+        lines += [
+            f"fails with: {error} ({_tally(uses)})"
+            for error, uses in errors
+            if error and (_recurs(uses) or len(failed) > len(self.uses) / 2)
+        ]
         return "\n  ".join(lines)
 
 
@@ -65,6 +74,28 @@ def _commonest(steps: list[Step], form_of: Callable[[Step], str]) -> list[tuple[
     for step in reversed(steps):
         forms[form_of(step)].append(step)
     return sorted(forms.items(), key=lambda item: -sessions_in(step.event for step in item[1]))
+
+
+def _usual_options(steps: list[Step]) -> str:
+    """The variables and long flags that recur, with their sessions. Whole forms may differ every time."""
+    sessions: dict[str, set[str]] = defaultdict(set)
+    for step in steps:
+        flags = (
+            (word.partition("=")[0] for word in step.command.words if word.startswith("--"))
+            if step.command
+            else ()
+        )
+        for option in (*(step.command.environment if step.command else ()), *flags):
+            sessions[option].add(step.event.session)
+    usual = sorted(
+        (o for o in sessions if len(sessions[o]) >= MIN_SESSIONS and o != "--"),
+        key=lambda o: -len(sessions[o]),
+    )
+    return ", ".join(f"{option} ({len(sessions[option])})" for option in usual[:_OPTIONS])
+
+
+def _recurs(uses: list[Step]) -> bool:
+    return sessions_in(step.event for step in uses) > 1
 
 
 def _tally(uses: list[Step]) -> str:

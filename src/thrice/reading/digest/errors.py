@@ -1,5 +1,6 @@
 """Entries for errors, each with its retries and with what has become of its command since."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -10,12 +11,15 @@ from thrice.mining.steps.errors import COMPLAINT, FAILURE, MISSING, MISUSE
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.retries import Failure
 from thrice.mining.steps.roles import Role
-from thrice.mining.thresholds import MIN_STRIKES
+from thrice.mining.thresholds import MIN_SESSIONS, MIN_STRIKES
 from thrice.mining.work import Work
 from thrice.mishaps import surviving
 from thrice.model.events import OK
 from thrice.reading.digest.entries import Detail, Entry, day
-from thrice.text import count
+from thrice.text import count, shorten
+
+_ERROR = 160  # characters: an error's line is never cut shorter
+_EXAMPLES_WITH_CONTEXT = 3
 
 
 @dataclass(eq=False, kw_only=True)
@@ -39,13 +43,17 @@ class ErrorEntry(Entry):
             heading += (
                 f". Since then it has passed unchanged in {count(_sessions(self.passed_since), 'session')}"
             )
-        examples = self._examples()[: max(detail.examples - self.is_about_code, 1)]
+        examples = self._examples()[
+            : 1 if self.is_about_code and self.sessions < MIN_SESSIONS else detail.examples
+        ]
         return "\n".join([heading, *(_example(failure, detail) for failure in examples)])
 
     def _examples(self) -> list[Failure]:
         """One a session: those that were mended first, then the latest."""
         mended = set(self.trap.mended if self.trap else ())
-        ranked = sorted(self.failures, key=lambda f: (f in mended, bool(f.retry), f.step.event.ts), reverse=True)
+        ranked = sorted(
+            self.failures, key=lambda f: (f in mended, bool(f.retry), f.step.event.ts), reverse=True
+        )
         chosen: dict[str, Failure] = {}
         for failure in ranked:
             chosen.setdefault(failure.step.event.session, failure)
@@ -78,7 +86,9 @@ def _entry(
     steps, last = [step for f in failures for step in (f.step, f.retry) if step], failures[-1].step.event
     since = {
         step: None
-        for conditions in {_conditions(failure.step) for failure in failures}
+        for conditions in {
+            _conditions(failure.step) for failure in failures if not _culprit_elsewhere(failure)
+        }
         for step in passed.get(conditions, ())
         if step.event.ts > last.ts and step.event.session != last.session
     }
@@ -111,24 +121,64 @@ def _is_telling(failure: Failure) -> bool:
 
 
 def _example(failure: Failure, detail: Detail) -> str:
-    lines = [
-        f"  $ {detail.command(failure.step)}",
-        f"error: {detail.cut(failure.error, max(detail.line, 160))}",
-    ]
-    after = (step.event.payload.get("explanation") for step in (*failure.between[:3], failure.retry) if step)
+    culprit = _culprit_elsewhere(failure)
+    failed = _part_of_call(failure.step, culprit, detail)
+    lines = [f"  $ {failed}", f"error: {_in_context(failure, detail)}"]
+    after = (
+        s.event.payload.get("explanation")
+        for s in (*failure.between[:3], failure.retry, failure.next_step)
+        if s
+    )
     if explanation := next(filter(None, after), None):
-        lines.append(f"agent: {detail.cut(str(explanation))}")
-    between = [f"edit {step.path}" for step in failure.edits[-1:]] + [s.text for s in failure.helpers[-2:]]
-    if between:
-        lines.append(f"between: {'; '.join(detail.cut(text, detail.line * 2 // 3) for text in between)}")
+        lines.append(f"agent: {detail.cut(str(explanation), 2 * detail.line)}")
+    if between := [*failure.edits[-1:], *failure.helpers[-2:]]:
+        lines.append(f"between: {'; '.join(_done(step, detail) for step in between)}")
     if failure.retry:
-        is_same = _conditions(failure.retry) == _conditions(failure.step)
-        lines.append(
-            "then got past it: " + ("the same command" if is_same else detail.command(failure.retry))
-        )
+        is_same = not culprit and _conditions(failure.retry) == _conditions(failure.step)
+        retried = "the same command" if is_same else _part_of_call(failure.retry, culprit, detail)
+        lines.append(f"then got past it: {retried}")
     elif failure.next_step:
-        lines.append(f"no retry; next: {detail.command(failure.next_step)}")
+        lines.append(f"no retry; next: {_done(failure.next_step, detail)}")
     return "\n    ".join(lines)
+
+
+def _in_context(failure: Failure, detail: Detail) -> str:
+    """The error's line, with those around it, which often hold its cause."""
+    lines = [" ".join(line.split()) for line in failure.step.output.splitlines() if line.strip()]
+    place = next((n for n, line in enumerate(lines) if failure.error.rstrip("…") in line), None)
+    error = detail.cut(failure.error, max(detail.line, _ERROR))
+    if place is None or detail.examples < _EXAMPLES_WITH_CONTEXT:
+        return error
+    before, after = lines[max(place - 2, 0) : place], lines[place + 1 : place + 2]
+    before = [line for line in before if not line.startswith("Exit code")]
+    shown = [[detail.cut(line, detail.line // 2) for line in side] for side in (before, after)]
+    return " ⏎ ".join([*shown[0], error, *shown[1]])
+
+
+def _culprit_elsewhere(failure: Failure) -> str:
+    """A word that the shell or a utility complains of, where it is in another command of the same call."""
+    call = str(failure.step.event.payload.get("command", ""))
+    if not (COMPLAINT.search(failure.error) or MISUSE.search(failure.error)):
+        return ""
+    words = (word.strip(":,'\"`") for word in failure.error.split())
+    named = [
+        word for word in words if len(word) > 2 and re.search(rf"(?<![\w./-]){re.escape(word)}(?!\w)", call)
+    ]
+    return "" if any(word in failure.step.text for word in named) else max(named, key=len, default="")
+
+
+def _part_of_call(step: Step, word: str, detail: Detail) -> str:
+    """What stands around the word in its call, or else just its command."""
+    call = detail.clean(str(step.event.payload.get("command", "")))
+    if not word or (word not in call and len(call) > detail.line):
+        return detail.command(step)
+    start = max(call.find(word) - detail.line // 3, 0)
+    return f"{'… ' * bool(start)}{shorten(call[start:], detail.line)}"
+
+
+def _done(step: Step, detail: Detail) -> str:
+    added = step.event.payload.get("added")
+    return detail.cut(f"{step.text} (adding: {added})" if added else step.text, detail.line * 2 // 3)
 
 
 def _sessions(steps: list[Step]) -> int:

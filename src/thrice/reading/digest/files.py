@@ -55,7 +55,10 @@ def file_entries(work: Work) -> list[FileEntry]:
             (name, sessions)
             for name, sessions in shared.most_common()
             if sessions >= max(2, USUAL_SHARE * len(cited))
-            and (sessions == len(cited) or sessions / len(cited) >= _MIN_LIFT * overall[name] / len(done))
+            and (
+                sessions >= USUAL_SHARE * overall[name]
+                or sessions / len(cited) >= _MIN_LIFT * overall[name] / len(done)
+            )
         ]
         entries.append(entry)
     return sorted(

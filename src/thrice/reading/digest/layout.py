@@ -20,7 +20,7 @@ _HEADINGS = {
     "files": "# Files that were edited, with what the same sessions edited or ran",
 }
 _TURNS = "# All that the person typed, and after → what the agent then did (✗ failed)"
-_SPLIT_LEVEL = -3  # once several calls are needed, prompts need not be cut to the bone
+_SPLIT_LEVEL = -4  # once several calls are needed, prompts need not be cut to the bone
 
 
 class Digest(NamedTuple):
@@ -71,7 +71,7 @@ def lay_out(head: str, catalogue: Catalogue, levels: list[Detail]) -> Digest:
 def _section(name: str, entries: Sequence[Entry], levels: list[Detail], room: int) -> str:
     """Shortens them all before it leaves out the least frequent."""
     texts: list[str] = []
-    for detail in levels[1:-1]:
+    for detail in levels[1:-2]:
         texts = [entry.shown(detail) for entry in entries]
         if sum(len(text) + 1 for text in texts) <= room:
             break

@@ -32,8 +32,10 @@ class TurnEntry(Entry):
         lines = [self._said(detail)]
         if pasted := self.events[0].payload.get("pasted"):
             lines.append(f"pasted: {detail.cut(str(pasted), min(detail.words // 2, 900))}")
-        if self.stopped:
-            lines.append(f"said while the agent was at: {detail.cut(_call(self.stopped))}")
+        if self.stopped and "refused" in self.events[0].payload:
+            lines.append(f"refusing: {detail.cut(_call(self.stopped))}")
+        elif self.stopped and detail.actions >= _FULL_COMMANDS:  # else the entry above shows it
+            lines.append(f"cutting into: {detail.cut(_call(self.stopped), detail.line // 2)}")
         if actions := _actions(self.turn, detail):
             lines.append(f"→ {'; '.join(actions)}")
         return "\n  ".join(lines)
@@ -89,7 +91,7 @@ def _actions(turn: Turn, detail: Detail) -> list[str]:
     if len(actions) <= detail.actions:
         return actions
     half = detail.actions // 2
-    return [*actions[: detail.actions - half], f"({len(actions) - detail.actions} more)", *actions[-half:]]
+    return [*actions[: detail.actions - half], "…", *actions[-half:]]
 
 
 def _action(step: Step, detail: Detail) -> str:
