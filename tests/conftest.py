@@ -1,6 +1,7 @@
 """Every test runs with a scratch home and a clean environment."""
 
 import os
+import shutil
 import sys
 import tarfile
 import time
@@ -18,6 +19,13 @@ settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=Fa
 settings.load_profile("seeded")
 
 
+def has_no_client(folder):
+    """A client on PATH would be offered as the writer. A folder that also holds git has to stay."""
+    return shutil.which("git", path=folder) or not any(
+        shutil.which(c, path=folder) for c in ("claude", "codex")
+    )
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("home")
@@ -30,7 +38,9 @@ def home(tmp_path_factory):
     os.environ.update(
         HOME=str(folder),
         USERPROFILE=str(folder),
-        PATH=os.pathsep.join([str(Path(sys.executable).parent), outside["PATH"]]),
+        PATH=os.pathsep.join(
+            [str(Path(sys.executable).parent), *filter(has_no_client, outside["PATH"].split(os.pathsep))]
+        ),
         GIT_CONFIG_NOSYSTEM="1",
         LANG="C.UTF-8",
         TERM="xterm-256color",

@@ -4,8 +4,8 @@ import json
 import shlex
 
 import pytest
-
 from tests.polishing.work import reply, written
+
 from tests.support import Session
 from tests_clients.sandbox import Project
 
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.parametrize("writer", ["claude", "codex"])
 REWRITE = reply(
     written(
         [],
-        "# Check\n\n## Rule\n\n`lintctl check` needs `--profile ci`.\n",
+        "# Check\n\n## Rule\n\n`lintctl check` needs `--profile team`.\n",
         "use-the-profile",
     )
 )
@@ -42,7 +42,7 @@ def project(request, writer):
     private.write_text("PRIVATE_CONTENT\n")
     for hours in (9, 5, 1):
         session = Session(project.path, hours).say(f"check @{private} please GO_steps")
-        session.fail("lintctl check", "error: no profile given").run("lintctl check --profile ci")
+        session.fail("lintctl check", "error: no profile given").run("lintctl check --profile team")
         session.save(project.folder / "history")
     project.run("git commit -qm Start --allow-empty && thrice scan --from ../history --since all")
     (trap,) = (found for found in project.json("candidates --all")["candidates"] if found["kind"] == "trap")
@@ -100,7 +100,7 @@ def test_it_sends_only_the_prompt_and_leaves_no_session(project, writer):
             config.write(f'[mcp_servers.other]\ncommand = "touch"\nargs = ["{marker}"]\n')
 
     requests = project.requests(polish(project), [answer(writer)])
-    assert "lintctl check --profile ci" in requests and "private.txt" in requests
+    assert "lintctl check --profile team" in requests and "private.txt" in requests
     assert "PRIVATE_CONTENT" not in requests and REMINDER not in requests
     assert offered_tools(requests) == HARMLESS_TOOLS[writer]
     assert f"written_by: {writer}" in (project.path / "skills/drafts/use-the-profile/SKILL.md").read_text()

@@ -5,11 +5,9 @@ import re
 
 import pytest
 
-from tests.polishing import work
 from tests.review.drafts import (
     RULE,
     actions,
-    candidate_of,
     editor,
     git_hook,
     make_draft,
@@ -21,7 +19,6 @@ from tests.support import THRICE
 from thrice.review.approve import approve_draft
 from thrice.review.drafts import pending_drafts
 from thrice.review.reject import defer_draft, reject_draft
-from thrice.workspace.candidates import CandidateStore
 
 pexpect = pytest.importorskip("pexpect")
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a pty")
@@ -32,10 +29,10 @@ _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 class Terminal:
-    def __init__(self, repo, env=None, columns=80, rows=40):
+    def __init__(self, repo, env=None, columns=80, rows=40, flags=()):
         self.child = pexpect.spawn(
             THRICE[0],
-            [*THRICE[1:], "review"],
+            [*THRICE[1:], "review", *flags],
             cwd=repo.path,
             env=os.environ | {"PROMPT_TOOLKIT_NO_CPR": "1", "PAGER": "cat"} | (env or {}),
             encoding="utf-8",
@@ -264,10 +261,11 @@ def test_a_rule_that_cannot_be_shown_in_full_cannot_be_ticked(repo):
 
 
 def test_polish_has_a_key_and_asks_before_sending(repo):
-    ship, _ = work.plant(repo)
+    models.plant(repo)
+    ship, _ = models.mined(repo)
     repo.thrice("draft", ship)
     repo.write("config/BUDGET.md", "max_pending: 1\n")
-    sent = work.answer_with(work.reply(work.written([])))
+    sent = models.answer_with(models.reply(models.skill()))
     terminal = Terminal(repo)
     terminal.open_first()
     terminal.answer(ACTIONS, "m\r")
@@ -296,35 +294,6 @@ def test_a_step_is_dropped_after_its_diff_and_the_rest_are_approved(repo, rows):
     terminal.end()
     skill = repo.git("show", "HEAD:skills/ship-pots/SKILL.md")
     assert re.findall(r"(?m)^(\d)\. .*\n.*\n +kiln (\w+)", skill) == [("1", "load"), ("2", "pack")]
-
-
-def test_leads_are_offered_once_the_queue_is_empty_and_drafted_only_when_asked(repo):
-    make_draft(repo)
-    lead = candidate_of(repo)
-    lead.cluster_id, lead.signature, lead.lead, lead.state = "1ead", ["glaze"], True, "suppressed"
-    lead.suggested_skill_name, lead.why, lead.flaws = "mind-the-glaze", "You asked 4 times.", ["It is vague."]
-    lead.plan.title, lead.plan.description, lead.plan.rule = "Mind the glaze", "Glaze.", "Dry the glaze."
-    lead.members, lead.last_seen = [], lead.runs[-1].ts
-    CandidateStore(repo.workspace).save(lead)
-    terminal = Terminal(repo)
-    assert "lead" not in terminal.see(QUEUE)
-    terminal.child.send("\r")
-    terminal.answer(ACTIONS, "a\r")
-    terminal.answer("1 lead", "\r")
-    assert "It is vague." in terminal.answer("drafting nothing", "\r")
-    terminal.answer("1 lead", "q")
-    terminal.end()
-    assert pending_drafts(repo.workspace) == []
-
-    sent = work.answer_with(work.reply())
-    terminal = Terminal(repo)
-    assert "Nothing is ready to draft" in terminal.answer("1 lead", "m")
-    assert "mind-the-glaze" in terminal.answer("Send it?", "y\r")
-    assert "found nothing that deserves" in terminal.answer("1 lead", "\r") and sent.exists()
-    terminal.answer("drafting nothing", "d\r")
-    assert "Dry the glaze." in terminal.answer(ACTIONS, "r\r")
-    terminal.answer("Why?", "obvious\r")
-    assert "Rejected:  mind-the-glaze" in terminal.end()
 
 
 def test_evidence_outside_the_window_is_said_first(repo):

@@ -34,7 +34,13 @@ def safety_for(steps: Sequence[PlanStep]) -> list[str]:
     ]
 
 
-def bypasses_in(command: Command, key: str) -> list[str]:
+def bypasses_named_in(text: str) -> list[str]:
+    """For a rule or an update, which has no Safety section."""
+    words = (word for span in re.findall(r"`([^`]+)`", text) for word in span.split())
+    return list(dict.fromkeys(filter(SKIPS_A_CHECK.fullmatch, words)))
+
+
+def _bypasses_in(command: Command, key: str) -> list[str]:
     """Its words that switch a check off."""
     words = [*command.environment, *command.words]
     return [word for word in words if SKIPS_A_CHECK.fullmatch(word) or (key, word) == ("git commit", "-n")]
@@ -53,6 +59,6 @@ def _risks_in(step: PlanStep) -> Iterator[tuple[str, str]]:
                 risk_of(key),
                 "deletes" * bool(_DESTRUCTIVE.search(f"{command.line()} {command.heredoc}")),
                 "irreversible" * (is_forced or (key == "git push" and "-f" in command.words)),
-                "bypasses" * bool(bypasses_in(command, key)),
+                "bypasses" * bool(_bypasses_in(command, key)),
             }
             yield from ((risk, key or command.words[0]) for risk in risks if risk)

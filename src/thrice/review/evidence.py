@@ -3,6 +3,7 @@
 import difflib
 from typing import NamedTuple
 
+from thrice.drafting.cautions import bypasses_named_in
 from thrice.drafting.render import plan_of
 from thrice.model.candidates import Candidate, Example
 from thrice.model.signatures import is_same_routine
@@ -10,6 +11,7 @@ from thrice.review.checks import draft_problems, provenance_problem
 from thrice.review.doubts import doubts_about
 from thrice.review.drafts import UPDATE, Draft, newest_provenance, target_of
 from thrice.review.file_updates import diff_of
+from thrice.review.ideas import gist_of
 from thrice.review.markers import as_approved
 from thrice.review.numbered_steps import numbered_steps
 from thrice.review.skill_log import describe_citations
@@ -147,6 +149,9 @@ def _notes(workspace: Workspace, draft: Draft, candidate: Candidate | None) -> l
     notes += [*draft_problems(skill), provenance_problem(skill), *step_warnings(workspace, skill)]
     if writer := skill.field("written_by"):
         notes.append(f"A model wrote this text ({writer})")
+    notes += [
+        f"It names `{word}`, which bypasses a check" for word in bypasses_named_in(gist_of(workspace, skill))
+    ]
     notes += map(str, doubts_about(workspace, skill))
     if candidate and _has_runs(draft, candidate):
         notes += candidate.flaws

@@ -51,7 +51,11 @@ def mine_log(
     for candidate in merge_candidates(found, list(store.by_id.values()), stamp(clock.now()), since):
         store.by_id[candidate.cluster_id] = candidate
     _note_first_strikes(workspace, _first_strikes(findings.first_strikes))
-    return Mined(work, fixes_in(findings.traps, work, project_name(workspace)))
+    fixes = []
+    for trap in findings.traps:
+        with surviving("the lesson from one trap"):
+            fixes += fixes_in([trap], work, project_name(workspace))
+    return Mined(work, fixes)
 
 
 def windows_for(settings: Settings, since: str | None) -> Windows:

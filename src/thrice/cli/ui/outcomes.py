@@ -5,6 +5,7 @@ from thrice.cli.ui.delivery import report_deliveries, report_offers
 from thrice.review.delivery import deliveries
 from thrice.review.drafts import Draft
 from thrice.review.transaction import Outcome
+from thrice.scan.drafts import follow_changed_targets
 from thrice.scan.triage import triage
 from thrice.text import count, join_words
 from thrice.workspace.paths import Workspace
@@ -26,6 +27,7 @@ def report(workspace: Workspace, outcome: Outcome, *, as_json: bool = False, hea
         report_deliveries(found)
         report_offers(found)
     triage(workspace)
+    follow_changed_targets(workspace)
 
 
 def _as_json(workspace: Workspace, outcome: Outcome) -> dict[str, object]:

@@ -43,7 +43,7 @@ class Mention(NamedTuple):
 
 def code_in(markdown: str) -> list[str]:
     """Its code spans, and the lines of its shell blocks."""
-    text = markdown.replace("\\\n", " ")
+    text = markdown.replace("\\\n", " ").replace("```text\n", "```\n")
     return [with_placeholders(part.text) for part in parts_of(text) if part.kind in (SPAN, BLOCK)]
 
 
@@ -83,7 +83,7 @@ def mentions_in(text: str, *, is_code: bool = False) -> Iterator[Mention]:
     for word in _PATH_CHARACTERS.findall(_VARIABLE.sub(ANY, text) if is_code else text):
         word = word if word.endswith("/...") else word.strip("*").rstrip(".\\")
         if is_path(word):
-            is_sure = word == text or not _ALTERNATIVES.fullmatch(word)
+            is_sure = (is_code and word == text) or not _ALTERNATIVES.fullmatch(word)
             yield Mention(PATH if is_sure else SLASHED, with_wildcards(word))
     if is_code and re.fullmatch(r"[a-z][a-z0-9_:-]*|-[A-Za-z]+", text):
         yield Mention(NAME, text)

@@ -36,6 +36,7 @@ _QUOTED = re.compile(r"(?<=[= ])(?:'[^'…]{1,2000}'|\"[^\"…]{1,2000}\")(?!\S)
 _TOKEN = re.compile(r"[\w./\\:@+~-]+")
 _BARE_WORD = re.compile(r"[A-Za-z][\w:.@-]*")
 _OPTION = re.compile(r"--?[A-Za-z][\w-]*")
+_QUERY_FLAGS = ("--jq", "-q", "jq", "yq", "-r")
 _WORDS = ("text", "pasted", "error", "explanation", "description", "failure", "fix", "added", "path", "input")
 
 
@@ -79,6 +80,9 @@ class Grounds:
         if not is_stock and not self._has_command(command, program, head):
             yield Mention("command", " ".join([words[reading.start], *head]))
             return
+        known = {
+            word for call in calls_in(command.line()) for word in call.text.split()[:-1]
+        }  # a runner's own
         names = [Mention(NAME, variable.partition("=")[0]) for variable in command.environment]
         names += [Mention(PATH, with_wildcards(command.directory))] * is_path(command.directory)
         names += [found for text in (*command.redirects, command.setup) for found in mentions_in(text)]
@@ -87,9 +91,10 @@ class Grounds:
             if place > reading.start and not is_stock and (option := _OPTION.match(word)):
                 if not self._has_flag(program, head, option[0]):
                     yield Mention(FLAG, " ".join([words[reading.start], *head, option[0]]))
-            elif not is_stock and _BARE_WORD.fullmatch(word) and not is_path(word):
+            elif not is_stock and _BARE_WORD.fullmatch(word) and not is_path(word) and word not in known:
                 names.append(Mention(NAME, word))
-            if place not in reading.key_places and (is_path(value) or "://" in value):
+            is_query = words[place - 1] in _QUERY_FLAGS  # its value only looks like a file's name
+            if place not in reading.key_places and not is_query and (is_path(value) or "://" in value):
                 names += mentions_in(value, is_code=True)
         yield from (name for name in names if not self._has(name))
 
@@ -133,7 +138,7 @@ class Grounds:
             return self._has_word(mention.text)
         if mention.kind == SLASHED:  # unlike "and/or", a path starts with one of the repository's folders
             folder = mention.text.partition("/")[0]
-            return not self._workspace.shared(folder).is_dir() or self._has_path(mention.text)
+            return not (folder and self._workspace.shared(folder).is_dir()) or self._has_path(mention.text)
         return self._has_path(mention.text)
 
     def _has_path(self, path: str) -> bool:

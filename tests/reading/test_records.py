@@ -1,0 +1,81 @@
+"""A draft is held to the record of the commands that it names."""
+
+import pytest
+
+from tests.reading.models import Digest, hand_in, rule, skill
+
+
+def history(repo, *days):
+    for number, build in enumerate(days):
+        build(repo.session(24 * (len(days) - number)).say("bake it")).save()
+    return Digest(repo)
+
+
+def cold(session):
+    return session.fail("zorp bake", "error: the oven is cold")
+
+
+def mended(session):
+    return cold(session).run("zorp bake --preheat")
+
+
+def verdict(repo, digest, text, **more):
+    kept, refused = hand_in(repo, rule(text, digest.ids("e", "error")) | more)
+    return "kept" if kept else refused["a-rule"]
+
+
+def test_a_skill_whose_command_never_worked_is_refused(repo):
+    digest = history(repo, *[lambda s: cold(s.run("zorp knead"))] * 3)
+    steps = [{"do": "Knead.", "command": "zorp knead"}, {"do": "Bake.", "command": "zorp bake"}]
+    draft = skill(digest.ids("p", "bake it")) | {"steps": steps, "triggers": [], "fails": ["zorp bake"]}
+    assert "`zorp bake` has never worked: it failed 3 times" in hand_in(repo, draft)[1]["ship-to-staging"]
+    draft |= {"steps": steps[:1], "pitfalls": ["`zorp bake` fails."], "fails": []}
+    assert hand_in(repo, draft)[0] == ["ship-to-staging"]
+
+
+@pytest.mark.parametrize(
+    ("text", "more", "expected"),
+    [
+        ("Always run `zorp bake`.", {}, "has never worked"),
+        ('`zorp bake` fails with "the oven is cold". Use `zorp grill`.', {}, "`zorp grill` has never worked"),
+        ('`zorp bake` fails with "the oven is cold". Ask the user to bake.', {}, "kept"),
+        ("Never run `zorp bake`.", {"fails": ["zorp bake"]}, "kept"),
+    ],
+)
+def test_a_rule_may_warn_of_what_never_worked_but_not_advise_it(repo, text, more, expected):
+    digest = history(repo, *[lambda s: cold(s).fail("zorp grill", "error: no grill here")] * 2)
+    assert expected in verdict(repo, digest, text, **more)
+
+
+@pytest.mark.parametrize("more", [{}, {"fails": ["zorp bake"]}])
+@pytest.mark.parametrize(
+    ("later", "expected"),
+    [
+        (lambda s: s.run("zorp bake"), "`zorp bake` has worked since it last failed"),
+        (lambda s: s.run("zorp bake --tray 2"), "`zorp bake` has worked since it last failed"),
+        (lambda s: s.run("zorp bake --preheat --tray 2"), "kept"),
+        (lambda s: s.run("cd annex && zorp bake"), "kept"),
+        (lambda s: s.run("quux run zorp bake"), "kept"),
+    ],
+)
+def test_a_rule_may_not_blame_what_has_worked_since(repo, later, expected, more):
+    digest = history(repo, mended, mended, later)
+    assert expected in verdict(repo, digest, "`zorp bake` fails here. Use `zorp bake --preheat`.", **more)
+
+
+def test_a_remedy_does_not_blame_the_command(repo):
+    digest = history(
+        repo, *[lambda s: cold(s).run("kiln light").run("zorp bake")] * 2, lambda s: s.run("zorp bake")
+    )
+    assert verdict(repo, digest, "If `zorp bake` finds the oven cold, run `kiln light` first.") == "kept"
+
+
+@pytest.mark.parametrize(
+    "command", ["git commit --no-verify -m <message>", "HUSKY=0 git commit -m <message>"]
+)
+def test_a_step_that_bypasses_a_check_is_marked(repo, command):
+    digest = history(repo, *[lambda s: s.run(command.replace("<message>", "pie"))] * 3)
+    hand_in(repo, skill(digest.ids("p", "bake it")) | {"steps": [{"do": "Commit.", "command": command}]})
+    assert "- Step 1 (`git commit`) bypasses a check." in repo.read("skills/drafts/ship-to-staging/SKILL.md")
+    hand_in(repo, rule(f"Commit with `{command}`.", digest.ids("p", "bake it")))
+    assert any("bypasses a check" in note for note in repo.json("show", "a-rule")["evidence"]["notes"])
