@@ -7,7 +7,7 @@ import pytest
 
 from tests.history import test_codex as codex
 from tests.history.support import logged, runs, write_lines
-from tests.support import Session
+from tests.support import Repo, Session
 from thrice.api import ScanOptions, scan
 from thrice.model.events import Event, content_hash, event_id
 from thrice.workspace.projects import Project
@@ -94,6 +94,49 @@ def test_other_spellings_of_a_checkout_are_this_project(repo, tmp_path):
     ):
         assert project.place_of(root + below) == (root, "")
     assert project.place_of("D:\\apple").project
+
+
+@pytest.mark.parametrize(
+    ("file", "settings", "folder"),
+    [
+        (".devcontainer/devcontainer.json", '{"workspaceFolder": "/workspaces/repo"}', "/workspaces/repo"),
+        (".devcontainer.json", '{"image": "a//b", // "workspaceFolder": "/old"\n}', "/workspaces/project"),
+        (
+            ".devcontainer/gpu/devcontainer.json",
+            '{/* ours */ "workspaceFolder": "/srv/${localWorkspaceFolderBasename}/",}',
+            "/srv/project",
+        ),
+        (".devcontainer.json", '{"workspaceFolder": "/workspaces/project/web"}', "/workspaces/project"),
+        (".devcontainer.json", '{"workspaceFolder": "/srv/${localEnv:UNSET:shop}"}', "/srv/shop"),
+    ],
+)
+def test_work_in_the_devcontainer_counts_even_if_a_scan_skipped_it(repo, file, settings, folder):
+    Session(folder).run("make a").edit("web/a.py").save()
+    work_in(f"{folder}-2", "make b")
+    assert scan(repo.workspace).intake.sessions_elsewhere == 2
+    repo.write(file, settings)
+    scan(repo.workspace)
+    assert ours(repo) == ["make a"]
+    assert [event.payload["path"] for event in logged(repo) if event.event == "edit"] == ["web/a.py"]
+
+
+@pytest.mark.parametrize("folder", ["/", "/workspaces", "/home/node", "relative", "/${unknown}"])
+def test_a_devcontainer_cannot_take_in_every_project(repo, folder):
+    repo.write(".devcontainer.json", f'{{"workspaceFolder": "{folder}"}}')
+    work_in(f"{folder.rstrip('/')}/other")
+    scan(repo.workspace)
+    assert ours(repo) == []
+
+
+@pytest.mark.parametrize(("is_replaced", "expected"), [(False, ["make bake"]), (True, [])])
+def test_a_checkout_that_moves_after_init_keeps_its_sessions(repo, tmp_path, is_replaced, expected):
+    repo.thrice("init")
+    work_in(repo.path / "src")
+    moved = Repo(repo.path.rename(tmp_path / "renamed"))
+    if is_replaced:
+        Repo.create(repo.path)
+    scan(moved.workspace)
+    assert ours(moved) == expected
 
 
 def test_history_is_found_through_links_and_in_the_clients_other_folders(repo, home, tmp_path):

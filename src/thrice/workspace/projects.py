@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from thrice import gitdir
 from thrice.errors import UserError
+from thrice.workspace.devcontainers import container_folders
 from thrice.workspace.files import read_optional, write_atomic
 from thrice.workspace.git import Git
 from thrice.workspace.paths import Workspace
@@ -31,7 +32,9 @@ class Project(NamedTuple):
     """The folders that count as this repository's."""
 
     common_dir: str
-    worktrees: tuple[str, ...] = ()  # also removed ones
+    worktrees: tuple[
+        str, ...
+    ] = ()  # also removed ones, earlier places of the checkout, and those in containers
     claimed: tuple[str, ...] = ()  # by the person, each with all that is below it
 
     def place_of(self, cwd: str) -> Place:
@@ -47,20 +50,26 @@ class Project(NamedTuple):
     def _locate(self, cwd: str) -> Place:
         local = _local_spelling(cwd)
         if not os.path.isabs(local):
-            return Place("", cwd)
+            return self._by_spelling(cwd)
         real = PurePath(os.path.realpath(local))
         ours = max((root for root in self.worktrees if real.is_relative_to(root)), key=len, default="")
         root, _, common_dir = gitdir.locate(local) or ("", "", "")
         if root and len(root) >= len(ours) and not _is_same_folder(common_dir, self.common_dir):
             is_hidden = os.path.basename(common_dir).startswith(".")
             return Place(_as_written(root, real, cwd), os.path.dirname(common_dir) if is_hidden else root)
-        return Place(_as_written(ours or root, real, cwd), "") if ours or root else Place("", cwd)
+        return Place(_as_written(ours or root, real, cwd), "") if ours or root else self._by_spelling(cwd)
+
+    def _by_spelling(self, cwd: str) -> Place:
+        """For a container's folder, which this system may resolve otherwise or not at all."""
+        root = max((root for root in self.worktrees if is_within(cwd, root)), key=len, default="")
+        return Place(root, "" if root else cwd)
 
 
 def known_project(workspace: Workspace, found: Iterable[str] = ()) -> Project:
     """Remembers the present worktrees and those `found`, since git forgets one that is removed."""
     real = [os.path.realpath(_local_spelling(folder)) for folder in found]
-    worktrees = _extend(workspace.state / _WORKTREES, [*map(str, workspace.worktrees()), *real])
+    mounted = container_folders(workspace.root)
+    worktrees = _extend(workspace.state / _WORKTREES, [*map(str, workspace.worktrees()), *real, *mounted])
     claimed = read_optional(workspace.state / _CLAIMED).splitlines()
     return Project(str(workspace.common_dir), worktrees, tuple(filter(None, claimed)))
 

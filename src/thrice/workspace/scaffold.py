@@ -12,6 +12,7 @@ from thrice.workspace.hiding import hide_private_files
 from thrice.workspace.locks import locked
 from thrice.workspace.log.events import open_log
 from thrice.workspace.paths import Workspace
+from thrice.workspace.projects import known_project
 
 WORKSPACE_VERSION = 1
 
@@ -35,6 +36,7 @@ def initialise(workspace: Workspace) -> list[Path]:
         if not workspace.private(paths.LOG).exists():
             with open_log(workspace, create=True):
                 pass
+        known_project(workspace)  # notes where the checkout is, in case it moves before a scan
         write_atomic(workspace.state / "version", f"{WORKSPACE_VERSION}\n")
     return created
 
