@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +22,7 @@ from thrice.model.events import (
     PROMPT,
     SHELL,
     SKILL,
+    TAKEN_BACK,
     TOOL,
     Event,
     event_id,
@@ -60,6 +62,8 @@ class Transcript:
     ts: str = ""  # in the stored form: see `thrice.times.to_stamp`
     state: dict[str, Any] = field(default_factory=dict)
     calls: dict[str, Event] = field(default_factory=dict)  # by the client's id
+    entry: str = ""  # the client's name for the record being read, where a rewind goes by it
+    prompts: dict[str, str] = field(default_factory=dict)  # a prompt's id -> the `entry` that held it
     _unnamed: Counter[str] = field(default_factory=Counter)
     _said: dict[str, dict[str, str]] = field(default_factory=dict)  # by subagent: words for its next call
 
@@ -91,7 +95,7 @@ class Transcript:
             elif refused := self.state.pop("refused", ""):
                 payload |= {"where": ON_REFUSAL, "refused": refused}
             self._start_turn()
-            self._add(message_id, PROMPT, "", payload)
+            self.prompts.setdefault(self._add(message_id, PROMPT, "", payload), self.entry)
 
     def slash_command(self, message_id: str, name: str, arguments: str) -> None:
         """A skill or a command that was started by name, and the words after it."""
@@ -101,8 +105,27 @@ class Transcript:
 
     def withdraw(self, message_id: str) -> None:
         """Takes back a prompt or a slash command, for which a better record has come."""
-        self.calls.pop(message_id, None)
-        self.calls.pop(f"{message_id}#words", None)
+        for key in (message_id, f"{message_id}#words"):
+            self.calls.pop(key, None)
+            self.prompts.pop(key, None)
+
+    def prompts_in(self, entries: Container[str]) -> list[str]:
+        return [key for key, entry in self.prompts.items() if entry in entries]
+
+    def take_back(self, keys: Iterable[str]) -> None:
+        """Removes the words of rewound prompts. Each still starts a turn, as the calls after it did run."""
+        rewound, lacks_opening = set(keys), False
+        for key in self.prompts if rewound else ():
+            prompt = self.calls[key]
+            if key in rewound:
+                lacks_opening |= prompt.payload.get("where") == OPENING
+                prompt.event, prompt.target, prompt.payload = TOOL, HANDOVER, _rewound()
+            elif lacks_opening and prompt.payload.get("where") == FOLLOW_UP:
+                prompt.payload["where"], lacks_opening = OPENING, False
+
+    def stand_in(self, key: str, ts: str) -> Event:
+        """What replaces a rewound prompt that is not among these events. It goes in `Source.taken_back`."""
+        return self._event(key, ts, TOOL, HANDOVER, _rewound())
 
     def notice(self, message_id: str) -> None:
         """Text in the user's role that no person typed."""
@@ -218,20 +241,25 @@ class Transcript:
         target: str,
         payload: dict[str, Any],
         said: dict[str, str] | None = None,
-    ) -> None:
+    ) -> str:
+        """Adds an event unless it is there already, and gives its key in `calls`."""
         if call_id in self.calls:
-            return
+            return call_id
         if not call_id:
             named_by = {key: payload[key] for key in payload if key in _NAMING_KEYS}
             content = event_id(self.session, self.ts, kind, target, named_by)
             call_id = f"{content}#{self._unnamed[content]}"
             self._unnamed[content] += 1
-        self.calls[call_id] = Event(
-            self.ts,
+        self.calls[call_id] = self._event(call_id, self.ts, kind, target, payload | (said or {}))
+        return call_id
+
+    def _event(self, call_id: str, ts: str, kind: str, target: str, payload: dict[str, Any]) -> Event:
+        return Event(
+            ts,
             self.agent,
             kind,
             target,
-            payload | (said or {}),
+            payload,
             id=event_id(self.agent, call_id),
             session=self.session,
             subagent=self.subagent,
@@ -239,3 +267,7 @@ class Transcript:
             headless=self.headless,
             edition=EDITION,
         )
+
+
+def _rewound() -> dict[str, Any]:
+    return {"outcome": OK, TAKEN_BACK: True}

@@ -11,11 +11,12 @@ from typing import Any
 
 import msgspec
 
+from thrice.history.branches import ROOT, Tree
 from thrice.history.calls import Transcript
 from thrice.history.fields import joined_text, outcome_of, text_at
 from thrice.history.results import has_telling_output
 from thrice.history.source import Source
-from thrice.model.events import EDIT, FAILED, MID_TURN, OK, POWERSHELL, REFUSED, Event, event_id
+from thrice.model.events import EDIT, FAILED, MID_TURN, NOTICE, OK, POWERSHELL, REFUSED, Event, event_id
 from thrice.times import to_stamp
 from thrice.workspace.client_homes import claude_home, config_home
 
@@ -85,6 +86,7 @@ class _Record(msgspec.Struct, rename="camel", gc=False):
     data: _Progress | str | list[Any] | None = None
     timestamp: str | float | None = None
     uuid: str | None = None
+    parent_uuid: str | msgspec.UnsetType | None = msgspec.UNSET
     session_id: str | None = None
     agent_id: str | None = None
     cwd: str | None = None
@@ -119,6 +121,11 @@ def read(source: Source) -> Iterable[Event]:
     session = _Session(source)
     for record in source.records(_DECODER):
         session.add(record)
+    if session.has_gone_back:
+        source.restart()
+        return read(source)
+    session.transcript.take_back(session.transcript.prompts_in(session.tree.in_replaced_turns()))
+    source.state["leaf"] = session.transcript.entry
     source.state["cwd"] = session.transcript.cwd
     source.state["has_queue"] = bool(session.queue)
     session.transcript.pause()
@@ -138,10 +145,20 @@ class _Session:
         self.queue: list[str] = []  # typed while the agent worked, and not yet handed to it
         self.delivered: set[str] = set()  # still in the queue, though a record of its own has come
         self.handed_over: dict[str, str] = {}  # text -> the id under which it left the queue
+        self.tree = Tree()
+        self.preambles: dict[str, str] = {}  # what the client put before a typed command -> its parent
+        self.is_resumed = bool(source.offset)
+        self.has_gone_back = False  # to a record that an earlier scan read
+        if leaf := self.state.get("leaf"):
+            self.tree.add(leaf, ROOT)
+            self.transcript.entry = leaf
 
     def add(self, record: _Record) -> None:
         role, message = record.type, record.message
         subagent = (record.agent_id or "sidechain") if record.is_sidechain or self.parent else ""
+        if record.uuid and not subagent and record.parent_uuid is not msgspec.UNSET:
+            self.tree.add(record.uuid, record.parent_uuid or ROOT)
+            self.transcript.entry = record.uuid
         if role == "progress":
             data = record.data
             if not isinstance(data, _Progress) or not isinstance(data.message, _Nested):
@@ -197,6 +214,18 @@ class _Session:
         if text and not record.is_compact_summary:
             is_typed = not record.is_meta and _origin(record.origin) in ("", "human")
             self._read_text(record.uuid or "", text, MID_TURN if results else "", is_typed=is_typed)
+        if not results and record.uuid and record.uuid in self.tree.parents:
+            self._note_turn(record.uuid, record, has_image=any(block.type == "image" for block in blocks))
+
+    def _note_turn(self, key: str, record: _Record, *, has_image: bool) -> None:
+        """After a rewind, what the person sends has the same parent as the prompt that it replaces."""
+        parent = self.tree.parents[key]
+        parent, event = self.preambles.get(parent, parent), self.transcript.calls.get(key)
+        if record.is_meta:
+            self.preambles[key] = parent
+        elif has_image or (event and event.target != NOTICE):
+            self.tree.mark_turn(key, parent)
+            self.has_gone_back |= self.is_resumed and parent not in self.tree.parents
 
     def _read_queue(self, record: _Record) -> None:
         """Older versions record words that are typed mid-turn only here, as they leave the queue."""

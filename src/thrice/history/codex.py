@@ -2,11 +2,16 @@
 
 The oldest hold bare model items under one header. Later ones wrap each in {timestamp, type, payload}
 and add events. A fork opens with a replay of its parent under new times, so no id depends on a time.
+
+A rewind is an event that counts the turns to drop. In the newest versions it starts another file for the
+thread, rollout-<time>-<id>_<part>.jsonl, whose records take over the numbers of those that are dropped.
 """
 
+import glob
 import io
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -48,13 +53,47 @@ def recognises(path: Path, head: bytes) -> bool:
 
 
 def read(source: Source) -> Iterable[Event]:
+    is_resumed = bool(source.offset)
+    rollout = _read_rollout(source)
+    if is_resumed and rollout.rolled_back is not None:  # an earlier scan may have read those turns
+        source.restart()
+        return read(source)
+    rollout.transcript.take_back(set(rollout.rolled_back or ()) - set(rollout.turns))
+    if rollout.first_number is not None:
+        source.taken_back += _replaced_prompts(source, rollout, rollout.first_number)
+    source.state["ts"] = rollout.transcript.ts
+    rollout.transcript.pause()
+    return rollout.transcript.events
+
+
+def _read_rollout(source: Source) -> "_Rollout":
     records = _records(source)
     rollout = _Rollout(source)
     for record in records:
         rollout.add(record)
-    source.state["ts"] = rollout.transcript.ts
-    rollout.transcript.pause()
-    return rollout.transcript.events
+    return rollout
+
+
+def _replaced_prompts(source: Source, rollout: "_Rollout", first_number: int) -> Iterator[Event]:
+    """Stand-ins for the prompts in the thread's earlier files whose numbers this one has taken over."""
+    for path in _earlier_parts(source.path, source.state["thread"]):
+        with suppress(OSError):  # it is reported when the scan comes to it
+            earlier = _read_rollout(Source(path)).transcript
+            for key, number in earlier.prompts.items():
+                if number and int(number) >= first_number and key not in rollout.transcript.calls:
+                    yield earlier.stand_in(key, earlier.calls[key].ts)
+
+
+def _earlier_parts(path: Path, thread: str) -> list[Path]:
+    def part_of(file: Path) -> str:
+        return file.name.partition(f"{thread}_")[2].partition(".")[0]  # ids start with their time
+
+    if not thread or not part_of(path):
+        return []
+    name = f"rollout-*{glob.escape(thread)}*.jsonl*"
+    is_dated = len(path.parents) > 3 and all(folder.name.isdigit() for folder in path.parents[:3])
+    files = path.parents[3].glob(f"*/*/*/{name}") if is_dated else path.parent.glob(name)
+    return sorted(file for file in files if part_of(file) < part_of(path))
 
 
 class _Rollout:
@@ -64,6 +103,9 @@ class _Rollout:
         self.source, self.state = source, source.state
         self.transcript = Transcript("codex", ts=self.state.get("ts", ""), state=self.state)
         self.calls = Calls(self.transcript, self.state)
+        self.turns: list[str] = []  # the id of each message in the user's role that still stands
+        self.rolled_back: list[str] | None = None
+        self.first_number: int | None = None  # known only when the file is read from its start
         self._locate()
 
     def add(self, record: Fields) -> None:
@@ -72,6 +114,8 @@ class _Rollout:
         payload = mapping(record["payload"]) if wrapped else record
         self.transcript.ts = to_stamp(record.get("timestamp")) or self.transcript.ts
         self.transcript.cwd = self.state.get("cwd", "")
+        if isinstance(number := record.get("ordinal"), int):
+            self.transcript.entry = f"{number:d}"
         if kind in _PASSED_OVER:
             return
         if not self.transcript.ts:
@@ -100,6 +144,7 @@ class _Rollout:
             for kind, key in (("remote", "repository_url"), ("commit", "commit_hash"), ("branch", "branch")):
                 self.transcript.clue(kind, text_at(mapping(meta.get("git")), key))
             self.state["has_items"] = meta.get("history_mode") == "paginated"
+            self.first_number = int(self.transcript.entry) if self.transcript.entry else None
         elif thread == self.state["thread"]:
             return
         else:
@@ -130,6 +175,10 @@ class _Rollout:
             self.state["is_working"] = False
         elif kind == "user_message":
             self._read_prompt(text_at(event, "message"))
+        elif kind == "thread_rolled_back" and isinstance(count := event.get("num_turns"), int):
+            kept = max(len(self.turns) - count, 0)
+            self.rolled_back = [*(self.rolled_back or ()), *self.turns[kept:]]
+            del self.turns[kept:]
         elif kind == "item_completed":
             item = mapping(event.get("item"))
             if item.get("type") == "UserMessage":
@@ -161,6 +210,8 @@ class _Rollout:
     def _read_prompt(self, text: str) -> None:
         self.state["prompts"] = self.state.get("prompts", 0) + 1
         key, words = self._message_id(text), _EDITOR_PREAMBLE.sub("", text)
+        if key not in self.turns[-1:]:  # some versions record a message both as an event and as an item
+            self.turns.append(key)
         mention = _LEADING_MENTION.match(words)
         if text.startswith(_HANDOVERS):
             self.transcript.handover(key, text)

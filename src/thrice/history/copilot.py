@@ -43,8 +43,18 @@ def read(source: Source) -> Iterable[Event]:
         session.add(record)
     transcript = session.transcript
     source.state |= {"session": transcript.session, "cwd": transcript.cwd, "headless": transcript.headless}
+    _take_back_removed(source, transcript)
     transcript.pause()
     return transcript.events
+
+
+def _take_back_removed(source: Source, transcript: Transcript) -> None:
+    """A rewind cuts the file short, so the cursor remembers the prompts that were in it."""
+    said = source.state.setdefault("said", {})
+    said |= {key: transcript.calls[key].ts for key in transcript.prompts}
+    if source.old_state.get("session") == transcript.session:
+        before = source.old_state.get("said", {})
+        source.taken_back += [transcript.stand_in(key, ts) for key, ts in before.items() if key not in said]
 
 
 class _Session:

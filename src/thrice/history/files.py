@@ -14,7 +14,7 @@ from thrice.history.edited_paths import is_scratch, project_folders, project_pat
 from thrice.history.excerpts import make_storable
 from thrice.history.readers import READERS
 from thrice.history.source import Source
-from thrice.model.events import EDIT, Event
+from thrice.model.events import EDIT, PROMPT, TAKEN_BACK, Event
 from thrice.privacy.redact import Redactor
 from thrice.workspace.files import decode_text, read_part
 from thrice.workspace.projects import Place, Project
@@ -37,6 +37,7 @@ class Cursor(msgspec.Struct):
     folders: list[str] = []  # in which they happened, from the first on
     elsewhere: dict[str, list[str]] = {}  # those of other projects, each with the sessions that began there
     clues: list[str] = []  # to the repository of the first folder: see `thrice.workspace.projects.clue`
+    taken_back: set[str] = set()  # the prompts that it has rewound, and which it alone can bring back
 
 
 class Reading(msgspec.Struct):
@@ -46,6 +47,7 @@ class Reading(msgspec.Struct):
     damaged: list[str] = []
     unknown: dict[str, int] = {}
     problem: str = ""
+    taken_back: list[Event] = []  # see `Source.taken_back`
 
 
 class Job(NamedTuple):
@@ -101,13 +103,15 @@ def read_new(path: str, version: str, before: Cursor, scope: Scope) -> Reading:
 
 
 def _read_new(path: Path, version: str, before: Cursor, scope: Scope) -> Reading:
+    old_state = {}
     if before.offset and _anchor(path, before.offset) != before.anchor:
-        before = Cursor()
+        before, old_state = Cursor(taken_back=before.taken_back), before.state
     name = before.reader or recognise(path)
     if not name:
         return Reading(str(path), Cursor(version))
-    source = Source(path, before.offset, before.line, before.state)
+    source = Source(path, before.offset, before.line, before.state, old_state=old_state)
     found = list(READERS[name].read(source))
+    rewound = {event.id for event in (*found, *source.taken_back) if TAKEN_BACK in event.payload}
     cursor = msgspec.structs.replace(
         before,
         version=version,
@@ -118,9 +122,11 @@ def _read_new(path: Path, version: str, before: Cursor, scope: Scope) -> Reading
         anchor=_anchor(path, source.offset),
         events=before.events + len(found),
         clues=source.state.get("clues", []),
+        taken_back=before.taken_back - {event.id for event in found if event.event == PROMPT} | rewound,
     )
     events = _storable(found, cursor, scope)
-    return Reading(str(path), cursor, events, source.damaged, dict(source.unknown))
+    stand_ins = _storable(source.taken_back, Cursor(), scope._replace(all_projects=True))
+    return Reading(str(path), cursor, events, source.damaged, dict(source.unknown), taken_back=stand_ins)
 
 
 def _storable(events: list[Event], cursor: Cursor, scope: Scope) -> list[Event]:

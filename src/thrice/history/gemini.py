@@ -61,7 +61,7 @@ def recognises(path: Path, head: bytes) -> bool:
 
 def read(source: Source) -> Iterable[Event]:
     source.restart()
-    header, messages = _replay(source)
+    header, messages, rewound = _replay(source)
     own = text_at(header, "sessionId") or source.path.stem
     parent = source.path.parent.name if source.path.parent.parent.name == "chats" else ""
     is_subagent = header.get("kind") == "subagent"
@@ -81,16 +81,30 @@ def read(source: Source) -> Iterable[Event]:
                 _read_call(call, transcript)
         elif message.get("type") not in ("user", "info", "warning", "error"):
             source.unknown[text_at(message, "type") or "(no type)"] += 1
+    transcript.cwd = project
+    source.taken_back += _stand_ins(rewound, transcript)
     return transcript.events
 
 
-def _replay(source: Source) -> tuple[Fields, list[Fields]]:
+def _stand_ins(rewound: list[Fields], kept: Transcript) -> list[Event]:
+    """One for each prompt among the rewound messages, since a scan may have come before the rewind."""
+    gone = Transcript(kept.agent, kept.session, cwd=kept.cwd)
+    for message in rewound:
+        gone.ts = to_stamp(message.get("timestamp")) or kept.ts
+        if message.get("type") == "user" and gone.ts:
+            _read_user(message, gone)
+    return [gone.stand_in(key, gone.calls[key].ts) for key in gone.prompts if key not in kept.calls]
+
+
+def _replay(source: Source) -> tuple[Fields, list[Fields], list[Fields]]:
+    """The header, the messages that stand, and those that were rewound."""
     header: Fields = {}
+    rewound: list[Fields] = []
     messages: dict[str, Fields] = {}
     for record in _records(source):
         if "$rewindTo" in record:
             while text_at(record, "$rewindTo") in messages:
-                messages.popitem()
+                rewound.append(messages.popitem()[1])
         elif "$patch" in record:
             _apply_patch(mapping(record["$patch"]), messages)
         elif "$set" in record or "sessionId" in record:
@@ -101,7 +115,7 @@ def _replay(source: Source) -> tuple[Fields, list[Fields]]:
             messages[record["id"]] = record
         else:
             source.unknown[text_at(record, "type") or "(no type)"] += 1
-    return header, list(messages.values())
+    return header, list(messages.values()), rewound
 
 
 def _records(source: Source) -> Iterator[Fields]:

@@ -14,6 +14,7 @@ import msgspec
 from thrice.history.database import has_columns, query
 from thrice.history.fields import Fields, mapping, mappings, text_at
 from thrice.history.opencode_sessions import Sessions
+from thrice.history.opencode_undo import take_back_undone, undo_marks
 from thrice.history.source import Source
 from thrice.model.events import Event
 from thrice.workspace.client_homes import data_home
@@ -57,19 +58,31 @@ def read(source: Source) -> Iterable[Event]:
 def _read_database(source: Source) -> Sessions:
     tables = {row["name"] for row in query(source, "SELECT name FROM sqlite_master")}
     sessions = Sessions(source)
+    for table in sorted(tables & {"session", "session_v2"}):
+        sessions.known |= {row["id"]: row for row in query(source, f"SELECT * FROM {table}")}
+    if source.state.get("marks", {}).items() - undo_marks(sessions).items():
+        source.state |= {"updated": 0, "updated_v2": 0}  # a redo brings back rows without changing them
     if "session" in tables:
-        sessions.known |= {row["id"]: row for row in query(source, "SELECT * FROM session")}
         for row in _changed_rows(source, _CHANGED_PARTS, "updated"):
             message = {"time": {"created": row["time_created"]}, "id": row["message_id"]}
             message |= mapping(row["message"])
             sessions.add_part(str(row["session_id"]), str(row["id"]), mapping(row["part"]), message)
     if "session_v2" in tables:
-        sessions.known |= {row["id"]: row for row in query(source, "SELECT * FROM session_v2")}
         statement = _CHANGED_MESSAGES.format(_NOT_COPIED if "message" in tables else "")
         for row in _changed_rows(source, statement, "updated_v2"):
             message = mapping(row["data"]) | {"id": row.get("id"), "type": row.get("type")}
             sessions.add_message(str(row.get("session_id")), message)
+    if sessions.known:
+        take_back_undone(source, sessions, lambda messages: _deleted_among(messages, source, tables))
     return sessions
+
+
+def _deleted_among(messages: list[str], source: Source, tables: set[str]) -> set[str]:
+    missing, damage = set(messages), len(source.damaged)
+    for table in tables & {"message", "session_message"}:
+        statement = f"SELECT id FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
+        missing -= {row["id"] for row in query(source, statement, msgspec.json.encode(messages).decode())}
+    return missing if len(source.damaged) == damage else set()
 
 
 def _changed_rows(source: Source, statement: str, mark: str) -> Iterator[Fields]:
@@ -91,10 +104,12 @@ def _read_export(source: Source, export: Fields) -> Sessions:
         "parent_id": about.get("parentID"),
         "directory": about.get("directory") or mapping(about.get("location")).get("directory"),
         "permission": msgspec.json.encode(about.get("permission")).decode(),
+        "revert": about.get("revert"),
     }
     for message in mappings(export.get("messages")):
         if "parts" not in message:
             sessions.add_message(session, message)
         for part in mappings(message.get("parts")):
             sessions.add_part(session, text_at(part, "id"), part, mapping(message.get("info")))
+    take_back_undone(source, sessions, lambda _: ())
     return sessions

@@ -32,15 +32,15 @@ class Sessions:
     """The sessions of one file, whose records may come interleaved. Each has a transcript of its own."""
 
     def __init__(self, source: Source) -> None:
-        self.known: dict[str, Fields] = {}  # by id: `parent_id`, `directory` and `permission`
+        self.known: dict[str, Fields] = {}  # by id: `parent_id`, `directory`, `permission` and `revert`
+        self.transcripts: dict[str, Transcript] = {}
         self._source = source
-        self._transcripts: dict[str, Transcript] = {}
         self._typed_shells: set[str] = set()
         self._at_work: set[str] = set()  # sessions whose last reply called a tool
 
     def finish(self) -> list[Event]:
         events: dict[str, Event] = {}
-        for transcript in self._transcripts.values():
+        for transcript in self.transcripts.values():
             transcript.pause()
             for event in transcript.events:
                 events.setdefault(event.id, event)
@@ -53,7 +53,8 @@ class Sessions:
         if not part or not (ts := to_stamp(made)):
             self._source.damaged.append(f"{name}: it has no {'time' if part else 'readable data'}")
             return
-        transcript, kind = self._transcript(session, ts), text_at(part, "type")
+        transcript, kind = self.transcript_at(session, ts), text_at(part, "type")
+        transcript.entry = text_at(message, "id")
         if kind == "tool":
             by_person = text_at(message, "parentID") in self._typed_shells
             _read_call(text_at(part, "callID"), text_at(part, "tool"), state, transcript, by_person=by_person)
@@ -71,7 +72,8 @@ class Sessions:
         if not (ts := _created(message)):
             self._source.damaged.append(f"{message.get('id')}: it has no time")
             return
-        transcript, kind = self._transcript(session, ts), text_at(message, "type")
+        transcript, kind = self.transcript_at(session, ts), text_at(message, "type")
+        transcript.entry = text_at(message, "id")
         if kind == "user":
             _read_user(message, transcript, MID_TURN if session in self._at_work else "")
         elif kind == "assistant":
@@ -94,15 +96,15 @@ class Sessions:
         if kind not in _PASSED_OVER:
             self._source.unknown[kind or "(no type)"] += 1
 
-    def _transcript(self, session: str, ts: str) -> Transcript:
+    def transcript_at(self, session: str, ts: str) -> Transcript:
         """The transcript of a session's outermost parent, told when, where and by whom."""
         root = self._root_of(session)
-        if root not in self._transcripts:
+        if root not in self.transcripts:
             state = self._source.state.setdefault("sessions", {}).setdefault(root, {})
             is_run = _ASKS_NOTHING in text_at(self.known.get(root, {}), "permission")
             headless = state.get("headless", is_run)
-            self._transcripts[root] = Transcript("opencode", root, headless=headless, state=state)
-        transcript = self._transcripts[root]
+            self.transcripts[root] = Transcript("opencode", root, headless=headless, state=state)
+        transcript = self.transcripts[root]
         transcript.ts, transcript.subagent = ts, "" if session == root else session
         transcript.cwd = text_at(self.known.get(session, {}), "directory")
         return transcript

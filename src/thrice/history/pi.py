@@ -1,7 +1,8 @@
 """pi's sessions: <home>/sessions/<folder>/<time>_<session>.jsonl.
 
-A file holds a tree of entries. All its branches are read, since their commands did run. A fork copies
-entries into a new file with their ids and times, and counts as its parent.
+A file holds a tree of entries. The commands of all its branches did run, but only the prompts that lead to
+its last entry stand. A fork copies entries into a new file with their ids and times, and counts as its
+parent.
 """
 
 import os
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import msgspec
 
+from thrice.history.branches import ROOT, Tree
 from thrice.history.calls import Transcript
 from thrice.history.fields import Fields, joined_text, mapping, mappings, outcome_of, resolved, text_at
 from thrice.history.source import Source
@@ -51,7 +53,17 @@ def read(source: Source) -> Iterable[Event]:
         "pi", state.get("session", source.path.stem), cwd=state.get("cwd", ""), state=state
     )
     transcript.headless = state.get("headless", False)
+    tree, is_resumed = Tree(), bool(source.offset)
+    transcript.entry = state.get("leaf", ROOT)
     for entry in source.records(_DECODER):
+        if "parentId" in entry and (name := text_at(entry, "id")):
+            parent = text_at(entry, "parentId")
+            if is_resumed and parent != transcript.entry:  # it may branch off what an earlier scan read
+                source.restart()
+                return read(source)
+            # A parent that is missing was on a damaged line, which is no sign of a rewind.
+            tree.add(name, parent if parent == ROOT or parent in tree.parents else tree.last)
+            transcript.entry = state["leaf"] = name
         if not (ts := to_stamp(entry.get("timestamp"))):
             source.damaged.append(f"{source.line}: it has no time")
             continue
@@ -73,6 +85,7 @@ def read(source: Source) -> Iterable[Event]:
             _read_own_note(mapping(entry.get("data")), transcript)
         elif kind not in _PASSED_OVER:
             source.unknown[kind or "(no type)"] += 1
+    transcript.take_back(transcript.prompts_in(tree.off_the_last_path()))
     transcript.pause()
     return transcript.events
 

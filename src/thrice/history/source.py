@@ -24,11 +24,14 @@ class Source:
     state: dict[str, Any] = field(default_factory=dict)  # JSON; never history text, as it is not redacted
     damaged: list[str] = field(default_factory=list)  # "line: cause"
     unknown: Counter[str] = field(default_factory=Counter)  # record types that the reader does not know
+    old_state: dict[str, Any] = field(default_factory=dict)  # `state` as it was, if the file was rewritten
+    taken_back: list[Event] = field(default_factory=list)  # stand-ins for prompts that may have been logged
 
     def restart(self) -> None:
         """For formats in which later records change earlier ones. Ids keep events from doubling."""
         self.offset = self.line = 0
-        self.state.clear()
+        for noted in (self.state, self.damaged, self.unknown):
+            noted.clear()
 
     def records(self, decoder: "Decoder[Record]", file: IO[bytes] | None = None) -> Iterator[Record]:
         """The JSON lines from `offset` on, as the decoder's type. Half a last line is left for the next scan.

@@ -23,6 +23,8 @@ TRAP: Final = "trap"
 HANDOVER: Final = "handover"  # a task that a program began, such as an accepted plan or a headless run
 NOTICE: Final = "notice"  # text that no person typed; logged only to revise a prompt
 
+TAKEN_BACK: Final = "taken_back"  # in the payload of a `handover` that stands for a rewound prompt
+
 POWERSHELL: Final = "powershell"  # the one value of a call's `payload["shell"]`
 
 # Values of `payload["outcome"]`. A call has none until it ends, or when its client does not say.

@@ -85,7 +85,7 @@ class _History:
         for path, version, size in self._files:
             cursor = self.cursors[path]
             if not reclaimed.isdisjoint(cursor.elsewhere):
-                jobs.append(Job(path, version, Cursor(), size))
+                jobs.append(Job(path, version, Cursor(taken_back=cursor.taken_back), size))
             elif cursor.version != version and not only_reclaimed:
                 jobs.append(Job(path, version, cursor, max(size - cursor.offset, 1)))
         return jobs
@@ -99,16 +99,17 @@ class _History:
             for job, reading in zip(jobs, read_all(jobs, scope), strict=True):
                 # New or not: a scan may have logged them and then crashed.
                 unlearned = {e.session: e.ts for e in reversed(reading.events) if e.session} | unlearned
-                self._log_events(reading.events)
+                self._count(self._log.append(reading.events, job.cursor.taken_back))
                 self.cursors[job.path] = reading.cursor
                 self._log.index.set_note(self._prefix + _key(job.path), _json(reading.cursor))
                 readings[job.path] = msgspec.structs.replace(reading, events=[])
                 advance(done := done + job.unread)
+        # Last, because one file can take back the prompts of another.
+        self._count(self._log.take_back([e for reading in readings.values() for e in reading.taken_back]))
         self._log.index.set_note("unlearned", _json(unlearned))
         return readings
 
-    def _log_events(self, events: list[Event]) -> None:
-        logged = self._log.append(events)
+    def _count(self, logged: list[Event]) -> None:
         revised = sum(event.event == REVISION for event in logged)
         self._intake.new_events += len(logged) - revised
         self._intake.revised_events += revised

@@ -4,7 +4,7 @@ import io
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from operator import attrgetter
@@ -33,8 +33,8 @@ from thrice.workspace.files import append_lines
 from thrice.workspace.jsonlines import Line, open_as_utf8, read_lines
 from thrice.workspace.locks import locked
 from thrice.workspace.log import files as logfiles
-from thrice.workspace.log.index import Block, LogIndex, fingerprint
-from thrice.workspace.log.later import fold, is_revised, late_outcome, revision
+from thrice.workspace.log.index import LAYOUT, Block, LogIndex, fingerprint
+from thrice.workspace.log.later import fold, is_revised, is_taken_back, late_outcome, revision
 from thrice.workspace.log.lines import OWN_ENDING, LineParser
 from thrice.workspace.paths import Workspace
 from thrice.workspace.progress import working
@@ -68,12 +68,20 @@ class EventLog:
     def damaged_count(self) -> int:
         return int(self.index.note("damaged count") or 0)
 
-    def append(self, events: Iterable[Event]) -> list[Event]:
-        """Logs what is new among the redacted events, and returns the records that it wrote."""
-        fresh = self._new_among(list(events))
+    def append(self, events: Iterable[Event], restorable: Container[str] = ()) -> list[Event]:
+        """Logs what is new among the redacted events, and returns the records that it wrote.
+
+        A prompt that was taken back stays so, whatever a copy of it says, unless its id is `restorable`.
+        """
+        fresh = self._new_among(list(events), restorable)
         for start in range(0, len(fresh), _BLOCK_LINES):
             self._write(fresh[start : start + _BLOCK_LINES])
         return fresh
+
+    def take_back(self, stand_ins: list[Event]) -> list[Event]:
+        """Revises those of the rewound prompts that are logged."""
+        logged = self.index.logged([event.id for event in stand_ins])
+        return self.append(event for event in stand_ins if event.id in logged)
 
     def read(self, since: str = "", work_since: str | None = None) -> list[Event]:
         """Events from `since` on, in order of time, each with its later records folded in.
@@ -113,14 +121,18 @@ class EventLog:
             lines = len(repaired_tail) + len(events)
             self.index.add_block(self._file.name, before, repaired_tail + data, lines, events)
 
-    def _new_among(self, events: list[Event]) -> list[Event]:
+    def _new_among(self, events: list[Event], restorable: Container[str]) -> list[Event]:
         """Events that are not logged yet, and later records for logged ones about which more is known now."""
         logged = self.index.logged([event.id for event in events])
         revisable = self.index.revisable(list(logged))
         unfinished = self.index.unfinished([*logged, *(e.target for e in events if e.event == OUTCOME)])
+        taken_back = self.index.taken_back(list(logged))
         fresh = []
         for event in events:
-            if event.id in revisable and is_revised(event, revisable[event.id]):
+            if event.id in logged and is_taken_back(event) != (event.id in taken_back):
+                if is_taken_back(event) or event.id in restorable:
+                    fresh.append(revision(event, self._file.name, self._indexed_size(self._file)))
+            elif event.id in revisable and is_revised(event, revisable[event.id]):
                 fresh.append(revision(event))
             elif event.id in unfinished and "outcome" in event.payload:
                 fresh.append(late_outcome(event.id, event.ts, event.agent, event.payload, event.session))
@@ -194,7 +206,7 @@ def open_log(
     workspace: Workspace, redact: Redactor | None = None, *, create: bool = False
 ) -> Iterator[EventLog]:
     """Locks the log, and commits on leaving. Take the workspace lock first, if you need both."""
-    cache = workspace.state / "cache" / f"index-{EDITION}.sqlite"  # so new readers start afresh
+    cache = workspace.state / "cache" / f"index-{EDITION}.{LAYOUT}.sqlite"  # so new readers start afresh
     with locked(workspace.log_lock_file):
         logfiles.restore_logs(workspace, create=create)
         try:

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from thrice.model.events import EDIT, OWN_AGENT, REVISION, SHELL, TOOL, TRAP, Event
-from thrice.workspace.log.later import is_later_record, standing
+from thrice.workspace.log.later import is_later_record, is_taken_back, standing
 
+LAYOUT = 2  # raise it with `_SCHEMA`, so that the log is indexed and the history read afresh
 _SCHEMA = """
 PRAGMA synchronous = OFF;
 PRAGMA cache_size = -32000;  -- KiB: ids arrive in random order, so every page is in use
@@ -16,6 +17,7 @@ PRAGMA journal_mode = TRUNCATE;
 CREATE TABLE IF NOT EXISTS ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS unfinished (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS revisable (id TEXT PRIMARY KEY, standing) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS taken_back (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS blocks
     (file, start, size, lines, newest, newest_work, fingerprint, oldest, observed);
 CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY) WITHOUT ROWID;
@@ -62,7 +64,7 @@ class LogIndex:
         self._db.close()
 
     def clear(self) -> None:
-        for table in ("ids", "unfinished", "revisable", "blocks", "sessions", "notes"):
+        for table in ("ids", "unfinished", "revisable", "taken_back", "blocks", "sessions", "notes"):
             self._db.execute(f"DELETE FROM {table}")
 
     def blocks(self, file: str) -> list[Block]:
@@ -100,6 +102,7 @@ class LogIndex:
         run("INSERT OR IGNORE INTO unfinished VALUES (?)", calls)
         revisable = [(event.id, found) for event in firsts if (found := standing(event)) is not None]
         run("INSERT OR IGNORE INTO revisable VALUES (?, ?)", revisable)
+        run("INSERT OR IGNORE INTO taken_back VALUES (?)", [(e.id,) for e in firsts if is_taken_back(e)])
         for later in filter(is_later_record, events):
             self._db.execute("DELETE FROM unfinished WHERE id = ?", (later.target,))
             if later.event == REVISION:
@@ -107,6 +110,9 @@ class LogIndex:
 
     def _note_revision(self, revision: Event) -> None:
         self._db.execute("DELETE FROM revisable WHERE id = ?", (revision.target,))
+        self._db.execute("DELETE FROM taken_back WHERE id = ?", (revision.target,))
+        if is_taken_back(revision):
+            self._db.execute("INSERT INTO taken_back VALUES (?)", (revision.target,))
         if (found := standing(revision)) is not None:
             self._db.execute("INSERT INTO revisable VALUES (?, ?)", (revision.target, found))
         if "outcome" not in revision.payload.get("payload", {}):
@@ -128,6 +134,9 @@ class LogIndex:
 
     def unfinished(self, ids: list[str]) -> set[str]:
         return {row[0] for row in self._rows("unfinished", ids)}
+
+    def taken_back(self, ids: list[str]) -> set[str]:
+        return {row[0] for row in self._rows("taken_back", ids)}
 
     def revisable(self, ids: list[str]) -> dict[str, str]:
         """The `standing` of those that have one."""

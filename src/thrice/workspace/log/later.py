@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from thrice.model.events import EDITION, OUTCOME, REVISION, Event, event_id
+from thrice.model.events import EDITION, OUTCOME, REVISION, TAKEN_BACK, Event, event_id
 
 _RESULT_KEYS = ("outcome", "output", "error", "new")
 _canonical = msgspec.json.Encoder(order="sorted").encode
@@ -18,10 +18,13 @@ def late_outcome(call: str, ts: str, agent: str, result: dict[str, Any], session
     return Event(ts, agent, OUTCOME, call, payload, id=identity, session=session, edition=EDITION)
 
 
-def revision(event: Event) -> Event:
-    """The record that puts `event` in the place of the logged one with its id."""
+def revision(event: Event, *occasion: object) -> Event:
+    """The record that puts `event` in the place of the logged one with its id.
+
+    An `occasion` tells apart the revisions of a prompt that is taken back and brought back more than once.
+    """
     content = {"event": event.event, "target": event.target, "payload": event.payload}
-    identity = event_id(REVISION, event.id, EDITION, bool(event.project))
+    identity = event_id(REVISION, event.id, EDITION, bool(event.project), *occasion)
     return msgspec.structs.replace(
         event, event=REVISION, target=event.id, payload=content, id=identity, hash=""
     )
@@ -40,6 +43,12 @@ def is_revised(event: Event, logged: str) -> bool:
     Nothing else revises an event, since a fork's copy of it may say less than the first did.
     """
     return event.edition == EDITION and (_digest(event) != logged if logged else not event.project)
+
+
+def is_taken_back(event: Event) -> bool:
+    """Whether an event, or a revision, stands for a rewound prompt."""
+    payload = event.payload.get("payload", {}) if event.event == REVISION else event.payload
+    return event.edition > 0 and TAKEN_BACK in payload
 
 
 def is_later_record(event: Event) -> bool:
