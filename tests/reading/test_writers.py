@@ -9,6 +9,7 @@ from filelock import FileLock
 from tests.reading.models import set_writer
 from thrice.errors import UserError
 from thrice.reading.writers import choose_writer
+from thrice.reading.writers.command import words_of
 
 
 @pytest.fixture(autouse=True)
@@ -66,3 +67,29 @@ def test_a_bad_setting_is_named(setting):
     set_writer("", **setting)
     with pytest.raises(UserError, match=f"`polish.{next(iter(setting))}`"):
         choose_writer()
+
+
+def test_a_commands_reply_outlasts_its_failure():
+    set_writer("print('{\"drafts\": []}'); raise SystemExit('could not save the log')")
+    assert choose_writer().ask("x", {"properties": {"drafts": {}}}) == '{"drafts": []}\n'
+
+
+def test_a_command_that_cannot_start_is_named(tmp_path):
+    (tmp_path / "my writer").touch(0o755)
+    set_writer("", command=str(tmp_path / "my writer"))
+    with pytest.raises(UserError, match="could not be started"):
+        choose_writer().ask("x", {})
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        (r"C:\Tools\llm.exe -m big", [r"C:\Tools\llm.exe", "-m", "big"]),
+        (r'"C:\Program Files\llm.exe" -t C:\t#1', [r"C:\Program Files\llm.exe", "-t", r"C:\t#1"]),
+        (r"C:\Users\O'Neil\llm.exe", [r"C:\Users\O'Neil\llm.exe"]),
+        (r"\\host\tools\llm.exe", [r"\\host\tools\llm.exe"]),
+        (r"/opt/my\ llm -s 'be brief'", ["/opt/my llm", "-s", "be brief"]),
+    ],
+)
+def test_a_windows_path_keeps_its_backslashes(line, words):
+    assert words_of(line) == words
