@@ -61,7 +61,7 @@ def stem(word: str) -> str:
 
 @cache
 def _stemmer() -> Callable[[str], str]:
-    import snowballstemmer  # slow to import; it runs in C, since PyStemmer is installed
+    import snowballstemmer  # slow to import; it runs in C where PyStemmer is installed
 
     stem_word: Callable[[str], str] = snowballstemmer.stemmer("english").stemWord
     return stem_word

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
-
+from thrice.cues import cue_finder
 from thrice.privacy.commands import COMMANDS
 from thrice.privacy.escapes import ESCAPE_CUES, unescape
 from thrice.privacy.secrets import CONTEXTS, TOKENS
@@ -61,12 +60,11 @@ def _need_finder(home: str) -> Callable[[str], set[int]]:
             needs_by_cue[cue.encode(errors="surrogatepass").lower()].append(need)
     for opening in _unprintable_openings():
         needs_by_cue[opening].append(_UNPRINTABLE)
-    needs = list(needs_by_cue.values())
-    find = BytesAhoCorasick(list(needs_by_cue), implementation=Implementation.DFA).find_matches_as_indexes
+    find = cue_finder(needs_by_cue)
 
     def needs_of(text: str) -> set[int]:
-        found = find(text.encode("utf-8", "surrogatepass").replace(_TEST_PASSED, b" :").lower(), True)
-        return {need for match in found for need in needs[match[0]]} if found else set()
+        found = find(text.encode("utf-8", "surrogatepass").replace(_TEST_PASSED, b" :").lower())
+        return {need for _, cue in found for need in needs_by_cue[cue]}
 
     return needs_of
 

@@ -4,10 +4,9 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
-
-from rapidfuzz import fuzz, process
 
 from thrice.upkeep.task_runners import Call, Runner, calls_in
 from thrice.workspace.files import decode_text, read_optional
@@ -20,7 +19,7 @@ _PATH = re.compile(
 )
 _CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
 _MAX_RENAMES = 10
-_ALIKE = 80  # of 100
+_ALIKE = 0.8
 
 
 class Absence(NamedTuple):
@@ -175,7 +174,7 @@ class Inventory:
             if len(same := [ending] * self.has(ending) + self.ending_with(ending)) == 1:
                 return same[0]
         beside = [posixpath.basename(file) for file in self.files if posixpath.dirname(file) == folder]
-        closest = process.extractOne(name, beside, scorer=fuzz.ratio, score_cutoff=_ALIKE)
+        closest = get_close_matches(name, beside, 1, _ALIKE)
         return posixpath.join(folder, closest[0]) if closest else ""
 
     def _tasks_in(self, paths: list[str], runner: Runner) -> list[str]:
@@ -201,7 +200,8 @@ class Inventory:
 
 def _closest_task(task: str, names: Collection[str]) -> str:
     """One that is spelled nearly alike, or that has all of its words. With two such, neither is named."""
-    words = {name: " ".join(re.findall(r"[a-zA-Z0-9]+", name)) for name in (task, *names)}
-    alike = [name for name in {*names} if fuzz.token_set_ratio(words[task], words[name]) >= _ALIKE]
-    longer = [name for name in alike if not {*words[name].split()} < {*words[task].split()}]
+    words = {name: set(re.findall(r"[a-zA-Z0-9]+", name)) for name in (task, *names)}
+    alike = {name for name in names if words[task] and words[task] <= words[name]}
+    alike.update(get_close_matches(task, set(names), cutoff=_ALIKE))
+    longer = [name for name in alike if not words[name] < words[task]]
     return longer[0] if len(longer) == 1 else ""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+from thrice.cues import cue_finder
 
 _MAX_LINE = 1000  # a longer line is data, and would make the patterns slow
 _REMEMBERED = 4096  # several detectors ask about the same output
@@ -15,13 +15,13 @@ class CuedPattern:
 
     def __init__(self, pattern: str, cues: str) -> None:
         self.pattern, self.cues = pattern, tuple(sorted(cues.split(", ")))
-        self._finder = BytesAhoCorasick(map(str.encode, self.cues), implementation=Implementation.DFA)
+        self._find = cue_finder(map(str.encode, self.cues))
         self.search = lru_cache(_REMEMBERED)(self._search)
 
     def lines_in(self, text: str) -> Iterator[str]:
         """The lines that match."""
         data, end = text.encode(errors="replace"), -1
-        for _, cue, _ in self._finder.find_matches_as_indexes(data.lower()):
+        for cue, _ in self._find(data.lower()):
             if cue > end:
                 start, end = data.rfind(b"\n", 0, cue) + 1, data.find(b"\n", cue) % (len(data) + 1)
                 if self._compiled.search((line := data[start:end].decode().rstrip())[:_MAX_LINE]):
