@@ -156,5 +156,7 @@ class LogIndex:
         self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
 
     def _rows(self, table: str, ids: list[str]) -> list[Any]:
+        if not ids:
+            return []
         query = f"SELECT * FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
         return self._db.execute(query, (json.dumps(ids),)).fetchall()
