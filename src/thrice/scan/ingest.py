@@ -98,7 +98,8 @@ class _History:
         with working("Reading history", sum(job.unread for job in jobs)) as advance:
             for job, reading in zip(jobs, read_all(jobs, scope), strict=True):
                 # New or not: a scan may have logged them and then crashed.
-                unlearned = {e.session: e.ts for e in reversed(reading.events) if e.session} | unlearned
+                changed = [*reading.events, *reading.taken_back]
+                unlearned = {e.session: e.ts for e in reversed(changed) if e.session} | unlearned
                 self._count(self._log.append(reading.events, job.cursor.taken_back))
                 self.cursors[job.path] = reading.cursor
                 self._log.index.set_note(self._prefix + _key(job.path), _json(reading.cursor))
