@@ -28,7 +28,8 @@ def safety_for(steps: Sequence[PlanStep]) -> list[str]:
             numbers[risk].setdefault(number, key)
     return [
         f"Step{'s' * (len(found) > 1)} {join_words([f'{n} ({code(key)})' for n, key in found.items()])}"
-        f" {wording['many' if len(found) > 1 else 'one']}. Ask the user to confirm first."
+        f" {wording['many' if len(found) > 1 else 'one']}. Ask the user to confirm first"
+        f"{', unless that is what they asked for' * (risk == 'publishes')}."
         for risk, wording in RISKS.items()
         if (found := numbers.get(risk))
     ]

@@ -124,7 +124,8 @@ def _sentence(text: str) -> str:
 
 
 def _step(number: int, step: PlanStep, runs: int) -> dict[str, Any]:
-    title = re.sub(r"(?<!`)(<[a-z0-9-]+>)(?!`)", r"`\1`", _paragraph(f"{_sentence(step.title)} {step.note}"))
+    title = _paragraph(f"{_sentence(step.title)} {step.note}")
+    title = re.sub(r"(`[^`]*`)|<[a-z0-9-]+>", lambda found: found[1] or f"`{found[0]}`", title)
     if step.optional:
         title = f"Optional (in {step.seen} of {runs} runs): {title}"
     if is_live(step.command):

@@ -7,7 +7,7 @@ from thrice.history.excerpts import rough_output
 from thrice.mining.steps.blame import QUOTES, may_show_failure, output_kind, shows_failure
 from thrice.mining.steps.errors import COMPLAINT
 from thrice.mining.steps.shell import parse_commands
-from thrice.model.events import FAILED, OK, REFUSED, SHELL, Event
+from thrice.model.events import FAILED, OK, QUESTIONS, REFUSED, SHELL, Event
 from thrice.text import printable
 
 _PRINTS_FILES = re.compile(
@@ -17,7 +17,7 @@ _PRINTS_FILES = re.compile(
 
 def has_telling_output(call: Event) -> bool:
     """False where the output of a success is dropped, so that a reader need not decode it."""
-    return call.event == SHELL or call.target.startswith("mcp__")
+    return call.event == SHELL or call.target.startswith("mcp__") or call.target in QUESTIONS
 
 
 def kind_of(payload: dict[str, Any]) -> str:

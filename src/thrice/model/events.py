@@ -25,6 +25,9 @@ NOTICE: Final = "notice"  # text that no person typed; logged only to revise a p
 
 TAKEN_BACK: Final = "taken_back"  # in the payload of a `handover` that stands for a rewound prompt
 
+# The clients' tools for asking the person something. Their `output` is the answer.
+QUESTIONS: Final = ("AskUserQuestion", "request_user_input", "ask_user", "question")
+
 POWERSHELL: Final = "powershell"  # the one value of a call's `payload["shell"]`
 
 # Values of `payload["outcome"]`. A call has none until it ends, or when its client does not say.

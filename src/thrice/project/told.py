@@ -29,16 +29,18 @@ class Told(NamedTuple):
     name: str  # an instruction file's path, or what a skill is called by
     text: str
     path: str  # from the repository's root; "" for a file outside it
+    is_nested: bool = False  # it holds only for work in its own folder
 
 
 def instructions(workspace: Workspace, *, nested: bool = False) -> list[Told]:
     """With what they import. `nested` adds those of subfolders, which hold only there."""
-    files = instruction_files(workspace)
+    files = [*instruction_files(workspace), *_personal_instructions(workspace)]
+    files = always = with_imports(workspace, files, anywhere=True)
     if nested:
         tracked = Git(workspace.root).tracked(*(f"*/{name}" for name in FOLDER_INSTRUCTIONS))
-        files += nested_instructions(workspace, tracked)
-    files = with_imports(workspace, [*files, *_personal_instructions(workspace)], anywhere=True)
-    return [Told(path or _from_home(file), text, path) for file, text, path in _read(workspace, files)]
+        files = always + with_imports(workspace, nested_instructions(workspace, tracked))
+    found = _read(workspace, files)
+    return [Told(path or _from_home(file), text, path, file not in always) for file, text, path in found]
 
 
 def skills(workspace: Workspace) -> list[Told]:

@@ -8,7 +8,7 @@ from thrice.privacy.redact import Redactor
 from thrice.project import told
 from thrice.reading.digest.catalogue import Catalogue, session_named, sessions_about
 from thrice.reading.digest.entries import Entry, details
-from thrice.reading.digest.layout import Digest, lay_out
+from thrice.reading.digest.layout import Digest, lay_out, room_beside
 from thrice.reading.digest.told import settled_text, told_text
 from thrice.reading.settled import Settled, settled_ideas
 from thrice.reading.state import Request, changing_state
@@ -16,7 +16,9 @@ from thrice.upkeep.logged_work import logged_work
 from thrice.workspace.paths import Workspace
 from thrice.workspace.settings import load_settings
 
-_TOLD_ROOM, _SETTLED_ROOM = 44_000, 8_000  # characters
+# In characters.
+_LEAST_TOLD_ROOM, _MOST_TOLD_ROOM = 36_000, 80_000
+_SETTLED_ROOM = 8_000
 
 
 class History:
@@ -73,8 +75,10 @@ class History:
         return entries
 
     def digest(self, brief: str, entries: Catalogue) -> Digest:
-        known = told_text(self.instructions, self.skills, self.work, self.redact, _TOLD_ROOM)
-        head = "\n\n".join([brief, known, settled_text(self.settled, self.redact, _SETTLED_ROOM)])
+        settled = settled_text(self.settled, self.redact, _SETTLED_ROOM)
+        room = max(room_beside(entries, self.levels) - len(brief) - len(settled), _LEAST_TOLD_ROOM)
+        known = told_text(self.instructions, self.skills, self.work, self.redact, min(room, _MOST_TOLD_ROOM))
+        head = "\n\n".join([brief, known, settled])
         shown = set(entries.turns)
         for entry in entries.turns:
             entry.repeats = entry.repeats if entry.repeats in shown else None

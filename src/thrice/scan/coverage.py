@@ -20,7 +20,7 @@ class Coverage:
     def skill_for(self, candidate: Candidate) -> str | None:
         """An installed skill or command that has the candidate's name, signature or commands."""
         signature = hash_steps(candidate.signature)
-        for name, text, _ in self._skills:
+        for name, text, *_ in self._skills:
             if recorded := _SIGNATURE.search(text):
                 if is_same_routine(signature, recorded[1].split(",")):
                     return name

@@ -8,12 +8,11 @@ import click
 from thrice.agents.clients import TITLES
 from thrice.cli.common import at_terminal, say, warn
 from thrice.errors import UserError
-from thrice.reading import writers
 from thrice.reading.accept import Taken
 from thrice.reading.history import History
 from thrice.reading.run import Reading
 from thrice.reading.state import Request, changing_state, load_state
-from thrice.reading.writers import Writer
+from thrice.reading.writers import Writer, available_writer
 from thrice.scan.run import ScanOptions, parse_since
 from thrice.text import count, join_words, one_line, printable
 from thrice.workspace import clock
@@ -33,7 +32,7 @@ def offer_reading(workspace: Workspace, options: ScanOptions, *, is_asked_for: b
     if not (is_asked_for or state.is_due(reading.history.work)):
         return None
     try:
-        if (writer := writers.available_writer()) is None:
+        if (writer := available_writer()) is None:
             return None
         describe_sending(reading, writer)
         answer = ask_to_send(reading.prompts, can_be_never=True)

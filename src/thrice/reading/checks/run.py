@@ -58,7 +58,7 @@ class Checker:
 
     def _said(self, written: Written) -> Iterator[str]:
         rule = " ".join(written.rule.lower().split()).rstrip(".")
-        for name, text, _ in self._history.instructions if written.kind == WRITTEN_RULE else ():
+        for name, text, *_ in self._history.instructions if written.kind == WRITTEN_RULE else ():
             if rule in " ".join(composed(text).lower().split()):
                 yield f"{name} already says this."
         if written.kind == WRITTEN_SKILL and any(

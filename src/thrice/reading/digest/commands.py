@@ -27,7 +27,10 @@ class CommandEntry(Entry):
     def text(self, detail: Detail) -> str:
         lines = [f"{detail.cut(self.key)}: {count(self.sessions, 'session')}; {record_of(self.uses)}"]
         commands = [step for step in self.uses if step.command]
-        forms = _commonest(commands, detail.command)[: detail.examples - (not is_own(self.key))]
+        limit = detail.line * (2 if is_own(self.key) else 1)  # a skill needs these whole
+        forms = _commonest(commands, lambda step: detail.command(step, limit))[
+            : detail.examples - (not is_own(self.key))
+        ]
         forms = forms[:1] + [(form, uses) for form, uses in forms[1:] if _recurs(uses) or is_own(self.key)]
         lines += [f"$ {form} ({_tally(uses)})" for form, uses in forms if form != self.key or len(forms) > 1]
         if options := _usual_options(commands):

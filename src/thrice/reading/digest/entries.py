@@ -31,10 +31,10 @@ class Detail(NamedTuple):
         tail = limit // 4
         return f"{text[: limit - tail - len(GAP)]}{GAP}{text[-tail:]}"
 
-    def command(self, step: Step) -> str:
-        folder = f"(in {step.path}) " if step.path and is_inside(step.path) else ""
+    def command(self, step: Step, limit: int = 0) -> str:
+        folder = f"(in {step.path}) " if step.command and step.path and is_inside(step.path) else ""
         escalated = " (outside the sandbox)" * bool(step.event.payload.get("escalated"))
-        return self.cut(folder + " ".join(written_words(step))) + escalated
+        return self.cut(folder + " ".join(written_words(step)), limit) + escalated
 
 
 # The fullest first. Below the last, prompts would lose their sense, so the history is read in several calls.

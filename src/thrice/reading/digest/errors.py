@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from thrice.mining.detectors.traps import Trap, loose_class
@@ -14,7 +15,7 @@ from thrice.mining.steps.roles import Role
 from thrice.mining.thresholds import MIN_SESSIONS, MIN_STRIKES
 from thrice.mining.work import Work
 from thrice.mishaps import surviving
-from thrice.model.events import OK
+from thrice.model.events import EDIT, FAILED, OK
 from thrice.reading.digest.entries import Detail, Entry, day
 from thrice.text import count, shorten
 
@@ -70,13 +71,32 @@ def error_entries(work: Work) -> list[ErrorEntry]:
     for failure in work.failures:
         if failure not in grouped and _is_telling(failure):
             alike[loose_class(failure)].append(failure)
+    for failure in _failed_tools(work):
+        alike[f"{failure.step.event.event} {failure.error_class[:80]}"].append(failure)
     passed: dict[tuple[object, ...], list[Step]] = defaultdict(list)
     for step in work.steps:
         if step.outcome == OK and step.command and step.event.payload.get("outcome") == OK:
             passed[_conditions(step)].append(step)
     entries = [_entry(trap.failures, trap, passed) for trap in traps]
     entries += [_entry(failures, None, passed) for failures in alike.values()]
-    return sorted(entries, key=lambda entry: (entry.is_about_code, -entry.sessions, -len(entry.failures)))
+    return sorted(
+        entries,
+        key=lambda entry: (
+            entry.is_about_code or not entry.failures[0].step.command,
+            -entry.sessions,
+            -len(entry.failures),
+        ),
+    )
+
+
+def _failed_tools(work: Work) -> Iterator[Failure]:
+    """Edits and MCP calls that failed, as when a hook turns one down."""
+    for event in work.events:
+        is_work = event.event == EDIT or event.target.startswith("mcp__")
+        if is_work and event.payload.get("outcome") == FAILED and (error := event.payload.get("error")):
+            path = str(event.payload.get("path", ""))
+            step = Step(event, f"edit {path}" if event.event == EDIT else event.target, FAILED, path=path)
+            yield Failure(step, str(error), None, [])
 
 
 def _entry(

@@ -20,6 +20,7 @@ _HEADINGS = {
     "files": "# Files that were edited, with what the same sessions edited or ran",
 }
 _TURNS = "# All that the person typed, and after → what the agent then did (✗ failed)"
+_FAIR_LEVEL = 3
 _SPLIT_LEVEL = -4  # once several calls are needed, prompts need not be cut to the bone
 
 
@@ -48,6 +49,16 @@ class Digest(NamedTuple):
                 pages[-1].append(piece)
                 size += length
         return ["\n".join(lines) for lines in pages]
+
+
+def room_beside(catalogue: Catalogue, levels: list[Detail]) -> int:
+    """The characters that one call has left, once the entries are shown in fair detail."""
+    detail = levels[_FAIR_LEVEL]
+    records = (
+        min(sum(len(e.shown(detail)) for e in getattr(catalogue, name)), room)
+        for name, room in _ROOMS.items()
+    )
+    return MAX_CHARACTERS - _FRAME - sum(records) - sum(map(len, _turn_blocks(catalogue.turns, detail)))
 
 
 def lay_out(head: str, catalogue: Catalogue, levels: list[Detail]) -> Digest:

@@ -17,19 +17,21 @@ _SMALLEST_EXCERPT = 300  # less of a file says nothing
 
 
 def told_text(instructions: list[Told], skills: list[Told], work: Work, redact: Redactor, room: int) -> str:
-    """The text of the project's skills gets the room that instructions and the list of skills leave."""
-    listed = lines_within([*_skill_lines(skills, work, redact)], room // 4, "more skills")
-    files = _fitted(
-        {f"Instructions in {one.name}": redact(one.text) for one in instructions}, room - len(listed)
-    )
-    left = room - len(listed) - len(files)
-    bodies = _fitted({f"The skill {one.path}": redact(one.text) for one in skills if one.path}, left)
-    parts = [
-        files or "There is no instruction file.",
-        f"## Skills and slash commands\n\n{listed or 'None.'}",
-        bodies,
-    ]
-    return "\n\n".join(["# What agents are already told", *filter(None, parts)])
+    """What every session loads gets the room first, then the skills in use, then all the rest."""
+    loaded: dict[str, set[str]] = defaultdict(set)
+    for skill in (skill for turn in work.turns for skill in turn.skills):
+        loaded[skill.target].add(skill.session)
+    listed = lines_within(_skill_lines(skills, loaded, redact), room // 5, "more skills")
+    titles = {one: f"Instructions in {one.name}" for one in instructions}
+    titles |= {one: f"The skill {one.path or one.name}" for one in skills if one.path or loaded.get(one.name)}
+    always = [one for one in instructions if not one.is_nested]
+    in_use = [one for one in skills if loaded.get(one.name)]
+    parts = ["# What agents are already told", *["No instruction file was found."] * (not instructions)]
+    room -= len(listed)
+    for group in (always, in_use, [one for one in titles if one not in always + in_use]):
+        parts.append(_fitted({titles[one]: redact(one.text) for one in group}, room))
+        room -= len(parts[-1])
+    return "\n\n".join(filter(None, [*parts, f"## Skills and slash commands\n\n{listed or 'None.'}"]))
 
 
 def settled_text(settled: list[Settled], redact: Redactor, room: int) -> str:
@@ -42,11 +44,8 @@ def settled_text(settled: list[Settled], redact: Redactor, room: int) -> str:
     return f"{heading}\n\n{lines_within(lines, room, 'more drafts') or 'None.'}"
 
 
-def _skill_lines(skills: list[Told], work: Work, redact: Redactor) -> list[str]:
+def _skill_lines(skills: list[Told], loaded: dict[str, set[str]], redact: Redactor) -> list[str]:
     """The skills that are in use come first, also those that are not on this machine."""
-    loaded: dict[str, set[str]] = defaultdict(set)
-    for skill in (skill for turn in work.turns for skill in turn.skills):
-        loaded[skill.target].add(skill.session)
     described = {one.name: _description(one.text) for one in reversed(skills)}
     names = sorted({*loaded, *described}, key=lambda name: (-len(loaded[name]), name))
     return [

@@ -1,5 +1,6 @@
 """Entries for what the person typed, each with what the agent then did."""
 
+import re
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -7,10 +8,13 @@ from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role
 from thrice.mining.steps.turns import Turn
 from thrice.mining.work import Work
-from thrice.model.events import FAILED, HANDOVER, PERSON, SHELL, SKILL, TOOL, Event, actor_of
+from thrice.model.events import FAILED, HANDOVER, OK, PERSON, QUESTIONS, SHELL, SKILL, TOOL, Event, actor_of
 from thrice.reading.digest.entries import Detail, Entry
 
 _DELEGATING = ("Agent", "Task", "task", "spawn_agent")
+_AROUND_ANSWERS = re.compile(
+    r"^(?:User has answered your questions|Your questions have been answered): |\. You can now continue.*"
+)
 _WORTH_A_REFERENCE = 120  # characters: a shorter prompt is repeated, and not referred to
 _FULL_COMMANDS = 8  # actions: where fewer are shown, a command is only named
 _FILES_NAMED = 4
@@ -36,6 +40,7 @@ class TurnEntry(Entry):
             lines.append(f"refusing: {detail.cut(_call(self.stopped))}")
         elif self.stopped and detail.actions >= _FULL_COMMANDS:  # else the entry above shows it
             lines.append(f"cutting into: {detail.cut(_call(self.stopped), detail.line // 2)}")
+        lines += [f"answered: {answer}" for answer in _answers(self.turn, detail)]
         if actions := _actions(self.turn, detail):
             lines.append(f"→ {'; '.join(actions)}")
         return "\n  ".join(lines)
@@ -74,6 +79,15 @@ def turn_entries(work: Work) -> list[TurnEntry]:
         entries.append(entry)
     logged = (event for event in work.stated_traps if not event.session)
     return entries + [TurnEntry(key=one.id, events=[one], turn=Turn("", one.ts)) for one in logged]
+
+
+def _answers(turn: Turn, detail: Detail) -> list[str]:
+    """What the person chose or typed when the agent asked."""
+    asked = (
+        event for event in turn.events if event.target in QUESTIONS and event.payload.get("outcome") == OK
+    )
+    answers = (_AROUND_ANSWERS.sub("", str(event.payload.get("output", ""))) for event in asked)
+    return [detail.cut(answer, min(detail.words, 3 * detail.line)) for answer in answers if answer]
 
 
 def _actions(turn: Turn, detail: Detail) -> list[str]:
