@@ -148,7 +148,8 @@ def test_thrice_writes_the_warnings_and_a_writer_can_only_add(repo, drafted, saf
     body = SHIP.partition("## Safety")[0] + (f"## Safety\n\n- {safety}\n- Tell the team.\n" if safety else "")
     repo.thrice("polish", drafted, "--from", "-", stdin=skill_text(body, name=drafted))
     assert path.read_text().partition("## Safety\n\n")[2].splitlines() == [
-        "- Step 2 (`shipctl deploy`) publishes to a remote. Ask the user to confirm first, unless that is what they asked for.",
+        "- Step 2 (`shipctl deploy`) publishes to a remote. Ask the user to confirm first,"
+        " unless that is what they asked for.",
         "- Never on Fridays.",
         *["- Tell the team."] * bool(safety),
     ]

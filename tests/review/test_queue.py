@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.reading import models
 from tests.review.drafts import (
     RULE,
     actions,

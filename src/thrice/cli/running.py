@@ -1,5 +1,6 @@
 """What surrounds every command: the streams, errors and the exit status."""
 
+import gc
 import io
 import os
 import sys
@@ -12,6 +13,7 @@ from thrice.workspace.failures import explained
 
 def run(command: Callable[[], int]) -> NoReturn:
     """Exits with the command's status, or 1 when it is refused or fails, or 130 when it is interrupted."""
+    gc.set_threshold(50_000, 20, 20)  # a scan keeps most of what it allocates
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -19,6 +19,7 @@ from thrice.model.events import EDIT, FAILED, OK
 from thrice.reading.digest.entries import Detail, Entry, day
 from thrice.text import count, shorten
 
+_SAYS_NOTHING = re.compile(r"(?i)exit (?:code|status):? \d+")
 _ERROR = 160  # characters: an error's line is never cut shorter
 _EXAMPLES_WITH_CONTEXT = 3
 
@@ -79,6 +80,7 @@ def error_entries(work: Work) -> list[ErrorEntry]:
             passed[_conditions(step)].append(step)
     entries = [_entry(trap.failures, trap, passed) for trap in traps]
     entries += [_entry(failures, None, passed) for failures in alike.values()]
+    entries = [entry for entry in entries if not _SAYS_NOTHING.fullmatch(entry.failures[0].error)]
     return sorted(
         entries,
         key=lambda entry: (

@@ -8,13 +8,26 @@ from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role
 from thrice.mining.steps.turns import Turn
 from thrice.mining.work import Work
-from thrice.model.events import FAILED, HANDOVER, OK, PERSON, QUESTIONS, SHELL, SKILL, TOOL, Event, actor_of
+from thrice.model.events import (
+    FAILED,
+    HANDOVER,
+    OK,
+    PERSON,
+    QUESTIONS,
+    SHELL,
+    SKILL,
+    TAKEN_BACK,
+    TOOL,
+    Event,
+    actor_of,
+)
 from thrice.reading.digest.entries import Detail, Entry
 
 _DELEGATING = ("Agent", "Task", "task", "spawn_agent")
 _AROUND_ANSWERS = re.compile(
     r"^(?:User has answered your questions|Your questions have been answered): |\. You can now continue.*"
 )
+_QUESTION_AND_ANSWER = re.compile(r'(?s)"(.+?)"="(.*?)"(?=, "| user notes| selected preview|$)')
 _WORTH_A_REFERENCE = 120  # characters: a shorter prompt is repeated, and not referred to
 _FULL_COMMANDS = 8  # actions: where fewer are shown, a command is only named
 _FILES_NAMED = 4
@@ -69,7 +82,7 @@ def turn_entries(work: Work) -> list[TurnEntry]:
     entries = []
     for turn in work.turns:
         opening = turn.prompt or turn.events[0]
-        if not (turn.prompt or turn.steps):
+        if not (turn.prompt or turn.steps) or opening.payload.get(TAKEN_BACK):
             continue
         entry = TurnEntry(key=opening.id, events=[opening], turn=turn)
         if turn.interrupts and turn.previous:
@@ -87,7 +100,12 @@ def _answers(turn: Turn, detail: Detail) -> list[str]:
         event for event in turn.events if event.target in QUESTIONS and event.payload.get("outcome") == OK
     )
     answers = (_AROUND_ANSWERS.sub("", str(event.payload.get("output", ""))) for event in asked)
-    return [detail.cut(answer, min(detail.words, 3 * detail.line)) for answer in answers if answer]
+    pairs = [pair for answer in answers for pair in _QUESTION_AND_ANSWER.findall(answer) or [("", answer)]]
+    return [
+        f"{detail.cut(answer, detail.words)} (to: {detail.cut(question)})".removesuffix(" (to: )")
+        for question, answer in pairs
+        if answer
+    ]
 
 
 def _actions(turn: Turn, detail: Detail) -> list[str]:
