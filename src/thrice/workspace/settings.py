@@ -20,7 +20,7 @@ class Settings(NamedTuple):
     ranking: str = "value"
     model: str = "sonnet"
     max_turns: int = 25
-    share_lessons: bool = True
+    share_lessons: bool | None = None  # with neither, the person shares lessons one by one
     context_budget: int = 2000
     profile: str = ""
     redact: tuple[str, ...] = ()
@@ -33,69 +33,28 @@ _CHOICES = {"ranking": ("value", "score")}
 _SWITCHES = {"true": True, "yes": True, "on": True, "1": True} | dict.fromkeys(
     ("false", "no", "off", "0"), False
 )
-_COMMENT = re.compile(r"(?s)<!--.*?-->")
-# A `key: value` line, perhaps a bullet or in backticks. With no value, the list below it is its value.
-_BODY_LINE = re.compile(
-    r"(?m)^[ \t]*(?:[-*+] +)?`?(?P<key>[\w-]+)`? *:[ \t]*"
-    r"(?P<value>(?:\n+[ \t]*- .*)+|.*?(?=`?[ \t]*$))"
-)
 
 
 def load_settings(workspace: Workspace) -> Settings:
     text = read_optional(workspace.shared(SETTINGS))
     if not text:
         return Settings()
-    given = _given_in(text)
+    from thrice.workspace.settings_text import settings_in  # slow to import
+
+    given = settings_in(text, Settings._fields)
     defaults = Settings()._asdict()
     return Settings(
         **{key: _checked(key, given[key], defaults[key]) for key in defaults if given.get(key) is not None}
     )
 
 
-def _given_in(text: str) -> dict[str, Any]:
-    """The frontmatter's values, over those in the rest of the file. Every `redact` pattern is kept."""
-    from thrice.workspace.yamltext import load_mapping, split_frontmatter  # slow to import
-
-    frontmatter, body = split_frontmatter(text, SETTINGS)
-    if frontmatter is None and text.lstrip().startswith("---"):
-        raise UserError(f"The frontmatter of {SETTINGS} never ends.", hint="Close it with a line of `---`.")
-    found = [
-        item
-        for line in _BODY_LINE.finditer(_COMMENT.sub("", body))
-        if _is_setting(line["key"], line["value"])
-        for item in load_mapping(f"{line['key']}: {line['value']}", SETTINGS).items()
-    ]
-    given: dict[str, Any] = {}
-    for written, value in [*found, *(frontmatter or {}).items()]:
-        if value is not None:
-            key = _key(written)
-            given[key] = [*given.get(key, []), *_listed(value)] if key == "redact" else value
-    return given
-
-
-def _is_setting(written: str, value: str) -> bool:
-    """Prose also starts lines with "Model:" or "top:", so a plain word must look like YAML to count."""
-    key = _key(written)
-    is_plain_word = "_" not in key and key != "redact"
-    looks_like_yaml = written == key and len(value.partition(" #")[0].split()) == 1
-    return key in Settings._fields and (looks_like_yaml or not is_plain_word)
-
-
-def _key(written: str) -> str:
-    return written.strip().lower().replace("-", "_")
-
-
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
-
-
 def parse_switch(value: object) -> bool | None:
     return _SWITCHES.get(str(value).strip().lower())
 
 
-def _checked(key: str, value: object, default: object) -> Any:
+def _checked(key: str, value: Any, default: object) -> Any:
     text = str(value).strip()
-    if isinstance(default, bool):
+    if default is None or isinstance(default, bool):
         if parse_switch(value) is None:
             raise _invalid(key, "true or false")
         return parse_switch(value)
@@ -105,7 +64,7 @@ def _checked(key: str, value: object, default: object) -> Any:
             raise _invalid(key, f"a whole number from {low} to {high}")
         return int(float(text))
     if isinstance(default, tuple):
-        return tuple(_checked_pattern(key, item) for item in _listed(value))
+        return tuple(_checked_pattern(key, item) for item in value)
     if key in _CHOICES:
         if text.lower() not in _CHOICES[key]:
             raise _invalid(key, " or ".join(_CHOICES[key]))
