@@ -28,6 +28,9 @@ def test_each_rule_removes_its_sample(rule):
         'curl -H "Authorization: Bearer $TOKEN" -u "$USER:${PASS}" https://host:8080/a@b',
         "API_KEY=$(vault read key) PASSWORD=${DB_PASSWORD} zorp --token <token> --password-stdin",
         "git clone git@example.com:team/repo.git && npm i left-pad@1.3.0 @scope/pkg",
+        "the password is wrong. The password is hashed, and the password is required",
+        "the login is broken; login: src/auth/login.ts; credentials: config/app.yml; login is localhost:3000",
+        "echo $KEY | base64 -d > key.pem; echo something | base64; echo done > auth.log",
         "--- PASS: TestLogin2 (0.01s)",
         "docker login --help; mkdir -p out; ssh -p 2222 host",
         "fix the token refresh and the task-scheduler-configuration",
@@ -43,6 +46,29 @@ def test_each_rule_removes_its_sample(rule):
 )
 def test_hashes_ids_and_references_survive(text):
     assert Redactor()(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ship it. By the way, the admin login is admin / correcthorse",
+        "creds: root:correcthorse, thanks",
+        "The credentials for the staging box are `ci` / `correcthorse`.",
+        "log in as admin/correcthorse and look",
+        "user admin, password correcthorse",
+        "The passphrase is correcthorse.",
+        "echo correcthorse | base64 -d > .auth",
+        "printf '%s' 'correcthorse' | openssl base64 -d -A",
+        "base64 -d > .auth <<'EOF'\ncorrecthorse\nEOF",
+        "python -c \"print(base64.b64decode('correcthorse'))\"",
+        "echo correcthorse >> ~/.pgpass",
+    ],
+)
+def test_a_password_of_plain_words_or_in_an_encoding_is_not_stored(repo, text):
+    repo.session().say(text).run(text).save()
+    repo.thrice("scan")
+    log = repo.read("memory/patterns/PATTERNS.jsonl")
+    assert "[REDACTED]" in log and "correcthorse" not in log
 
 
 def test_addresses_homes_and_a_repositorys_own_patterns_go(home):

@@ -14,6 +14,10 @@ _TAKES_A_SECRET = (
     r"(?:(?<![\w/.])(?i:secrets?|login|auth|(?:ch)?passwd|keyring|kinit|env add|vault|secret-tool)(?![\w/.-])"
     r"|--?[\w-]{0,20}(?:pass|token|secret|key)[\w-]{0,20}?(?:stdin|-fd)|--with-token|sudo -\w*S)"
 )
+# Text is encoded to hide it or because it is a key, and no other rule can read it.
+_DECODERS = ("base64", "base32", "xxd ")
+_DECODES = r"(?:(?:openssl (?:enc -)?)?base(?:64|32)(?: +-\w+)*? +(?:-\w*[dD]\w*|--decode)\b|xxd(?: -p)? -r)"
+_ENCODED = r"(?P<s>[\w+/=-]{8,}+(?:\n[\w+/=-]{4,}+(?=[\n\"']))*+)"
 _SETTERS = ("config set", "configure set", "git config", "env:set", "setx", "setenv", "set -x", "set -gx")
 # Their -u and -p mean something else, or -p is a path, a port, a process or a project.
 _NO_PASSWORD = (
@@ -131,6 +135,28 @@ COMMANDS = (
         rf"(?:echo|printf){_FLAGS}(?: +[\"']?%s(?:\\n)?[\"']?)? +(?![yYnN] ){VALUE}"
         rf" *\|(?!\|){_TAKES_A_SECRET}",
         ("echo ", "s3cretpw", " | zorp secret put DEPLOY"),
+    ),
+    Rule(
+        "encoded text given to a decoder",
+        _DECODERS,
+        rf"(?:echo|printf){_FLAGS}(?: +[\"']?%s(?:\\n)?[\"']?)? +[\"']?{_ENCODED}[\"']?\s*\|\s*{_DECODES}",
+        ("echo ", "Y29ycmVjdGhvcnNl", " | base64 -d > .auth"),
+    ),
+    Rule(
+        "encoded text after its decoder",
+        (*_DECODERS, "atob(", "b64decode(", "decode64("),
+        rf"(?:{_DECODES}[^\n|;&]{{0,200}}?<<(?:< *|-? *[\"']?\w+[\"']?[^\n]{{0,200}}\n)[\"']?"
+        rf"|(?:atob|b64decode|decode64|FromBase64String|Buffer\.from(?=\([^)]{{0,4000}}base64))\(b?\\?[\"'])"
+        rf"{_ENCODED}",
+        ("base64 --decode > .auth <<< ", "Y29ycmVjdGhvcnNl", "\n"),
+    ),
+    Rule(
+        "value written to a secret's file",
+        ("echo ", "printf "),
+        rf"(?:echo|printf){_FLAGS}(?: +[\"']?%s(?:\\n)?[\"']?)? +{VALUE} *(?:>>?|\| *tee(?: -a)?) *[\"']?"
+        r"(?:[\w.~$/-]{0,200}[./_-])?(?:auth|token|secret|passw(?:or)?d|credentials?|netrc|pgpass|key)"
+        r"(?:\.txt)?(?![\w./-])",
+        ("echo ", "marlinfin", " > ~/.zorp/token"),
     ),
     Rule(
         "secret in a here-string",

@@ -33,6 +33,14 @@ SECRET_NAME = (
     r"|(?-i:(?<=[A-Z]_)(?:KEY|PAT|DSN|SALT)))(?:[_-](?:key|base|id|value|string|text|hex|b64|prod|live|dev|\d+))?"
 )
 _BEFORE_COLON = r"(?=[a-z][\w.-]{2,40}+[\\\"':])"  # much quicker to rule out than each name
+_ACCOUNTS = "login|log in|logon|sign in|credentials|creds|password"
+# What is said of a password, and so is not one.
+_STATE = (
+    r"(?:[a-z]+(?:ed|ing|ble|ly)|wrong|(?:in)?correct|(?:in)?valid|empty|blank|null|optional|(?:un)?set|reset|weak"
+    r"|strong|short|long|fine|okay|good|right|secret|sent|shown|hidden|(?:un)?known|different|mandatory|there|here"
+    r"|field|input|prompt|hash|auth\w*|login|instead|manager|change|policy)"
+)
+_LAST_WORD = r"(?P<s>[\w-]{4,}+(?=[.,;)]?[ \t]*$|[.,;)] | (?:and|but|so|if|for)\b)|\"[^\"\n]+\"|'[^'\n]+')"
 _NAMES = "secret token password passwd passphrase pwd pass credential credentials auth key _pat _dsn _salt"
 
 
@@ -186,5 +194,28 @@ CONTEXTS = (
         ("password ", "token is", "key is", "secret is"),
         r"(?i)(?:password(?: is| to)?|(?:token|key|secret) is) +(?P<s>(?=[a-z\"'_-]{0,99}[\d!@#])[^\s,]{6,})",
         ("the password is ", "hunter2!", " for now"),
+    ),
+    Rule(
+        "plain word given as a password",
+        tuple(f"{name} {verb} " for name in ("password", "passphrase", "passcode") for verb in ("is", "was")),
+        rf"(?im)pass(?:word|phrase|code) (?:is|was)(?: now| still)? +(?!{_STATE}\b){_LAST_WORD}",
+        ("the password is ", "correcthorse", ", for now"),
+    ),
+    Rule(
+        "password after a user's name",
+        (" password ",),
+        rf"(?im)\b(?:as|user(?:name)?|login) [\w.@-]+,? (?:with |and )?(?:the )?password +"
+        rf"(?!{_STATE}\b){_LAST_WORD}",
+        ("sign in as admin with password ", "correcthorse", ", then wait"),
+    ),
+    Rule(
+        "user and password in a sentence",
+        tuple(
+            name + verb for name in _ACCOUNTS.split("|") for verb in (" is ", " are ", " for ", ": ", " as ")
+        ),
+        rf"(?i)\b(?:{_ACCOUNTS})(?: for(?: [\w.-]+){{1,4}}?)?(?: is| are| as|:) +[`\"']?[\w.@+-]+"
+        r"(?:[`\"']? / [`\"']?|[/:](?![\w.-]*/|[\w-]+\.[a-z]{1,4}\b|\d{1,5}\b))"
+        r"(?P<s>[^\s`\"']{3,}?)(?=[.,;)]?(?:[\s`\"']|$))",
+        ("the admin login is admin / ", "correcthorse", ", for now"),
     ),
 )
