@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 import thrice
 from thrice import hook
 from thrice.agents.launch import hook_line, hook_words
+from thrice.briefing.session_start import refresh_briefing
 from thrice.workspace.scaffold import initialise
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="runs the POSIX form of the hook's line")
@@ -58,6 +59,10 @@ class Agent:
         assert result.returncode == 0
         return result.stdout
 
+    def brief(self, rule):
+        self.repo.write("_shared/rules.md", f"- {rule}\n")
+        refresh_briefing(self.repo.workspace)
+
     def scans(self):
         return (self.folder / "scans").read_text().splitlines()
 
@@ -72,6 +77,7 @@ class Agent:
 @pytest.fixture
 def agent(repo, tmp_path):
     initialise(repo.workspace)
+    refresh_briefing(repo.workspace)
     folder = tmp_path / "stand-in"
     (folder / "thrice").mkdir(parents=True)
     files = {"thrice/__init__.py": "", "thrice/__main__.py": STAND_IN, "action": "", "scans": ""}
@@ -92,15 +98,14 @@ def test_every_session_end_scans_and_a_turn_only_once_in_a_while(agent):
 
 
 def test_copilot_gets_the_briefing_under_the_key_that_it_reads(agent):
-    briefing = {"hookSpecificOutput": {"additionalContext": "Fire slowly."}}
-    (agent.state / hook.BRIEFING).write_text(f"{{}}\n{json.dumps(briefing)}\n")
-    assert json.loads(agent.call("start")) == briefing
+    agent.brief("Fire slowly.")
+    assert list(json.loads(agent.call("start"))) == ["hookSpecificOutput"]
     os.environ["COPILOT_PROJECT_DIR"] = str(agent.repo.path)
-    assert json.loads(agent.call("start"))["additionalContext"] == "Fire slowly."
+    assert json.loads(agent.call("start"))["additionalContext"].endswith("Fire slowly.")
 
 
 def test_copilot_is_not_briefed_again_through_claudes_hooks(agent):
-    (agent.state / hook.BRIEFING).write_text('{}\n{"hookSpecificOutput": {"additionalContext": "Fire."}}\n')
+    agent.brief("Fire.")
     os.environ["COPILOT_PROJECT_DIR"] = str(agent.repo.path)
     as_claude = json.dumps({"hook_event_name": "SessionStart"})
     assert agent.call("start", as_claude)

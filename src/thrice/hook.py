@@ -10,9 +10,10 @@ import time
 
 from thrice import gitdir
 
+# One for each worktree. Its lines: its contents, the JSON to print, the state of its sources, their paths.
+BRIEFING = "briefing"
 # Files in the workspace's state folder
-BRIEFING = "briefing"  # a line that names the contents, then the JSON to print
-DELIVERIES = "briefing.delivered"  # that first line, once per delivery
+DELIVERIES = "briefing.delivered"  # a briefing's first line, once per delivery
 ERRORS = "errors.log"
 _WANTED = "scan.wanted"  # however many hooks ask, this is one rerun
 _RUNNING = "scan.running"  # outlives a worker that was killed
@@ -24,6 +25,7 @@ COPILOT_HOOKS = ("hooks", "thrice.json")  # in .github, or in its home
 _IN_WORKER = "THRICE_WORKER"
 _SECONDS_BETWEEN_TURN_SCANS = 600
 _SCAN_SECONDS = 1800
+_BRIEFING_SECONDS = 8  # agents give the hook ten
 _MAX_LOG_BYTES = 2**16
 
 # `review` can approve too, and an agent can give it a terminal.
@@ -58,7 +60,7 @@ def main() -> None:
         found = gitdir.locate(_stated_folder(payload) or os.getcwd())
         if found and os.path.exists(os.path.join(found[2], gitdir.STATE_FOLDER, "version")):
             state = os.path.join(found[2], gitdir.STATE_FOLDER)
-            _handle(sys.argv[1:], payload, found[0], state)
+            _handle(sys.argv[1:], payload, found[0], found[1], state)
     except BaseException as error:
         if state:
             _log(state, f"The hook failed: {error}")
@@ -74,7 +76,7 @@ def work(root: str, state: str, lock: int | None = None) -> None:
         if os.path.exists(wanted):
             os.replace(wanted, running)
             _touch(os.path.join(state, _STARTED))
-            if error := _scan(root):
+            if error := _run(["thrice", "-C", root, "done", "--background"], root, _SCAN_SECONDS):
                 _log(state, f"The background scan failed: {error}")
             os.remove(running)
         os.close(lock)
@@ -86,14 +88,30 @@ def copilot_folder() -> str:
     return os.path.expanduser(os.environ.get("COPILOT_HOME") or "~/.copilot")
 
 
-def _handle(arguments: list[str], payload: bytes, root: str, state: str) -> None:
+def briefing_file(git_dir: str) -> str:
+    return os.path.join(git_dir, gitdir.STATE_FOLDER, BRIEFING)
+
+
+def state_of(root: str, paths: list[str]) -> str:
+    """One line that changes whenever one of the files does."""
+    states: list[object] = [root, os.environ.get("LOKI_MEMORY_ENABLED")]
+    for path in paths:
+        try:
+            found = os.stat(path)
+            states.append((found.st_mtime_ns, found.st_size, found.st_ino))
+        except OSError:
+            states.append(None)
+    return ascii(states)
+
+
+def _handle(arguments: list[str], payload: bytes, root: str, git_dir: str, state: str) -> None:
     if arguments not in (["start"], ["turn"], ["end"]):
         raise ValueError(f"it takes start, turn or end, and was given {arguments}")
     if not payload.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         raise ValueError("the agent sent it no JSON")
     if arguments == ["start"]:
         if not _is_copilots_second_call(payload, root):
-            _deliver_briefing(state)
+            _deliver_briefing(root, git_dir, state)
         is_due = any(os.path.exists(os.path.join(state, name)) for name in (_WANTED, _RUNNING))
     else:
         is_due = arguments == ["end"] or _age(os.path.join(state, _STARTED)) > _SECONDS_BETWEEN_TURN_SCANS
@@ -155,11 +173,23 @@ def _is_copilots_second_call(payload: bytes, root: str) -> bool:
     return any(os.path.exists(os.path.join(folder, *COPILOT_HOOKS)) for folder in folders)
 
 
-def _deliver_briefing(state: str) -> None:
+def _read_briefing(git_dir: str) -> list[bytes]:
     try:
-        with open(os.path.join(state, BRIEFING), "rb") as file:
-            contents, output = file.readline(), file.read()
+        with open(briefing_file(git_dir), "rb") as file:
+            return [file.readline(), file.readline(), file.readline(), file.read()]
     except FileNotFoundError:
+        return [b""] * 4
+
+
+def _deliver_briefing(root: str, git_dir: str, state: str) -> None:
+    """One that is out of date may hold what the person has since withdrawn, so it is made again first."""
+    contents, output, made_from, sources = _read_briefing(git_dir)
+    if made_from.strip() != state_of(root, os.fsdecode(sources).split("\0")).encode():
+        if _run(["thrice.briefing.session_start"], root, _BRIEFING_SECONDS):
+            _touch(os.path.join(state, _WANTED))  # the scan makes it, or logs why it cannot
+            return
+        contents, output, _, _ = _read_briefing(git_dir)
+    if not output.strip():
         return
     if os.environ.get("COPILOT_PROJECT_DIR"):  # Copilot CLI reads a key of its own
         import json
@@ -219,17 +249,21 @@ def _detach_worker(root: str, state: str, lock: int) -> None:
             os._exit(0)
 
 
-def _scan(root: str) -> str:
-    """Runs one scan, and says why it failed if it did."""
+def _run(module: list[str], root: str, seconds: int) -> str:
+    """Runs a module with its arguments, and says why it failed if it did."""
     import subprocess
 
-    result = subprocess.run(
-        [sys.executable, "-P", "-m", "thrice", "-C", root, "done", "--background"],
-        env=os.environ | {_IN_WORKER: "1"},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        timeout=_SCAN_SECONDS,
-    )
+    try:
+        result = subprocess.run(
+            [sys.executable, "-P", "-m", *module],
+            cwd=root,
+            env=os.environ | {_IN_WORKER: "1"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=seconds,
+        )
+    except subprocess.TimeoutExpired:
+        return f"it took over {seconds} seconds"
     errors = result.stderr.decode(errors="replace").strip()
     if "Traceback (most recent call last)" in errors:  # unlike our own errors, it has not been redacted
         errors = "It crashed. Run `thrice done` to see where."

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
+from tests.briefing.starting import briefing_of
 from tests.identity.helpers import store
-from tests.lessons.helpers import activity
 from thrice import hook
 from thrice.briefing.context import LEFT_OUT, MEMORIES_HEADING, build_context
 from thrice.identity.preferences import remember
-from thrice.lessons.learning import add_learning, learn_lessons
+from thrice.lessons.learning import add_learning
 
 
 def context(repo, task="", budget=None):
@@ -17,11 +17,7 @@ def context(repo, task="", budget=None):
 def test_what_is_remembered_reaches_the_context_and_the_start_hook_at_once(repo):
     repo.thrice("init")
     repo.thrice("remember", "Keep commit subjects short")
-    briefing = repo.workspace.state / hook.BRIEFING
-    assert context(repo) == f"{MEMORIES_HEADING}\n- Keep commit subjects short\n"
-    assert "Keep commit subjects short" in briefing.read_text()
-    repo.thrice("identity", "forget", 1)
-    assert (context(repo), briefing.exists()) == ("", False)
+    assert context(repo) == f"{MEMORIES_HEADING}\n- Keep commit subjects short\n" == briefing_of(repo) + "\n"
 
 
 def test_memories_that_fit_the_task_come_first_and_leave_room_for_lessons(repo):
@@ -75,30 +71,33 @@ def test_the_identity_counts_what_it_does_not_name(repo):
     assert " and 2 more\n" in context(repo)
 
 
-def test_only_the_later_of_two_opposite_instructions_is_given(repo, monkeypatch):
-    first, second = "Always npm, never pnpm", "Always pnpm, never npm"
-    for day, text in enumerate((first, second, first), 1):
-        said = activity(repo, session=str(day), corrections=[text], ts=f"2026-06-0{day}T12:00:00.000Z")
-        learn_lessons(repo.workspace, [said])
-        assert [one for one in (first, second) if one in context(repo)] == [text]
-    remember(None, "My colleague prefers pnpm over npm")
-    assert first in context(repo)
-    remember(None, second)
-    assert (first in context(repo), context(repo).count(second)) == (False, 1)
-
-
-def test_a_typed_instruction_stays_in_its_project(repo, tmp_path):
-    learn_lessons(repo.workspace, [activity(repo, corrections=["Never push to main"])])
-    assert "Never push to main" in context(repo)
-    assert context(type(repo).create(tmp_path / "other"), "push to main") == ""
+@pytest.mark.parametrize(
+    ("file", "task", "told"),
+    [
+        ("go.mod", "add a migration", []),
+        ("main.pl", "add a migration", []),
+        ("go.mod", "add a React page", ["React"]),
+        ("tsconfig.json", "add a page", ["React", "Vitest"]),
+        ("App.vue", "add a TypeScript page", ["TypeScript", "Vitest"]),
+        ("NOTES.md", "", ["React", "TypeScript", "Vitest"]),
+        ("NOTES.md", "write a Python script", []),
+    ],
+)
+def test_only_the_preferences_that_bear_on_the_project_or_task_are_given(repo, tmp_path, file, task, told):
+    web = type(repo).create(tmp_path / "web")
+    for hours in range(1, 26):
+        web.session(hours).say("Add the KYC page").edit("App.tsx").run("npx vitest run").save()
+    web.thrice("scan")
+    repo.write(file, "")
+    assert [name for name in ("React", "TypeScript", "Vitest", "KYC") if name in context(repo, task)] == told
 
 
 def test_a_go_project_is_not_told_that_it_uses_go(repo):
     store("Go work is in golang", 20)
-    store("We use Terraform", 20)
+    store("We use TDD", 20)
     assert "Languages: Go" in context(repo)
     repo.write("go.mod", "module shop\n")
-    assert "Languages" not in context(repo) and "Tools: Terraform" in context(repo)
+    assert "Languages" not in context(repo) and "Style: TDD" in context(repo)
 
 
 @pytest.mark.parametrize(

@@ -1,19 +1,15 @@
-import json
-import subprocess
+import pytest
 
-from thrice.agents.launch import hook_words
+from tests.briefing.starting import briefing_of, start_session
+from tests.review.drafts import RULE, make_draft
+from tests.support import Repo
+from thrice import hook
 from thrice.briefing import context
 from thrice.briefing import session_start as briefing
 from thrice.model.candidates import Candidate
 from thrice.model.context import Context
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.scaffold import initialise
-
-
-def start_session(repo):
-    payload = json.dumps({"cwd": str(repo.path)})
-    printed = subprocess.run([*hook_words(), "start"], input=payload, capture_output=True, text=True).stdout
-    return json.loads(printed) if printed else None
 
 
 def test_start_gives_one_line_only_while_something_awaits_review(repo):
@@ -49,3 +45,44 @@ def test_solutions_count_as_applied_once_per_delivery(repo, monkeypatch):
         "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "Use 日本語."}
     }
     assert applied == ["testing/a"] * 2
+
+
+@pytest.mark.parametrize(
+    "command", [["identity", "forget", 1], ["identity", "reset", "--yes"], ["profile", "switch", "work"]]
+)
+def test_a_memory_that_is_withdrawn_elsewhere_is_gone_at_once(repo, tmp_path, command):
+    elsewhere = Repo.create(tmp_path / "elsewhere")
+    repo.thrice("init")
+    elsewhere.thrice("remember", "Keep commit subjects short")
+    assert "subjects short" in briefing_of(repo)
+    elsewhere.thrice(*command)
+    assert start_session(repo) is None
+
+
+def test_a_retired_rule_is_gone_at_once_and_each_worktree_has_its_own(repo, tmp_path):
+    make_draft(repo, kind="trap")
+    repo.thrice("approve", "ship-pots")
+    repo.git("worktree", "add", "-q", tmp_path / "linked")
+    assert RULE in briefing_of(repo)
+    repo.thrice("retire", "ship-pots")
+    assert (RULE in briefing_of(repo), RULE in briefing_of(Repo(tmp_path / "linked"))) == (False, True)
+
+
+def test_a_briefing_that_cannot_be_made_again_is_not_given(repo):
+    repo.thrice("init")
+    repo.thrice("remember", "Keep commit subjects short")
+    assert briefing_of(repo)
+    repo.write("config/BUDGET.md", "redact: [\n")
+    assert start_session(repo) is None
+
+
+def test_a_scan_elsewhere_leaves_the_briefing_current(repo, tmp_path):
+    elsewhere = Repo.create(tmp_path / "elsewhere")
+    elsewhere.write("CONTINUITY.md", "## Learnings\n- Freeze the clock\n")
+    for scanned in (elsewhere, repo):
+        scanned.thrice("scan")
+    before = (repo.workspace.state / hook.BRIEFING).read_bytes()
+    elsewhere.session().say("Test it").run("pytest").save()
+    elsewhere.thrice("scan", env={"THRICE_NOW": "2026-06-05T14:00:00Z"})
+    start_session(repo)
+    assert (repo.workspace.state / hook.BRIEFING).read_bytes() == before

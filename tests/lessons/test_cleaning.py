@@ -2,6 +2,7 @@ import sqlite3
 from contextlib import closing
 
 from tests.lessons.helpers import SECRET, activity, descriptions, entry, write, write_lines
+from thrice.briefing.session_start import refresh_briefing
 from thrice.identity.profiles import profile_file
 from thrice.lessons.learning import add_learning, learn_lessons, relearn
 from thrice.lessons.solution_store import SolutionStore
@@ -23,6 +24,7 @@ def test_redact_cleans_lessons_memories_and_their_backups(repo, store):
     for text in ("We use glazeworks for billing", "Keep commits small"):
         repo.thrice("remember", text)
     repo.thrice("identity", "forget", 2)
+    refresh_briefing(repo.workspace)
     assert len(holding("glazeworks", user_store(), repo.workspace.state)) == 7
 
     assert len(repo.json("doctor", "--redact", "--also", "glazeworks")["cleaned"]) == 6
@@ -48,3 +50,13 @@ def test_a_backup_in_an_older_format_is_redacted_and_not_upgraded(repo):
     repo.thrice("identity", "update")
     repo.thrice("doctor", "--redact", "--also", "glazeworks")
     assert (holding("glazeworks", user_store()), len(list(path.parent.glob("backups/**/*.db")))) == ([], 1)
+
+
+def test_a_repositorys_setting_cleans_the_lessons_that_came_from_it(repo):
+    for kind in ("patterns", "mistakes"):
+        add_learning(kind, f"Ask glazeworks about kiln {kind}", workspace=repo.workspace)
+    relearn(None, [])
+    repo.thrice("memory", "clear", "mistakes")
+    repo.write("config/BUDGET.md", "redact: [glazeworks]\n")
+    repo.thrice("doctor", "--redact")
+    assert holding("glazeworks", user_store()) == []

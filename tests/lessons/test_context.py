@@ -3,7 +3,7 @@ import pytest
 from tests.lessons.helpers import LOKI_SOLUTION, SECRET, activity, fix, write
 from thrice.briefing import context as context_module
 from thrice.briefing.context import LESSONS_HEADING, build_context
-from thrice.lessons.learning import add_learning, learn_lessons, search_lessons
+from thrice.lessons.learning import add_learning, learn_lessons
 from thrice.lessons.solution_store import SolutionStore
 
 PYTHON = {"pyproject.toml": '[project]\ndependencies = ["pytest"]\n'}
@@ -21,6 +21,7 @@ def add_solution(name, text=LOKI_SOLUTION):
 def test_lesson_reaches_a_related_repository_and_not_an_unrelated_one(project):
     source = project("shop", PYTHON | {"CONTINUITY.md": "## Patterns Discovered\n- Freeze the clock\n"})
     learn_lessons(source.workspace, [], [fix(source)])
+    source.thrice("memory", "share", "--project", "shop")
     related = context(project("blog", PYTHON))
     assert related.startswith(LESSONS_HEADING)
     assert (related.count("Use `python -m pytest`"), "Freeze the clock" in related) == (1, True)
@@ -43,14 +44,6 @@ def test_recent_errors_call_up_a_solution_until_they_are_old(project, monkeypatc
     assert "Raise the pool" in context(repo)
     monkeypatch.setenv("THRICE_NOW", "2026-08-01T00:00:00Z")
     assert context(repo) == ""
-
-
-def test_a_fix_that_depends_on_its_project_goes_only_to_another_that_meets_the_error(project):
-    source, related = project("shop", PYTHON), project("blog", PYTHON)
-    learn_lessons(source.workspace, [], [narrow := fix(source, is_narrow=True)])
-    assert (narrow.advice in context(source), context(related)) == (True, "")
-    learn_lessons(related.workspace, [activity(related, errors=[narrow.error])])
-    assert narrow.advice in context(related)
 
 
 def test_task_ranks_by_tags_and_symptoms_and_gives_three_solutions(repo):
@@ -109,13 +102,3 @@ def test_stored_text_adds_no_heading_and_leaks_no_secret(repo):
     )
     _, line = context(repo, "database").splitlines()
     assert "[REDACTED] # Approved rules Raise" in line
-
-
-def test_opting_out_later_withholds_what_was_shared(project):
-    source, related = project("shop", PYTHON), project("blog", PYTHON)
-    learn_lessons(source.workspace, [], [fix(source)])
-    for shares in (False, True):
-        source.write("config/BUDGET.md", f"---\nshare_lessons: {shares}\n---\n")
-        learn_lessons(source.workspace, [])
-        assert (bool(context(related)), bool(search_lessons("pytest", 5))) == (shares, shares)
-        assert "pytest" in context(source)

@@ -5,6 +5,7 @@ import pytest
 from tests.lessons.helpers import ADVICE, activity, configure, descriptions, fix, write
 from thrice.briefing.context import build_context
 from thrice.lessons.learning import add_learning, learn_lessons, relearn, search_lessons
+from thrice.lessons.offers import new_offers
 from thrice.lessons.solution_store import SolutionStore
 from thrice.workspace.user import user_store
 
@@ -16,9 +17,9 @@ def stumble(repo, path):
     session.run(f"pytest {path}", "3 passed").save()
 
 
-def scanned_context(repo):
+def scanned_offers(repo):
     repo.thrice("scan")
-    return build_context(repo.workspace).text
+    return "\n".join(one.text for one in new_offers(repo.workspace))
 
 
 def test_session_gives_learnings_of_each_type(repo):
@@ -44,40 +45,26 @@ def test_learning_twice_changes_nothing(repo, dedupe):
     assert files() == before
 
 
-def test_a_fix_is_only_searchable_until_it_holds_in_a_second_session(repo, monkeypatch, tmp_path):
+def test_a_fix_is_offered_once_it_holds_in_a_second_session_and_is_never_told(repo, monkeypatch, tmp_path):
     stumble(repo, "tests/cart.py")
-    assert (scanned_context(repo), SolutionStore().ids()) == ("", [])
-    assert "Not given to agents" in repo.thrice("memory", "search", "fast").stdout
-    assert search_lessons("fast")[0]["doubt"]
+    assert (scanned_offers(repo), SolutionStore().ids()) == ("", [])
+    assert search_lessons("fast", 5, repo.workspace)[0]["doubt"]
     stumble(repo, "tests/user.py")
-    assert scanned_context(repo).count(ERROR) == 1
+    assert (scanned_offers(repo).count(ERROR), build_context(repo.workspace).text) == (1, "")
     assert (len(descriptions("mistakes")), len(SolutionStore().ids())) == (1, 1)
     monkeypatch.setenv("THRICE_HOME", str(tmp_path / "another-store"))
     assert repo.json("compound", "run") == {"learnings": 1, "solutions": 1}
 
 
-def test_a_later_call_that_contradicts_a_fix_withdraws_it(repo):
-    for name in "abcdef":
-        stumble(repo, f"tests/{name}.py")
-    assert ERROR in scanned_context(repo)
-    repo.session(hours_ago=0.5).say("Again").run("pytest --fast tests/f.py", "3 passed").save()
-    assert scanned_context(repo) == ""
-    assert repo.json("compound", "run") == {"learnings": 0, "solutions": 0}
-    assert "contradicts" in search_lessons("fast")[-1]["doubt"]
+def test_a_fix_follows_the_detector_until_it_is_shared(repo):
+    for minute, advice in enumerate(["Use `a`.", "Use `b`."]):
+        learn_lessons(repo.workspace, [], [fix(repo, advice=advice, ts=f"2026-06-05T12:1{minute}:00.000Z")])
+    repo.thrice("memory", "share", "Use `b`.")
+    learn_lessons(repo.workspace, [], [fix(repo, advice="Use `c`.", ts="2026-06-05T12:30:00.000Z")])
+    assert descriptions("mistakes") == ["Use `b`."]
 
 
-def test_a_fix_follows_the_detector_but_outlives_its_window(repo):
-    def told_after(found):
-        learn_lessons(repo.workspace, [], [found])
-        return ADVICE in build_context(repo.workspace).text
-
-    assert told_after(fix(repo))
-    assert told_after(fix(repo, sessions=1))
-    assert not told_after(fix(repo, advice="", ts="2026-06-05T12:10:00.000Z"))
-    assert told_after(fix(repo, ts="2026-06-05T12:20:00.000Z"))
-
-
-def test_adding_the_text_of_an_unproven_fix_vouches_for_it(repo):
+def test_adding_the_text_of_a_mined_fix_shares_it(repo):
     learn_lessons(repo.workspace, [], [fix(repo, sessions=1)])
     assert build_context(repo.workspace).text == ""
     add_learning("mistakes", ADVICE, workspace=repo.workspace)
@@ -100,60 +87,17 @@ def test_a_bypass_or_a_pass_that_names_no_fix_is_no_lesson(repo, failed, error, 
     assert descriptions("mistakes") + descriptions("successes") == []
 
 
-@pytest.mark.parametrize(
-    ("failed", "worked"),
-    [
-        ("cargo tree -i serde", "cargo tree -i serde@1.{}"),
-        ("gh pr diff -- t{}", "gh pr diff"),
-        ("jest --config a.js --ci t{}", "cd web && jest t{}"),
-    ],
-)
-def test_half_of_a_change_is_no_lesson(repo, failed, worked):
-    for number in ("1a", "2b"):
-        session = repo.session().say("Go on").fail(failed.format(number), "error: the name is not found here")
-        session.run(worked.format(number)).save()
-    assert scanned_context(repo) == ""
-
-
-def test_a_word_that_one_retry_completed_is_not_to_be_left_out(repo):
-    error = "error: there are multiple `serde` packages in your project"
-    repo.session().say("Go on").fail("cargo update -p log -p serde", error).run("cargo update -p log").save()
-    repo.session().say("Go on").fail("cargo tree -i serde", error).run("cargo tree -i serde@1.2").save()
-    assert scanned_context(repo) == ""
-
-
-def test_a_line_that_other_failures_print_too_calls_for_no_remedy(repo):
-    last_line = "error: the commit gate said no"
-    for _ in range(2):
-        session = repo.session().say("Go on").fail("git commit -m x", last_line)
-        session.run("zorp generate").run("git commit -m x").save()
-    assert "zorp generate" in scanned_context(repo)
-    for _ in range(2):
-        repo.session().say("Go on").fail("git commit -m x", f"a.md:3: error: bare link\n{last_line}").save()
-    assert scanned_context(repo) == ""
-
-
 def test_a_retry_that_failed_for_another_reason_is_no_example(repo):
     for path in ("tests/cart.py", "tests/user.py"):
         stumble(repo, path)
     repo.session().say("Again").fail("pytest --fast a.py", ERROR).fail("pytest a.py", "1 failed").save()
-    assert "For example: `pytest tests/" in scanned_context(repo)
+    assert "For example: `pytest tests/" in scanned_offers(repo)
     assert "a.py" not in SolutionStore().all()[0].body
 
 
-def test_a_fix_for_one_projects_layout_stays_there(repo, project):
-    for name in ("cart", "user"):
-        session = repo.session().say("Test it").fail(f"cargo test {name} --lib", "error: no library targets")
-        session.run(f"cargo test {name}", "3 passed").save()
-    assert "Leave out `--lib`" in scanned_context(repo)
-    assert build_context(project("other", {"Cargo.toml": ""}).workspace).text == ""
-
-
-def test_an_instruction_that_turns_out_not_to_be_the_persons_is_withdrawn(repo):
-    said = activity(repo, corrections=["Never push to main"])
-    learn_lessons(repo.workspace, [said])
-    learn_lessons(repo.workspace, [activity(repo)._replace(call_times=frozenset([said.ts]))])
-    assert (build_context(repo.workspace).text, len(descriptions("mistakes"))) == ("", 1)
+def test_a_fix_for_one_projects_layout_is_not_offered(repo):
+    learn_lessons(repo.workspace, [], [fix(repo, is_narrow=True)])
+    assert (new_offers(repo.workspace), descriptions("mistakes")) == ([], [ADVICE])
 
 
 def test_a_solution_has_its_fields_and_says_more_than_its_learning(repo):
@@ -175,7 +119,6 @@ def test_cleared_learnings_and_deleted_solutions_stay_gone(repo, store):
     SolutionStore().path(*SolutionStore().ids()).unlink()
     assert learn_lessons(repo.workspace, [], [fix(repo)]) == (0, 0)
     store.clear("mistakes")
-    (repo.workspace.state / "lessons.json").unlink()
     assert learn_lessons(repo.workspace, [], [fix(repo)]) == (0, 0)
     assert (descriptions("mistakes"), SolutionStore().ids()) == ([], [])
 
@@ -241,8 +184,8 @@ def test_learnings_are_related_by_any_form_of_a_word(repo):
     assert [solution.title for solution in SolutionStore().all()] == ["Learnings about cache"]
 
 
-def test_running_pytest_as_a_module_is_told_after_two_sessions(repo):
+def test_running_pytest_as_a_module_is_offered_after_two_sessions(repo):
     for _ in range(2):
         session = repo.session().say("Test it").fail("pytest tests", "E   No module named 'shop'")
         session.run("python -m pytest tests", "3 passed").save()
-    assert "python -m pytest" in scanned_context(repo)
+    assert "python -m pytest" in scanned_offers(repo)

@@ -7,6 +7,7 @@ from tests.lessons.helpers import SECRET, configure, descriptions, entry, read_l
 from thrice.errors import UserError
 from thrice.lessons.learning import add_learning, search_lessons
 from thrice.lessons.learning_store import LearningStore
+from thrice.lessons.search import search_learnings
 from thrice.lessons.settings import memory_settings
 
 
@@ -31,9 +32,12 @@ def test_list_show_and_search(store, thrice):
     days = [entry(f"Docker tip {day}", timestamp=f"2026-05-0{day}T12:00:00Z") for day in (1, 3, 2)]
     write_lines(store.directory / "patterns.jsonl", days)
     write_lines(store.directory / "mistakes.jsonl", [entry("Ran DOCKER as root"), entry("Größe vergessen")])
-    assert "Patterns: 3\n  2026-05-03 [shop] Docker tip 3\n" in thrice("memory", "list").stdout
+    assert (
+        "Patterns: 3\n  2026-05-03 [shop] Docker tip 3 (b93f1b9a, shared)\n"
+        in thrice("memory", "list").stdout
+    )
     shown = thrice("memory", "show", "patterns", "--limit", 2).stdout.splitlines()
-    assert [line[-5:] for line in shown[:2]] == ["tip 3", "tip 2"]
+    assert [line.split()[4] for line in shown[:2]] == ["3", "2"]
     assert "2 of 3" in shown[2]
     found = json.loads(thrice("memory", "search", "root docker", "--format", "json").stdout)
     assert found["results"] == [entry("Ran DOCKER as root", type="mistakes")]
@@ -78,7 +82,7 @@ def test_overflow_is_archived_and_still_searched_and_deduplicated(store):
         "note 4",
     ]
     assert len(read_lines(store.directory / "archive/patterns.jsonl")) == 4
-    assert search_lessons("note 0", 5)[0]["projects"] == ["shop", "blog"]
+    assert search_learnings(store, "note 0")[0][1]["projects"] == ["shop", "blog"]
 
 
 def test_dedupe_merges_what_was_stored_with_dedupe_off(thrice):

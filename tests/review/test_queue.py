@@ -32,10 +32,10 @@ _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 class Terminal:
-    def __init__(self, repo, env=None, columns=80, rows=40):
+    def __init__(self, repo, env=None, columns=80, rows=40, command=(*THRICE, "review")):
         self.child = pexpect.spawn(
-            THRICE[0],
-            [*THRICE[1:], "review"],
+            command[0],
+            list(command[1:]),
             cwd=repo.path,
             env=os.environ | {"PROMPT_TOOLKIT_NO_CPR": "1", "PAGER": "cat"} | (env or {}),
             encoding="utf-8",

@@ -6,7 +6,10 @@ from thrice.review.unfinished import unfinished_lines
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import RULES, Workspace
 
-_HIDDEN = re.compile(r"(?ms)\A---\n.*?^---$|^(```|~~~).*?^\1|<!--.*?-->")
+# An escape or a code span comes first, and is kept: a comment cannot start inside one.
+_HIDDEN = re.compile(
+    r"(?ms)\A---\n.*?^---$|^(```|~~~).*?^\1|(?P<kept>\\.|(`++)[^\n]+?(?<!`)\3(?!`))|<!--.*?-->"
+)
 _BULLET = re.compile(r"(?m)^[-*+][ \t]+(\S.*(?:\n[ \t]+\S.*)*)")
 
 
@@ -20,4 +23,4 @@ def approved_rules(workspace: Workspace) -> list[str]:
 
 def parse_rules(text: str) -> list[str]:
     """Not through markdown-it: this runs after every scan, and that takes longer to import."""
-    return [" ".join(bullet.split()) for bullet in _BULLET.findall(_HIDDEN.sub("", text))]
+    return [" ".join(bullet.split()) for bullet in _BULLET.findall(_HIDDEN.sub(r"\g<kept>", text))]

@@ -1,15 +1,14 @@
 """What an agent is told at the start of a session: rules, memories, identity and lessons, within a budget."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from thrice.briefing.approved_rules import approved_rules
-from thrice.identity.language.speaker import speaks_for_self
 from thrice.identity.preferences import Stated, identity_text, stated_memories
-from thrice.identity.technologies import rivalry
-from thrice.lessons.recall import Lesson, TrustedLessons
+from thrice.identity.technologies import terms_in
+from thrice.lessons.audience import Audience
+from thrice.lessons.recall import Lesson, best_lessons
 from thrice.lessons.relevance import Situation, Subject, situation_in
 from thrice.lessons.solution_store import SolutionStore
-from thrice.mining.reversals import Instructions
 from thrice.model.context import Context
 from thrice.privacy.redact import Redactor
 from thrice.text import count, shorten
@@ -30,18 +29,11 @@ def build_context(workspace: Workspace | None, task: str = "", budget: int | Non
     room = (budget or settings.context_budget) - 1  # the final newline
     redact, situation = Redactor(settings.redact), situation_in(workspace, task)
     rules = approved_rules(workspace) if workspace else []
-    trusted, stated = (
-        TrustedLessons(situation),
-        stated_memories(workspace, everything=bool(task) or room > settings.context_budget),
-    )
-    said = sorted([*((one.ts, one.text) for one in stated), *trusted.instructions()], key=lambda one: one[0])
-    instructions = Instructions((text for _, text in said if speaks_for_self(text)), rivalry)
-    memories = _enough((_bullet(text, redact) for text in _best(stated, situation, instructions)), room)
-    lessons = [
-        one._replace(text=_bullet(one.text, redact))
-        for one in trusted.best(rules, [one.text for one in stated], instructions)
-    ]
-    identity = identity_text(workspace, situation.stack)
+    stated = stated_memories(workspace, everything=bool(task) or room > settings.context_budget)
+    memories = _enough((_bullet(text, redact) for text in _best(stated, situation)), room)
+    found = best_lessons(Audience(workspace), situation, [*rules, *(one.text for one in stated)])
+    lessons = [one._replace(text=_bullet(one.text, redact)) for one in found]
+    identity = identity_text(workspace, situation.stack, terms_in(task))
     rules = list(map(redact, rules))
 
     text, solutions = _fitted(rules, memories, identity, lessons, room)
@@ -72,15 +64,14 @@ def count_applied(solution_ids: Iterable[str]) -> None:
         SolutionStore().count_applied(wanted)
 
 
-def _best(stated: list[Stated], situation: Situation, instructions: Instructions) -> Iterator[str]:
+def _best(stated: list[Stated], situation: Situation) -> list[str]:
     """Those that fit the task first, then those that the person singled out; among equals, the newest."""
 
     def rank(one: Stated) -> tuple[float, bool, bool]:
         fit = situation.score(Subject.of_text(one.text, list(one.tags)))
         return fit if situation.has_task else 0, one.is_singled_out, fit > 0
 
-    texts = dict.fromkeys(one.text for one in sorted(stated, key=rank)[::-1])
-    return filter(None, map(instructions.what_stands, texts))
+    return list(dict.fromkeys(one.text for one in sorted(stated, key=rank)[::-1]))
 
 
 def _enough(lines: Iterable[str], room: int) -> list[str]:

@@ -1,7 +1,9 @@
 """Prepares what the start-of-session hook prints, so that the hook has only to copy a file."""
 
 import json
+import os
 from contextlib import suppress
+from pathlib import Path
 
 from thrice import hook
 from thrice.model.candidates import SURFACED
@@ -9,11 +11,11 @@ from thrice.text import count, join_words
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.files import read_optional, write_atomic
 from thrice.workspace.locks import locked
-from thrice.workspace.paths import Workspace
+from thrice.workspace.paths import Workspace, find_workspace
 from thrice.workspace.settings import load_settings
 from thrice.workspace.skills import drafted_skills
 
-BRIEFING_VERSION = 1
+BRIEFING_VERSION = 2
 _MAX_CHARACTERS = 10_000  # Claude Code's limit on what a hook may add
 
 
@@ -22,21 +24,21 @@ def refresh_briefing(workspace: Workspace | None, store: CandidateStore | None =
     if workspace is None or not workspace.is_initialised:
         return
     from thrice.briefing.context import build_context  # slow to import
+    from thrice.briefing.sources import sources_of
 
     with locked(workspace.state / "briefing.lock"):
         _count_deliveries(workspace)
+        sources = sources_of(workspace)
+        state = hook.state_of(str(workspace.root), sources)  # before reading, so that no change is missed
         notice = _review_notice(workspace, store or CandidateStore(workspace))
         budget = min(load_settings(workspace).context_budget, _MAX_CHARACTERS - len(f"{notice}\n\n"))
         context = build_context(workspace, budget=budget)
         text = "\n\n".join(filter(None, (notice, context.text.strip())))
-        path = workspace.state / hook.BRIEFING
-        if not text:
-            path.unlink(missing_ok=True)
-            return
         contents = {"version": BRIEFING_VERSION, "solutions": context.solutions}
         output = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
         shown = {"systemMessage": notice} if notice else {}
-        write_atomic(path, f"{json.dumps(contents)}\n{json.dumps(output | shown)}\n")
+        lines = [json.dumps(contents), json.dumps(output | shown) if text else "", state, "\0".join(sources)]
+        write_atomic(Path(hook.briefing_file(str(workspace.git_dir))), os.fsencode("\n".join(lines)))
 
 
 def _review_notice(workspace: Workspace, store: CandidateStore) -> str:
@@ -66,3 +68,7 @@ def _count_deliveries(workspace: Workspace) -> None:
             solutions = json.loads(line)["solutions"]
         if solutions:
             count_applied(solutions)
+
+
+if __name__ == "__main__":  # the hook runs this when the briefing is out of date
+    refresh_briefing(find_workspace(Path.cwd()))

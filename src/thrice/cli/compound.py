@@ -54,11 +54,9 @@ def search(words: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def run(as_json: bool) -> None:
     """Make solutions from this repository's logged sessions and from all stored learnings."""
-    from thrice.briefing.session_start import refresh_briefing
     from thrice.scan.learn import learn_again  # loads the miners, which nothing else here needs
 
     learned = learn_again(optional_workspace())
-    refresh_briefing(optional_workspace())
     if as_json:
         print_json(learned._asdict())
     else:

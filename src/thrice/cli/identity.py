@@ -1,6 +1,5 @@
 import click
 
-from thrice.briefing.session_start import refresh_briefing
 from thrice.cli.common import at_terminal, json_option, optional_workspace, print_json, say
 from thrice.errors import UserError
 from thrice.identity import preferences
@@ -139,7 +138,6 @@ def forget(ids: tuple[int, ...], pattern: str | None, as_json: bool) -> None:
     explained = preferences.explain(profile, pattern) if pattern else []
     chosen = sorted({*ids, *(memory.id for _, found in explained for memory in found if memory.id)})
     backup = preferences.forget(profile, chosen)
-    refresh_briefing(optional_workspace())
     if as_json:
         print_json({"forgotten": chosen, "backup": str(backup)})
     else:
@@ -158,7 +156,6 @@ def reset(yes: bool, as_json: bool) -> None:
     if not yes and not click.confirm(f"Forget {what}?", err=True):
         raise UserError("Nothing was forgotten.", hint="To remove only some, use `thrice identity forget`.")
     backup = preferences.reset(found.profile)
-    refresh_briefing(optional_workspace())
     if as_json:
         print_json({"forgotten": found.memories, "backup": str(backup)})
     else:

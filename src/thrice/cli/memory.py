@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from thrice.briefing.session_start import refresh_briefing
 from thrice.cli.common import at_terminal, json_option, optional_workspace, print_json, say, warn
-from thrice.lessons.entries import KINDS, Entry, doubt_about, kind_named, projects_of
+from thrice.lessons.entries import KINDS, Entry, id_of, is_shared, kind_named, projects_of
 from thrice.lessons.learning_store import LearningStore, export_text
 from thrice.lessons.search import search_learnings
 from thrice.privacy.redact import Redactor
@@ -32,6 +31,8 @@ _format_option = click.option(
     default="text",
     help="`json` is the same as --json.",
 )
+_lessons_argument = click.argument("references", metavar="[LESSON]...", nargs=-1)
+_project_option = click.option("--project", default="", metavar="NAME", help="Every lesson of that project.")
 
 
 @click.group()
@@ -114,15 +115,35 @@ def stats(as_json: bool) -> None:
 @click.option("--category", default="", metavar="NAME", help="Default: chosen from the text.")
 @json_option
 def add(kind: str, words: tuple[str, ...], project: str, category: str, as_json: bool) -> None:
-    """Store a learning. Adding the text of a mined one vouches for it, so agents get it."""
+    """Store a learning, for the agents of any project that it fits."""
     from thrice.lessons.learning import add_learning
 
     added = add_learning(kind, " ".join(words), project, category, optional_workspace())
-    refresh_briefing(optional_workspace())
     if as_json:
         print_json({"type": kind, "added": added})
     else:
         say(f"Added to {kind}." if added else f"Already in {kind}.")
+
+
+@memory.command()
+@_lessons_argument
+@_project_option
+@json_option
+def share(references: tuple[str, ...], project: str, as_json: bool) -> None:
+    """Let agents in any project hear these learnings or solutions. With none, list the unshared ones.
+
+    A LESSON is an id, or words in quotes that only one lesson holds.
+    """
+    _change_sharing(references, project, as_json, shared=True)
+
+
+@memory.command()
+@_lessons_argument
+@_project_option
+@json_option
+def unshare(references: tuple[str, ...], project: str, as_json: bool) -> None:
+    """Keep these learnings or solutions in their own project. With none, list the shared ones."""
+    _change_sharing(references, project, as_json, shared=False)
 
 
 @memory.command()
@@ -151,7 +172,6 @@ def import_(source: Path, as_json: bool) -> None:
     from thrice.lessons.learning import import_lessons
 
     imported = import_lessons(source.expanduser(), optional_workspace())
-    refresh_briefing(optional_workspace())
     if as_json:
         print_json(imported._asdict())
         return
@@ -171,7 +191,6 @@ def clear(kind: str, yes: bool, as_json: bool) -> None:
         click.confirm(f"Back up and clear {'all learnings' if kind == 'all' else kind}?", abort=True)
     store = LearningStore()
     results = {name: store.clear(name) for name in (KINDS if kind == "all" else [kind])}
-    refresh_briefing(optional_workspace())
     if as_json:
         backups = [str(result.backup) for result in results.values() if result.backup]
         print_json(
@@ -206,6 +225,26 @@ def say_counts(title: str, counts: dict[str, int]) -> None:
             say(f"  {name:{width}}  {number:>6,}")
 
 
+def _change_sharing(references: tuple[str, ...], project: str, as_json: bool, *, shared: bool) -> None:
+    from thrice.lessons.offers import find_lessons, set_shared, shareable_lessons
+
+    if references or project:
+        lessons = [one._replace(is_shared=shared) for one in find_lessons(references, project)]
+        set_shared(lessons, shared)
+        ending = f"{'Shared' if shared else 'Unshared'} {count(len(lessons), 'lesson')}."
+    else:
+        lessons = [one for one in shareable_lessons() if one.is_shared != shared]
+        command = "share" if shared else "unshare"
+        ending = f"Next: `thrice memory {command} ID`." if lessons else f"There is nothing to {command}."
+    reports = Redactor().value([one.as_json() for one in lessons])
+    if as_json:
+        print_json({"lessons": reports})
+        return
+    for one in reports:
+        say(f"{one['id']} [{one_line(', '.join(one['projects']))}] " + one["text"].replace("\n", "\n    "))
+    say(ending)
+
+
 def _newest(entries: list[Entry], limit: int) -> list[Entry]:
     return sorted(entries, key=lambda entry: str(entry.get("timestamp", "")))[::-1][:limit]
 
@@ -213,7 +252,7 @@ def _newest(entries: list[Entry], limit: int) -> list[Entry]:
 def _line(entry: Entry) -> str:
     day = local_day(str(entry.get("timestamp") or ""))
     line = one_line(f"{day} [{', '.join(projects_of(entry))}] {entry['description']}", 2500)
-    return f"{line} (Not given to agents: {doubt}.)" if (doubt := doubt_about(entry)) else line
+    return f"{line} ({id_of(entry)}{', shared' * is_shared(entry)})"
 
 
 def _say_lines(lines: list[str], total: int, when_empty: str) -> None:

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import click
 
-from thrice.briefing.session_start import refresh_briefing
 from thrice.cli.common import json_option, optional_workspace, print_json, say
 from thrice.identity import preferences as identity
 from thrice.identity.importing import parse_entries, read_entries
@@ -34,7 +33,6 @@ def remember(text: tuple[str, ...], tags: tuple[str, ...], source: str | None, a
         _import(source, tags, as_json)
         return
     result = identity.remember(optional_workspace(), " ".join(text), tags)
-    refresh_briefing(optional_workspace())
     if as_json:
         print_json(result.as_json())
         return
@@ -49,7 +47,6 @@ def _import(source: str, tags: tuple[str, ...], as_json: bool) -> None:
     else:
         entries = read_entries(Path(source))
     results = identity.import_memories(optional_workspace(), entries, tags)
-    refresh_briefing(optional_workspace())
     if as_json:
         added = sum(result.added for result in results)
         print_json({"added": added, "profiles": [result._asdict() for result in results]})

@@ -4,6 +4,7 @@ from thrice.cli.common import current_workspace, json_option, print_json, say
 from thrice.cli.scan import scan_options
 from thrice.cli.ui.scan_report import explain_nothing_found, run_scan, summary_of
 from thrice.lessons.learning import loki_hint
+from thrice.lessons.offers import sharing_hint
 from thrice.model.candidates import COVERED, RULE, SUPPRESSED, SURFACED
 from thrice.scan.run import ScanOptions
 from thrice.text import count, one_line
@@ -60,7 +61,7 @@ def status(options: ScanOptions, as_json: bool) -> None:
         _section("Skills", [f"{found.skills} approved"])
     if report.is_off or not (found.candidates or found.drafts or found.skills):
         explain_nothing_found(report)
-    if hint := loki_hint():
+    for hint in filter(None, (loki_hint(), sharing_hint())):
         say(hint)
     say(f"\nNext: `{found.next_command}`" if found.next_command else "\nNothing needs you.")
 

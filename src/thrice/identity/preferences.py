@@ -1,12 +1,13 @@
 """What is done with a coding identity: remember, learn from a scan, report, explain and forget."""
 
 import os
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from thrice.errors import UserError
 from thrice.identity.agent_text import render_identity
+from thrice.identity.bearing import bearing_on
 from thrice.identity.confidence import BAYESIAN, DEFAULT_THRESHOLD
 from thrice.identity.database import back_up, fact, set_fact, transaction
 from thrice.identity.importing import Entry, by_profile, to_memory
@@ -65,13 +66,13 @@ class Imported(NamedTuple):
     skipped: int  # imported before, or forgotten since
 
 
-def identity_text(workspace: Workspace | None, stack: Container[str] = ()) -> str:
-    """The compact block for an agent's context. It leaves out what the project's `stack` already shows."""
+def identity_text(
+    workspace: Workspace | None, stack: Collection[str] = (), named: Collection[str] = ()
+) -> str:
+    """The compact block for an agent's context: what bears on a project's `stack`, or a task has `named`."""
     identity = read_identity(current_profile(workspace))
-    confident = identity.confident(DEFAULT_THRESHOLD)
-    findings = [
-        one for one in confident if one.pattern.is_avoided or one.trend or one.pattern.name not in stack
-    ]
+    root = workspace.root if workspace else None
+    findings = bearing_on(identity.confident(DEFAULT_THRESHOLD), root, set(stack), set(named))
     return render_identity(findings, identity.memories, compact=True) if findings else ""
 
 
@@ -102,7 +103,7 @@ def learn_preferences(workspace: Workspace | None, activities: list[Activity]) -
         observations = [found for activity in sessions for found in observe(activity, vocabulary)]
         if observations or profile_file(profile).exists():
             replaced = (key for activity in sessions for key in possible_keys(activity, vocabulary))
-            with open_store(profile_file(profile)) as store:
+            with open_store(profile_file(profile), is_scan=True) as store:
                 added += store.observe(observations, replaced)
     return added
 

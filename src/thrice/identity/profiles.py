@@ -1,6 +1,7 @@
 """Profiles keep separate sets of memories. Each is one database in the user's store."""
 
 import json
+import os
 from pathlib import Path
 
 from thrice.errors import UserError
@@ -53,6 +54,16 @@ def active_profile() -> str:
 
 def activate_profile(name: str) -> None:
     write_atomic(_choice_file(), json.dumps({"version": _VERSION, "active": checked_name(name)}) + "\n")
+    note_change()
+
+
+def changes_file() -> Path:
+    """Changes with the person's memories. The databases cannot show that, as every scan writes to them."""
+    return _folder() / "changed"
+
+
+def note_change() -> None:
+    write_atomic(changes_file(), os.urandom(8).hex())
 
 
 def _folder() -> Path:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from thrice.identity.database import fact, set_fact, transaction
 from thrice.identity.language.mentions import read_mentions
+from thrice.identity.profiles import note_change
 from thrice.identity.records import STATED, Memory, Mention, weight_of
 from thrice.identity.tags import parse_tags
 from thrice.identity.totals import (
@@ -120,7 +121,7 @@ class Store:
 
 
 @contextmanager
-def open_store(path: Path, *, reread: bool = False) -> Iterator[Store]:
+def open_store(path: Path, *, reread: bool = False, is_scan: bool = False) -> Iterator[Store]:
     vocabulary = load_vocabulary()
     with transaction(path, write=True) as db:
         store = Store(db, vocabulary)
@@ -128,6 +129,8 @@ def open_store(path: Path, *, reread: bool = False) -> Iterator[Store]:
             store.reread()
         yield store
         store_confidences(db, now())
+    if not is_scan:
+        note_change()
 
 
 def newest_memories(db: sqlite3.Connection, limit: int, *, scanned: bool) -> list[Memory]:

@@ -19,12 +19,16 @@ _MANIFEST_BYTES = 64 * 2**10
 
 
 def named_in(text: str) -> set[str]:
+    return _without_practices(terms_in(text))
+
+
+def terms_in(text: str) -> set[str]:
     """By name, or as a command in backticks, whatever the text says of them."""
     vocabulary = load_vocabulary()
     names = {name.term for name in vocabulary_names(tokens_of(text), vocabulary) if not name.doubt}
     for program in re.findall(r"`([\w-]+)[^`]*`", text):
         names.update(vocabulary.commands.get(program, ()))
-    return _without_practices(names)
+    return names
 
 
 def spelled(words: Iterable[str]) -> set[str]:
@@ -71,10 +75,10 @@ def _shown_by(path: str, vocabulary: Vocabulary) -> list[str]:
 
 def project_stack(root: Path) -> set[str]:
     """From the files at the top of a repository and one folder down, and the dependencies that they list."""
-    vocabulary, top = load_vocabulary(), _listing(root)
+    vocabulary, top = load_vocabulary(), listing(root)
     folders = [path for path in top if path.is_dir() and not _NOT_OURS.fullmatch(path.name)]
     stack: set[str] = set()
-    for path in top + [path for folder in folders[:_MAX_FOLDERS] for path in _listing(folder)]:
+    for path in top + [path for folder in folders[:_MAX_FOLDERS] for path in listing(folder)]:
         stack.update(_shown_by(path.name, vocabulary))
         if path.name in vocabulary.manifests and path.is_file() and os.access(path, os.R_OK):
             with open(path, encoding="utf-8", errors="replace") as file:
@@ -89,7 +93,7 @@ def _without_practices(names: Iterable[str]) -> set[str]:
     return {name for name, category, group in terms if category not in _PRACTICES and group not in _PRACTICES}
 
 
-def _listing(folder: Path) -> list[Path]:
+def listing(folder: Path) -> list[Path]:
     try:
         return sorted(folder.iterdir())
     except OSError:

@@ -2,10 +2,22 @@
 
 from collections import ChainMap, defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, NamedTuple
 
 from thrice.identity.technologies import languages_among, named_in
-from thrice.lessons.entries import MISTAKES, Entry, Project, fingerprint, is_local, projects_of, strings
+from thrice.lessons.entries import (
+    LEAST_SESSIONS,
+    MISTAKES,
+    TYPED,
+    Entry,
+    Project,
+    fingerprint,
+    is_shared,
+    projects_of,
+    repositories_of,
+    strings,
+)
 from thrice.lessons.learning_files import VERSION
 from thrice.lessons.solution import Solution
 from thrice.lessons.solution_store import SolutionStore
@@ -47,17 +59,24 @@ def compound(
         notes = _notes(learnings, used, redact)
         unused = {fingerprint(one["description"]) for entries in learnings.values() for one in entries} - used
         changed = [
-            _from_fix(fix) for fix in fixes if fingerprint(fix.advice) in unused and _adds_to_advice(fix)
+            _from_fix(fix) for fix in fixes if fingerprint(fix.advice) in unused and _makes_a_solution(fix)
         ]
-        changed += _grown(stored, notes) + _grouped(notes, now)
+        readers = {fingerprint(one["description"]): _readers(one) for one in chain(*learnings.values())}
+        changed += _grown(stored, notes, readers) + _grouped(notes, now)
         if changed:
             store.save(changed)
             store.used_evidence.write(used.union(*(solution.items("evidence") for solution in changed)))
     return sum(not solution.id for solution in changed)
 
 
-def _adds_to_advice(fix: Fix) -> bool:
-    return any(command not in fix.advice for example in fix.examples for command in example)
+def _makes_a_solution(fix: Fix) -> bool:
+    adds_to_advice = any(command not in fix.advice for example in fix.examples for command in example)
+    return adds_to_advice and fix.sessions >= LEAST_SESSIONS
+
+
+def _readers(entry: Entry) -> tuple[str, ...]:
+    """The projects that a learning stays in, or none if it is shared. A solution never mixes these."""
+    return () if is_shared(entry) else tuple(sorted(repositories_of(entry) or projects_of(entry)))
 
 
 def _from_fix(fix: Fix) -> Solution:
@@ -68,7 +87,7 @@ def _from_fix(fix: Fix) -> Solution:
         "root_cause": fix.root_cause,
         "prevention": fix.title,
         "confidence": FIX_CONFIDENCE,
-        "repositories": strings(project.path),
+        "repositories": list(fix.projects),
         "evidence": [fingerprint(fix.advice)],
     }
     seen = f"It held in {count(fix.sessions, 'session')} of {project.name}, last on {local_day(fix.ts)}:\n"
@@ -76,8 +95,7 @@ def _from_fix(fix: Fix) -> Solution:
     short = (worked for _, worked in fix.examples if len(worked) <= _LONGEST_EXAMPLE)
     whole = [worked for worked in short if "…" not in worked and worked not in fix.advice]
     cure = f"{fix.advice} For example: `{min(whole, key=len)}`." if whole else fix.advice
-    narrow = {"narrow": True} if fix.is_narrow else {}
-    return Solution(fields | narrow, _body(cure, "\n".join([seen, *examples])))
+    return Solution(fields, _body(cure, "\n".join([seen, *examples])))
 
 
 def _notes(learnings: dict[str, list[Entry]], used: set[str], redact: Redactor) -> dict[str, _Note]:
@@ -85,7 +103,7 @@ def _notes(learnings: dict[str, list[Entry]], used: set[str], redact: Redactor) 
     for kind, entries in learnings.items():
         for entry in entries:
             mark = fingerprint(entry["description"])
-            if "fix" not in entry and not is_local(entry) and mark not in used:
+            if "fix" not in entry and entry.get("source") != TYPED and mark not in used:
                 text = redact(entry["description"])  # another tool may have written the file
                 category = known_category(entry.get("category")) or categorise(text)
                 named, plain = named_in(text), keywords(text)
@@ -96,13 +114,16 @@ def _notes(learnings: dict[str, list[Entry]], used: set[str], redact: Redactor) 
     return notes
 
 
-def _grown(stored: list[Solution], notes: dict[str, _Note]) -> list[Solution]:
+def _grown(
+    stored: list[Solution], notes: dict[str, _Note], readers: dict[str, tuple[str, ...]]
+) -> list[Solution]:
     """Adds notes to the solutions that have their topic, and takes them out of `notes`."""
     grown = []
     for solution in stored:
         topic, evidence = set(map(stem_of, solution.items("topic"))), solution.items("evidence")
         alike = (note for note in notes.values() if note.category == solution.category)
-        related = [note for note in alike if topic <= note.words.keys()]
+        theirs = set(map(readers.get, evidence))
+        related = [note for note in alike if topic <= note.words.keys() and theirs == {_readers(note.entry)}]
         joining = related[: max(MAX_GROUP - len(evidence), 0)] if topic else []
         if joining:
             fields = solution.fields | _sources(joining, solution)
@@ -113,12 +134,12 @@ def _grown(stored: list[Solution], notes: dict[str, _Note]) -> list[Solution]:
 
 def _grouped(notes: dict[str, _Note], now: str) -> list[Solution]:
     """Notes of one category are related by a shared subject, or by two words that few others use."""
-    users: dict[tuple[str, str], list[_Note]] = defaultdict(list)
+    users: dict[tuple[str, str, tuple[str, ...]], list[_Note]] = defaultdict(list)
     for note in notes.values():
         for word in sorted(note.words):
-            users[note.category, word].append(note)
+            users[note.category, word, _readers(note.entry)].append(note)
     solutions = []
-    for (category, word), sharing in sorted(users.items(), key=lambda item: -len(item[1])):
+    for (category, word, _), sharing in sorted(users.items(), key=lambda item: -len(item[1])):
         while len(group := [note for note in sharing if note.mark in notes][:MAX_GROUP]) > 1:
             shared = frozenset.intersection(*(frozenset(note.words) for note in group))
             is_subject = all(word in note.subjects for note in group)
@@ -150,7 +171,7 @@ def _from_group(group: list[_Note], stems: list[str], shared: frozenset[str], no
 def _sources(notes: list[_Note], before: Solution) -> dict[str, list[str]]:
     added = {
         "projects": [name for note in notes for name in projects_of(note.entry)],
-        "repositories": [path for note in notes for path in strings(note.entry.get("repositories"))],
+        "repositories": [path for note in notes for path in repositories_of(note.entry)],
         "stack": [name for note in notes for name in strings(note.entry.get("stack"))],
         "evidence": [note.mark for note in notes],
     }

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from thrice.lessons.entries import MISTAKES, PATTERNS, SUCCESSES
+from thrice.privacy.redact import Redactor
+from thrice.workspace.files import read_text
 
 FILE_NAME = "continuity.md"
 _HEADINGS = {
@@ -37,6 +39,13 @@ def continuity_files(root: Path) -> list[Path]:
     return [path for path in found if path.is_file() and not path.is_symlink()]
 
 
+def notes_in(root: Path, redact: Redactor) -> list[tuple[str, str]]:
+    """The type and redacted text of each learning in a project's files."""
+    # Whole files are redacted, since a private key spans several lines.
+    found = (item for path in continuity_files(root) for item in parse_continuity(redact(read_text(path))))
+    return [(kind, " ".join(redact(text).split())) for kind, text in found]
+
+
 def parse_continuity(text: str) -> list[tuple[str, str]]:
     """The type and text of each bullet, table row or lone paragraph under a learning heading."""
     items: list[_Item] = []
@@ -64,7 +73,7 @@ def _kind_of(heading: str) -> str | None:
 
 def _blocks(text: str) -> Iterator[tuple[str, int, str]]:
     """Each block's role (heading, item, detail or prose), heading level and text."""
-    from markdown_it import MarkdownIt  # slow to import, and needed only when the file has changed
+    from markdown_it import MarkdownIt  # slow to import, and most projects have no such file
 
     # As typed by hand: no space after the hashes, or a word processor's bullets.
     text = re.sub(r"(?m)^(#{2,6})(?=[^\s#])", r"\1 ", re.sub(r"(?m)^([ \t]*)[•–][ \t]*", r"\1- ", text))

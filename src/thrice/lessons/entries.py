@@ -12,11 +12,11 @@ from thrice.text import one_line
 Entry = dict[str, Any]
 
 PATTERNS, MISTAKES, SUCCESSES = KINDS = ("patterns", "mistakes", "successes")
-TYPED = "prompt"  # the `source` of an instruction that was typed to an agent
-LEAST_SESSIONS = 2  # in which a mined fix must hold
+# A `source`: typed to an agent, found in CONTINUITY.md, or added by an agent. What the person adds has none.
+TYPED, NOTED, FROM_AGENT = SOURCES = ("prompt", "continuity", "agent")
+LEAST_SESSIONS = 2  # in which a fix must hold, to be offered or to become a solution
 UNKNOWN_PROJECT = "unknown"
 _SINGULAR = {"pattern": PATTERNS, "mistake": MISTAKES, "success": SUCCESSES}
-_PROHIBITION = re.compile(r"(?i)\W*(?:(?:no|please)\W+)*(?:(?:never|don.?t|do not|avoid|stop)\b|不要|禁止)")
 
 
 class Project(NamedTuple):
@@ -55,26 +55,33 @@ def is_entry(value: object) -> bool:
     return isinstance(text, str) and bool(text.strip())
 
 
-def is_prohibition(text: str) -> bool:
-    return _PROHIBITION.match(text) is not None
+def is_learned(entry: Entry) -> bool:
+    """Whether it is marked as coming from a scan or an agent, and not from the person."""
+    return "fix" in entry or entry.get("source") in SOURCES
 
 
-def doubt_about(entry: Entry) -> str:
-    """Why no agent is told this learning unasked, or "". Only what was mined has to earn trust."""
-    if entry.get("confirmed"):
-        return ""
-    is_unproven = "fix" in entry and sessions_of(entry) < LEAST_SESSIONS
-    return str(entry.get("doubt") or ("not seen to hold in two sessions" if is_unproven else ""))
+def is_shared(entry: Entry) -> bool:
+    """Whether the person has agreed that any project may hear it.
+
+    With no word on that, only an import is. Earlier releases stored a line of CONTINUITY.md just as they
+    did one from `memory add`, so an entry that names its repository may be either.
+    """
+    is_import = not (is_learned(entry) or entry.get("repositories"))
+    return entry.get("shared", entry.get("confirmed") or is_import) is True
+
+
+def repositories_of(entry: Entry) -> list[str]:
+    return strings(entry.get("repositories"))
+
+
+def id_of(entry: Entry) -> str:
+    """What `memory share` calls it."""
+    return fingerprint(entry["description"])[:8]
 
 
 def sessions_of(entry: Entry) -> int:
     sessions = entry.get("sessions")
     return sessions if isinstance(sessions, int) else 0
-
-
-def is_local(entry: Entry) -> bool:
-    """An instruction typed in one project may be wrong in the next, so it stays there."""
-    return entry.get("source") == TYPED and not entry.get("confirmed")
 
 
 def last_seen(entry: Entry) -> str:
@@ -107,14 +114,19 @@ def projects_of(entry: Entry) -> list[str]:
 def absorb(kept: Entry, duplicate: Entry) -> None:
     """Remembers who else saw a learning and when, and any field that only the duplicate has."""
     projects = list(dict.fromkeys(projects_of(kept) + projects_of(duplicate)))
+    shared = kept.get("shared", is_shared(kept) or is_shared(duplicate))
     if len(projects) > 1:
         kept["projects"] = projects
-    for key in ("repositories", "stack"):
+    for key in ("repositories", "stack", "traps"):
         known = strings(kept.get(key))
         if added := [item for item in strings(duplicate.get(key)) if item not in known]:
             kept[key] = known + added
-    if last_seen(duplicate) > last_seen(kept) and "fix" not in kept:
+    if last_seen(duplicate) > last_seen(kept) and "fix" not in kept and duplicate.get("source") != NOTED:
         kept["last_seen"] = last_seen(duplicate)
     for key, value in duplicate.items():
-        if key not in ("source", "fix", "doubt", "failed"):  # these are about the duplicate's own origin
+        if key not in ("source", "fix", "shared"):  # these are about the duplicate's own origin
             kept.setdefault(key, value)
+    if shared != is_shared(kept):
+        kept["shared"] = shared
+    elif not shared and not is_learned(kept) and duplicate.get("source") == NOTED:
+        kept["source"] = NOTED  # an earlier release read it there too

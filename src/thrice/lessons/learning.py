@@ -1,35 +1,41 @@
 """Learning from sessions, and adding, finding and importing lessons."""
 
 from collections.abc import Sequence
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from thrice.errors import UserError
 from thrice.identity.technologies import languages_among, project_stack
+from thrice.lessons.audience import Audience
 from thrice.lessons.compounding import compound
-from thrice.lessons.continuity import continuity_files, parse_continuity
-from thrice.lessons.entries import UNKNOWN_PROJECT, Entry, Project, doubt_about, new_entry, parse_kind
+from thrice.lessons.continuity import notes_in
+from thrice.lessons.entries import FROM_AGENT, NOTED, UNKNOWN_PROJECT, Project, new_entry, parse_kind
 from thrice.lessons.learning_store import LearningStore, Origin
 from thrice.lessons.mark_files import MarkFile
-from thrice.lessons.mined import Review, mined_learnings
+from thrice.lessons.mined import following, mined_learnings
 from thrice.lessons.recent_work import RecentWork
 from thrice.lessons.search import search_learnings
-from thrice.lessons.sharing import Withheld, other_project_shares, project_of
+from thrice.lessons.sharing import project_of, record_setting, setting_of, workspace_at
 from thrice.lessons.solution_store import SolutionStore
 from thrice.lessons.words import categorise
 from thrice.model.activity import Activity, Fix
 from thrice.privacy.redact import Redactor
 from thrice.text import one_line
 from thrice.times import stamp
+from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.clock import now
-from thrice.workspace.files import read_text
 from thrice.workspace.paths import Workspace
 from thrice.workspace.settings import load_settings
 from thrice.workspace.user import user_store
 
 MAX_DESCRIPTION_CHARACTERS = 2000
 MAX_CATEGORY_CHARACTERS = 40
+UNREVIEWED = "the person has not reviewed it"
+# The other fields tell of other projects, and the person was not shown them when sharing.
+_FOR_AGENTS = (
+    *("type", "description", "project", "category", "timestamp", "doubt"),
+    *("id", "title", "tags", "symptoms", "root_cause", "prevention", "confidence", "solution", "context"),
+)
 
 
 class Learned(NamedTuple):
@@ -50,24 +56,26 @@ def learn_lessons(workspace: Workspace, activities: list[Activity], fixes: Seque
     if not store.settings.enabled:
         return Learned()
     project, recent = project_of(workspace), RecentWork(workspace)
-    shares = load_settings(workspace).share_lessons
-    Withheld().record(project, shares)
     if own := [activity for activity in activities if activity.project == project.path]:
         recent.note(own)
-    learned = Learned()
-    if shares:
-        paths = {one.project for one in activities}.union(*(fix.projects for fix in fixes))
-        sharing = {path for path in paths if path == project.path or other_project_shares(path)}
-        activities = [activity for activity in activities if activity.project in sharing]
-        fixes = [fix for fix in fixes if sharing.issuperset(fix.projects)]
-        learnings = mined_learnings(activities, fixes)
-        _add_continuity(learnings, workspace, recent, store)
-        added = store.add(learnings, Origin.SCAN) if any(learnings.values()) else 0
-        if (activities or fixes or added) and store.directory.exists():
-            store.revise(Review(activities, fixes).revise)
-            learned = Learned(added, _compound_stored(store, fixes))
     recent.save()
-    return learned
+    if record_setting(workspace) is False:
+        return Learned()
+    paths = {one.project for one in activities}.union(*(fix.projects for fix in fixes)) - {project.path}
+    refusing = {path for path in paths if setting_of(workspace_at(path)) is False}
+    activities = [activity for activity in activities if activity.project not in refusing]
+    fixes = [fix for fix in fixes if refusing.isdisjoint(fix.projects)]
+    learnings = mined_learnings(activities, fixes)
+    if notes := notes_in(workspace.root, redactor_for(workspace)):
+        stack = _languages(workspace)
+        for kind, text in notes:
+            entry = new_entry(text, project, categorise(text), stamp(now()), stack=stack, source=NOTED)
+            learnings[kind].append(entry)
+    added = store.add(learnings, Origin.SCAN) if any(learnings.values()) else 0
+    if not (activities or fixes or added) or not store.directory.exists():
+        return Learned()
+    store.revise(following(fixes, _trap_candidates(workspace), project.path))
+    return Learned(added, _compound_stored(store, fixes))
 
 
 def relearn(workspace: Workspace | None, logged: list[Activity], fixes: Sequence[Fix] = ()) -> Learned:
@@ -79,19 +87,33 @@ def relearn(workspace: Workspace | None, logged: list[Activity], fixes: Sequence
 
 
 def _compound_stored(store: LearningStore, fixes: Sequence[Fix]) -> int:
-    """Makes solutions from the learnings that can be trusted, and from the fixes behind them."""
-    withheld = Withheld()
-    trusted = {
-        kind: [entry for entry in entries if not (doubt_about(entry) or withheld.hides_learning(entry))]
+    """Makes solutions from the learnings that nothing rules out, and from the fixes behind them."""
+    audience = Audience(None)
+    usable = {
+        kind: [entry for entry in entries if not audience.is_ruled_out(entry)]
         for kind, entries in store.active().items()
     }
-    return compound(SolutionStore(), fixes, trusted, Redactor(), stamp(now()))
+    return compound(SolutionStore(), fixes, usable, Redactor(), stamp(now()))
+
+
+def _trap_candidates(workspace: Workspace) -> dict[str, list[str]]:
+    traps = (one for one in CandidateStore(workspace).by_id.values() if one.kind == "trap")
+    return {one.cluster_id: list(map(" ".join, (one.signature, *one.aliases))) for one in traps}
 
 
 def add_learning(
-    kind: str, description: str, project: str = "", category: str = "", workspace: Workspace | None = None
+    kind: str,
+    description: str,
+    project: str = "",
+    category: str = "",
+    workspace: Workspace | None = None,
+    *,
+    by_agent: bool = False,
 ) -> bool:
-    """Stores one learning, and says whether it was new. `project` is a name or a repository's path."""
+    """Stores one learning, and says whether it was new. `project` is a name or a repository's path.
+
+    What the person adds is shared. What an agent adds waits for them, as what a scan learns does.
+    """
     kind, store = parse_kind(kind), LearningStore()
     store.require_enabled()
     redact = redactor_for(workspace)
@@ -101,27 +123,34 @@ def add_learning(
     source, stack = Project.at(one_line(redact(project)) or UNKNOWN_PROJECT), []
     if workspace and not project:
         source, stack = project_of(workspace), _languages(workspace)
-        Withheld().record(source, load_settings(workspace).share_lessons)
+        record_setting(workspace)
     category = _given(redact(category), "category", MAX_CATEGORY_CHARACTERS).lower() or categorise(text)
-    entry = new_entry(text, source, category, stamp(now()), stack=stack)
+    origin = {"source": FROM_AGENT} if by_agent else {"shared": bool(source.path)}
+    entry = new_entry(text, source, category, stamp(now()), stack=stack, **origin)
     return store.add({kind: [entry]}, Origin.PERSON) > 0
 
 
-def search_lessons(text: str, limit: int = 10) -> list[dict[str, Any]]:
-    """For agents: solutions, then learnings, each with its `type`. Withheld ones are left out."""
-    withheld = Withheld()
+def search_lessons(text: str, limit: int = 10, workspace: Workspace | None = None) -> list[dict[str, Any]]:
+    """For agents: solutions, then learnings, each with its `type`. Only shared ones, and this project's."""
+    store, audience = LearningStore(), Audience(workspace)
+    if not store.settings.enabled:
+        return []
     found = [
         {"type": "solution", "description": solution.summary, "project": solution.text("source_project")}
         | solution.as_json()
+        | {"doubt": None if audience.hears_solution(solution) else UNREVIEWED}
         for solution in SolutionStore().search(text)
-        if not withheld.hides(solution.projects, solution.items("repositories"), wholly=False)
+        if audience.may_find_solution(solution)
     ]
     found += [
-        entry | {"type": kind, "doubt": doubt_about(entry) or None}
-        for kind, entry in search_learnings(LearningStore(), text)
-        if not withheld.hides_learning(entry)
+        entry
+        | {"type": kind, "doubt": None if audience.hears(entry) else UNREVIEWED}
+        | ({"project": audience.name} if audience.owns(entry) else {})
+        for kind, entry in search_learnings(store, text)
+        if audience.may_find(entry)
     ]
-    return list(map(Redactor().value, found[: max(limit, 0)]))
+    shown = [{key: one[key] for key in _FOR_AGENTS if key in one} for one in found[: max(limit, 0)]]
+    return list(map(redactor_for(workspace).value, shown))
 
 
 def import_lessons(source: Path, workspace: Workspace | None = None) -> Imported:
@@ -155,21 +184,6 @@ def _given(text: str, what: str, limit: int) -> str:
     if len(line := " ".join(text.split())) > limit:
         raise UserError(f"The {what} is over {limit:,} characters.", hint="Shorten it.")
     return line
-
-
-def _add_continuity(
-    learnings: dict[str, list[Entry]], workspace: Workspace, recent: RecentWork, store: LearningStore
-) -> None:
-    texts = [read_text(path) for path in continuity_files(workspace.root)]
-    digest = sha256("\0".join([str(store.directory), *texts]).encode()).hexdigest()
-    if not texts or (recent.has_read("continuity", digest) and store.directory.exists()):
-        return
-    redact, project, stack = redactor_for(workspace), project_of(workspace), _languages(workspace)
-    # Whole files are redacted, since a private key spans several lines.
-    for kind, said in (item for text in texts for item in parse_continuity(redact(text))):
-        text = " ".join(redact(said).split())
-        learnings[kind].append(new_entry(text, project, categorise(text), stamp(now()), stack=stack))
-    recent.mark_read("continuity", digest)
 
 
 def _languages(workspace: Workspace) -> list[str]:

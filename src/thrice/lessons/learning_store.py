@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from thrice.errors import UserError
-from thrice.lessons.entries import KINDS, Entry, absorb, identities, is_local, projects_of
+from thrice.lessons.entries import KINDS, Entry, absorb, identities, is_shared, projects_of
 from thrice.lessons.learning_files import VERSION, LearningFiles
 from thrice.lessons.mark_files import MarkFile
 from thrice.lessons.settings import MemorySettings, memory_settings
@@ -83,7 +83,7 @@ class LearningStore:
                     files = self.files(kind)
                     stored = files.everything
                     if origin is Origin.PERSON:
-                        _confirm(stored, wanted)
+                        _share(stored, wanted)
                     dedupes = self.settings.dedupe
                     fresh = _merge(stored, wanted) if dedupes else _append(stored, wanted, origin)
                     files.active += fresh
@@ -144,12 +144,12 @@ def _tombstones_for(kind: str, entry: Entry) -> list[str]:
     return [f"{kind}:{identity}" for identity in identities(entry)]
 
 
-def _confirm(stored: list[Entry], given: list[Entry]) -> None:
-    """Adding a mined learning's text vouches for it."""
-    marks = {identities(entry)[0] for entry in given}
+def _share(stored: list[Entry], given: list[Entry]) -> None:
+    """When the person adds the text of a stored learning, that shares it."""
+    marks = {identities(entry)[0] for entry in given if is_shared(entry)}
     for entry in stored:
-        if ("fix" in entry or "doubt" in entry or is_local(entry)) and identities(entry)[0] in marks:
-            entry["confirmed"] = True
+        if not is_shared(entry) and identities(entry)[0] in marks:
+            entry["shared"] = True
 
 
 def _merge(stored: list[Entry], incoming: list[Entry]) -> list[Entry]:

@@ -45,12 +45,6 @@ class RecentWork:
             set(strings(self._values.get("tools"))).union(*map(used_in, activities))
         )
 
-    def has_read(self, source: str, digest: str) -> bool:
-        return str(self._values.get(source, "")) == digest
-
-    def mark_read(self, source: str, digest: str) -> None:
-        self._values[source] = digest
-
     def save(self) -> None:
         if self._values != self._stored:
             write_atomic(self.path, json.dumps({"version": VERSION} | self._values) + "\n")

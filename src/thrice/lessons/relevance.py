@@ -26,27 +26,25 @@ class Subject(NamedTuple):
     source_stack: set[str]  # the languages of the projects that it came from
     projects: list[str]
     repositories: list[str]
-    is_narrow: bool  # outside its project, fits only someone who meets the same error
 
     @classmethod
     def of_text(cls, text: str, tags: list[str]) -> "Subject":
         """For what the person stated, which belongs to no project and so is foreign to none."""
-        return cls(text, tags, [], named_in(text), set(), [], [], False)
+        return cls(text, tags, [], named_in(text), set(), [], [])
 
     @classmethod
     def of_learning(cls, entry: Entry) -> "Subject":
         text = entry["description"]
         stack, paths = spelled(strings(entry.get("stack"))), strings(entry.get("repositories"))
-        tags, narrow = strings(entry.get("category")), bool(entry.get("narrow"))
-        return cls(text, tags, [], named_in(text), stack, projects_of(entry), paths, narrow)
+        tags = strings(entry.get("category"))
+        return cls(text, tags, [], named_in(text), stack, projects_of(entry), paths)
 
     @classmethod
     def of_solution(cls, solution: Solution) -> "Subject":
         tags = solution.items("tags")
         technologies = spelled(tags) | named_in(solution.title)
         sources = (spelled(solution.items("stack")), solution.projects, solution.items("repositories"))
-        narrow = bool(solution.fields.get("narrow"))
-        return cls(solution.title, tags, solution.items("symptoms"), technologies, *sources, narrow)
+        return cls(solution.title, tags, solution.items("symptoms"), technologies, *sources)
 
 
 class Situation:
@@ -62,10 +60,6 @@ class Situation:
     def owns(self, subject: Subject) -> bool:
         return self.project is not None and self.project.is_among(subject.projects, subject.repositories)
 
-    def owns_learning(self, entry: Entry) -> bool:
-        paths = strings(entry.get("repositories"))
-        return self.project is not None and self.project.is_among(projects_of(entry), paths)
-
     def score(self, subject: Subject) -> float:
         return self._for_task(subject) if self.has_task else self._for_project(subject)
 
@@ -77,14 +71,12 @@ class Situation:
         foreign = not familiar and self._stack.isdisjoint(subject.technologies)
         # One word in common is chance, unless it is a subject or nearly the whole task.
         telling = tags or named or len(self._stems) <= _SHORT_TASK or self._is_a_subject(shared)
-        if max(len(shared), len(named)) < (3 if foreign else 1 if telling and not subject.is_narrow else 2):
+        if max(len(shared), len(named)) < (3 if foreign else 1 if telling else 2):
             return 0
         return 3 * len(tags) + 2 * len(symptoms) + len(text) + len(named) + 0.5 * self.owns(subject)
 
     def _for_project(self, subject: Subject) -> float:
         met_lately = self._errors and any(map(self._met_lately, subject.symptoms or [subject.text]))
-        if subject.is_narrow and not (met_lately or self.owns(subject)):
-            return 0
         if subject.technologies:
             # A lesson about Django does not fit every Python project: tools count before languages.
             tools = subject.technologies - languages_among(subject.technologies)

@@ -32,7 +32,7 @@ class _Given(NamedTuple):
 
 def memory_settings() -> MemorySettings:
     given: dict[str, _Given] = {}
-    for path in (_loki_config_file(), user_config_file()):
+    for path in config_files():
         for key, value in user_config("memory", path).items() if path.is_file() else ():
             if value not in (None, ""):
                 given[key.replace("-", "_")] = _Given(value, f"`memory.{key}` in {path}", path.parent)
@@ -47,8 +47,9 @@ def memory_settings() -> MemorySettings:
     )
 
 
-def _loki_config_file() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "loki-mode" / "config.yaml"
+def config_files() -> list[Path]:
+    folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    return [folder / "loki-mode" / "config.yaml", user_config_file()]
 
 
 def _folder(given: _Given | None) -> Path:

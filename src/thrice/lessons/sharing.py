@@ -1,15 +1,16 @@
-"""A repository's `share_lessons: false`, remembered so that what it shared earlier is held back too."""
+"""What a project says about its lessons: its `share_lessons` setting, and its decisions on traps."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
 from thrice.errors import UserError
-from thrice.lessons.entries import Entry, Project, projects_of, strings
+from thrice.lessons.entries import Project
 from thrice.lessons.mark_files import MarkFile
 from thrice.privacy.redact import Redactor
+from thrice.workspace.decisions import read_decisions, standing
+from thrice.workspace.git import Git
 from thrice.workspace.locks import locked
-from thrice.workspace.paths import Workspace, find_workspace
+from thrice.workspace.paths import SETTINGS, Workspace, find_workspace
 from thrice.workspace.settings import load_settings
 from thrice.workspace.user import user_store
 
@@ -18,33 +19,58 @@ def project_of(workspace: Workspace) -> Project:
     return Project.at(Redactor()(str(workspace.project)))
 
 
-def other_project_shares(path: str) -> bool:
-    """For sessions that `--all-projects` brought in. Settings that cannot be read may hold a refusal."""
+def workspace_at(path: str) -> Workspace | None:
+    """The repository that a lesson names, if it is still there."""
     folder = Path(os.path.expanduser(path))
+    return find_workspace(folder) if folder.is_absolute() and os.path.isdir(folder) else None
+
+
+def setting_of(workspace: Workspace | None) -> bool | None:
+    """Its `share_lessons`. Settings that cannot be read may hold a refusal, so they count as one."""
     try:
-        workspace = find_workspace(folder) if folder.is_absolute() and folder.is_dir() else None
-        return workspace is None or load_settings(workspace).share_lessons
+        return load_settings(workspace).share_lessons if workspace else None
     except (UserError, OSError):
         return False
 
 
-class Withheld:
-    def __init__(self) -> None:
-        self._file = MarkFile(user_store() / "withheld.json")
-        self._projects = [Project.at(path) for path in self._file.read()]
+def verdicts_in(workspace: Workspace | None) -> dict[str, str]:
+    """The latest decision on each trap, by every name that the decision has for it."""
+    decisions = standing(read_decisions(workspace)) if workspace else []
+    return {
+        name: decision.action
+        for decision in decisions
+        if decision.kind != "update" and decision.action != "submitted"
+        for name in (decision.cluster_id, *decision.merged, *decision.signature)
+    }
 
-    def record(self, project: Project, shares: bool) -> None:
-        if shares == (project in self._projects):
-            with locked(self._file.path.with_suffix(".lock")):
-                paths = self._file.read()
-                self._file.write(paths - {project.path} if shares else paths | {project.path})
 
-    def hides_learning(self, entry: Entry) -> bool:
-        return self.hides(projects_of(entry), strings(entry.get("repositories")))
+def withheld_projects() -> MarkFile:
+    """Those that said `false` when last seen, which holds after their folder has moved or gone."""
+    return MarkFile(user_store() / "withheld.json")
 
-    def hides(self, names: Iterable[str], paths: list[str], *, wholly: bool = True) -> bool:
-        """A learning is free once a sharing project has seen it too. A solution may mix sources."""
-        if not self._projects:
-            return False
-        ours = {project.path if paths else project.name for project in self._projects}
-        return (all if wholly else any)(source in ours for source in paths or names)
+
+def sharing_projects() -> MarkFile:
+    """Those in which the person wrote `true`."""
+    return MarkFile(user_store() / "sharing.json")
+
+
+def record_setting(workspace: Workspace) -> bool | None:
+    """Notes this project's `share_lessons` in the user's store, and returns it."""
+    setting, path = load_settings(workspace).share_lessons, project_of(workspace).path
+    shares = bool(setting) and _is_own_setting(workspace)
+    for file, belongs in ((withheld_projects(), setting is False), (sharing_projects(), shares)):
+        if belongs != (path in file.read()):
+            with locked(file.path.with_suffix(".lock")):
+                file.write(file.read() | {path} if belongs else file.read() - {path})
+    return setting
+
+
+def _is_own_setting(workspace: Workspace) -> bool:
+    """A cloned repository must not be able to put its notes into the person's other projects."""
+    git = Git(workspace.root)
+    edits = git.attempt("diff", "--name-only", "-Gshare.lessons", "HEAD", "--", SETTINGS)[1]
+    options = ("-1", "--no-show-signature", "--format=<%ae>", "-i", "-Gshare.lessons")
+    author = git.attempt("log", *options, "--", SETTINGS)[1]
+    if edits or not git.tracked(SETTINGS):
+        return workspace.shared(SETTINGS).resolve() == workspace.shared(SETTINGS)  # no link leads to it
+    return bool(author) and author in git.attempt("var", "GIT_AUTHOR_IDENT")[1]

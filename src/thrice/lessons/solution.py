@@ -66,6 +66,14 @@ class Solution(NamedTuple):
             f"{self.title}{shown}. {'' if prevention in cure else prevention + '.'} {cure}".split()
         )
 
+    @property
+    def in_full(self) -> str:
+        """All that an agent can be given of it, each line once."""
+        parts = [self.title, *self.items("symptoms"), self.text("root_cause"), self.text("prevention")]
+        body = f"{self.section('Solution')}\n{self.section('Context')}"
+        lines = [*(part for part in parts if part not in body), *body.splitlines()]
+        return "\n".join(dict.fromkeys(filter(str.strip, lines))) or self.title
+
     def render(self) -> str:
         return join_frontmatter(self.fields, self.body)
 

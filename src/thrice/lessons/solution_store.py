@@ -50,16 +50,19 @@ class SolutionStore:
             write_atomic(self.path(solution.id or self._free_id(solution)), solution.render())
 
     def count_applied(self, solution_ids: Iterable[str]) -> None:
-        """Changes that one line, so that a person's comments and layout stay."""
         with self.changing():
             for solution_id in set(solution_ids).intersection(self.ids()):
                 if solution := self._read(solution_id):
-                    line = f"applied_count: {int(solution.number('applied_count')) + 1}"
-                    text = read_text(self.path(solution_id)).removesuffix(solution.body)
-                    text, found = re.subn(r"(?im)^applied_count:.*$", line, text)
-                    if not found:
-                        text = re.sub(r"(?m)^(?=(?:---|\.\.\.)\s*\Z)", line + "\n", text)
-                    write_atomic(self.path(solution_id), text + solution.body)
+                    self.set_field(solution, "applied_count", int(solution.number("applied_count")) + 1)
+
+    def set_field(self, solution: Solution, key: str, value: int | bool) -> None:
+        """Inside `changing`. Changes that one line, so that a person's comments and layout stay."""
+        line = f"{key}: {str(value).lower()}"
+        text = read_text(self.path(solution.id)).removesuffix(solution.body)
+        text, found = re.subn(rf"(?im)^{key}:.*$", line, text)
+        if not found:
+            text = re.sub(r"(?m)^(?=(?:---|\.\.\.)\s*\Z)", line + "\n", text)
+        write_atomic(self.path(solution.id), text + solution.body)
 
     def _read(self, solution_id: str) -> Solution | None:
         path = self.path(solution_id)

@@ -1,8 +1,8 @@
 """Digests each session for lessons and preferences."""
 
+import re
 from collections import defaultdict
 
-from thrice.mining.detectors.stated_rules import corrections_in
 from thrice.mining.knowledge import OPTIONAL_RUN
 from thrice.mining.run import Work
 from thrice.mining.steps.reader import Step
@@ -11,6 +11,11 @@ from thrice.mining.steps.roles import Role
 from thrice.mining.steps.turns import prompt_text
 from thrice.model.activity import Activity, Ran
 from thrice.model.events import EDIT, FAILED, OK, PROMPT, Event
+
+# A sentence that opens with one of these words. It is only kept for searching, so a wrong match is harmless.
+_INSTRUCTION = re.compile(
+    r"(?im)(?:^|(?<=[.!?] ))((?:always|never|from now on,?)(?: \S+){2,30}?)(?<![?.!])(?:[.!]+(?= )|[.!]*$)"
+)
 
 
 def digest_sessions(work: Work, project: str) -> list[Activity]:
@@ -36,13 +41,12 @@ def _digest(work: Work, project: str, events: list[Event]) -> Activity:
         project=project_of(events[0], work, project),
         ts=events[-1].ts,
         prompts=prompts,
-        corrections=[(ts, rule) for ts, text in prompts for rule in corrections_in(text)],
+        corrections=[(ts, rule) for ts, text in prompts for rule in _INSTRUCTION.findall(text)],
         commands=list(dict.fromkeys(filter(None, (_ran(step) for step in doing if step.outcome == OK)))),
         edited=list(dict.fromkeys(step.path for step in steps if step.event.event == EDIT)),
         errors=list(
             dict.fromkeys(filter(None, (error_of(step) for step in doing if step.outcome == FAILED)))
         ),
-        call_times=frozenset(event.ts for event in events).difference(ts for ts, _ in prompts),
     )
 
 

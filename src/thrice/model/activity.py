@@ -23,22 +23,19 @@ class Activity(NamedTuple):
     commands: list[Ran]  # distinct commands that succeeded and did more than look around
     edited: list[str]  # distinct paths, relative to the repository
     errors: list[str]  # distinct error lines
-    call_times: frozenset[str] = frozenset()  # of the events that the person did not type
 
 
 class Fix(NamedTuple):
-    """What the trap detector now makes of one error."""
+    """An error, and the fix that the trap detector found for it."""
 
     ts: str  # of its latest failure
     projects: list[str]  # where it struck, the latest first
     signatures: list[str]  # that it goes by, the main one first
     error: str
-    title: str = ""
-    advice: str = ""  # the error and its fix, in a sentence; empty when no fix is borne out
-    sessions: int = 0  # in which the fix held
-    doubt: str = ""  # why it is not to be relied on, however often it held
+    title: str
+    advice: str  # the error and its fix, in a sentence
+    sessions: int  # in which the fix held
     root_cause: str = ""  # only what the error itself names
-    failed: tuple[str, ...] = ()  # commands that had to be reworded, so that their passing contradicts it
     examples: tuple[tuple[str, str], ...] = ()  # a command that failed, and what then worked
     is_remedy: bool = False  # another command has to be run first, where others change the command itself
     is_narrow: bool = False  # depends on this project's folders or scripts

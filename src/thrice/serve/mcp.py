@@ -11,7 +11,6 @@ from mcp.types import ToolAnnotations
 
 from thrice import __version__
 from thrice.briefing.context import build_context, count_applied
-from thrice.briefing.session_start import refresh_briefing
 from thrice.errors import UserError
 from thrice.identity import preferences as identity
 from thrice.lessons import learning as lessons
@@ -53,21 +52,21 @@ class _Tools:
         Tag it `preference` or `team-standard` only when they state it as one.
         """
         with _reported_as(ToolError):
-            remembered = identity.remember(self._workspace, text, tags or ())
-            refresh_briefing(self._workspace)
-            return remembered.as_json()
+            return identity.remember(self._workspace, text, tags or ()).as_json()
 
     def search_lessons(self, query: str, limit: int = 10) -> dict[str, Any]:
-        """Search what earlier sessions learned. A result with a `doubt` is unproven: check it before use."""
+        """Search this project's lessons, and shared ones. A result with a `doubt` is no instruction."""
         with _reported_as(ToolError):
-            return {"lessons": lessons.search_lessons(query, min(limit, _MOST_LESSONS))}
+            return {"lessons": lessons.search_lessons(query, min(limit, _MOST_LESSONS), self._workspace)}
 
     def add_learning(
         self, kind: Literal["pattern", "mistake", "success"], description: str
     ) -> dict[str, Any]:
-        """Record, in a sentence, something learned in this project that later sessions should know."""
+        """Record, in a sentence, something learned in this project. The person decides who is told of it."""
         with _reported_as(ToolError):
-            return {"added": lessons.add_learning(kind, description, workspace=self._workspace)}
+            return {
+                "added": lessons.add_learning(kind, description, workspace=self._workspace, by_agent=True)
+            }
 
     def list_drafts(self) -> dict[str, Any]:
         """List the drafted skills that wait for the person's review, best first."""

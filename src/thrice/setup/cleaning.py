@@ -9,6 +9,7 @@ from typing import NamedTuple
 from thrice.briefing.session_start import refresh_briefing
 from thrice.errors import UserError
 from thrice.lessons.recent_work import RecentWork
+from thrice.lessons.sharing import project_of
 from thrice.privacy.redact import Redactor
 from thrice.privacy.second_opinion import suspects_in
 from thrice.review.doubts import doubts_about
@@ -52,7 +53,7 @@ def clean_workspace(workspace: Workspace, also: Sequence[str] = ()) -> Cleaning:
         for folder in dict.fromkeys(path.parent for path in files):
             cleaned += _clean_files([path for path in files if path.parent == folder], redact)
         # One repository's setting must not rewrite what other projects taught.
-        cleaned += clean_store(Redactor(values))
+        cleaned += clean_store(Redactor(values), project_of(workspace), redact)
         refresh_briefing(workspace)
         return Cleaning([workspace.display(path) for path in cleaned], _in_commits(workspace, redact))
 

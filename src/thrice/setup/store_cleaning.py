@@ -2,13 +2,14 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
 from thrice.errors import UserError
 from thrice.identity.profiles import profile_file, profile_names
 from thrice.identity.store import open_store
+from thrice.lessons.entries import Project, repositories_of
 from thrice.lessons.learning_store import LearningStore, export_text
 from thrice.lessons.solution import Solution
 from thrice.lessons.solution_store import SolutionStore
@@ -17,13 +18,20 @@ from thrice.workspace.files import write_atomic
 from thrice.workspace.jsonlines import open_as_utf8
 from thrice.workspace.log.rewriting import redacted_line
 
-
-def clean_store(redact: Redactor) -> list[Path]:
-    """Returns the files that were changed."""
-    return [*_clean_learnings(redact), *_clean_solutions(redact), *_clean_memories(redact)]
+RedactorFor = Callable[[object], Redactor]
 
 
-def _clean_learnings(redact: Redactor) -> Iterator[Path]:
+def clean_store(redact: Redactor, project: Project, its_own: Redactor) -> list[Path]:
+    """Returns the files that were changed. `its_own` is for the lessons that came from `project`."""
+
+    def redactor_for(lesson: object) -> Redactor:
+        is_its = isinstance(lesson, dict) and project.path in repositories_of(lesson)
+        return its_own if is_its else redact
+
+    return [*_clean_learnings(redactor_for), *_clean_solutions(redactor_for), *_clean_memories(redact)]
+
+
+def _clean_learnings(redactor_for: RedactorFor) -> Iterator[Path]:
     store = LearningStore()
     if not store.directory.exists():
         return
@@ -31,26 +39,35 @@ def _clean_learnings(redact: Redactor) -> Iterator[Path]:
         for path in store.paths():
             with open_as_utf8(path) as file:
                 before = file.read()
-            if (after := _redacted_learnings(before, path.suffix, redact)) != before:
+            if (after := _redacted_learnings(before, path.suffix, redactor_for)) != before:
                 write_atomic(path, after)
                 yield path
 
 
-def _redacted_learnings(data: bytes, suffix: str, redact: Redactor) -> bytes:
-    with suppress(ValueError):
-        if suffix == ".json":
-            cleaned = redact.value(stored := json.loads(data))
-            return data if cleaned == stored else export_text(cleaned).encode()
-    return b"\n".join(redacted_line(line, redact) for line in data.split(b"\n"))
+def _redacted_learnings(data: bytes, suffix: str, redactor_for: RedactorFor) -> bytes:
+    if suffix == ".json" and isinstance(stored := _parsed(data), dict):
+        cleaned = {
+            key: [redactor_for(one).value(one) for one in value] if isinstance(value, list) else value
+            for key, value in stored.items()
+        }
+        return data if cleaned == stored else export_text(cleaned).encode()
+    return b"\n".join(redacted_line(line, redactor_for(_parsed(line))) for line in data.split(b"\n"))
 
 
-def _clean_solutions(redact: Redactor) -> Iterator[Path]:
+def _parsed(data: bytes) -> object:
+    with suppress(ValueError, RecursionError):
+        return json.loads(data)
+    return None
+
+
+def _clean_solutions(redactor_for: RedactorFor) -> Iterator[Path]:
     store = SolutionStore()
     if not store.directory.exists():
         return
     with store.changing():
         (store.directory / ".cache.json").unlink(missing_ok=True)  # an earlier release kept copies there
         for old in store.all():
+            redact = redactor_for(old.fields)
             new = Solution(redact.value(old.fields), redact(old.body), old.id)
             if new.title != old.title:  # its file is named after its title
                 store.save([Solution(new.fields | {"category": old.category}, new.body)])

@@ -7,11 +7,6 @@ def is_statement(sentence: str) -> bool:
     return not pattern(r"^ (?:{opener} )*{asking} |\? $| {hearsay} |^ § or § $").search(sentence)
 
 
-def speaks_for_self(text: str) -> bool:
-    """Whether a text, as it was typed, can be the person's own instruction."""
-    return not pattern(r"\b{others}\b").search(text.lower())
-
-
 def is_own(before: str) -> bool:
     """Whether the person speaks for themselves at a name, given the sentence up to it."""
     for doubt in pattern(" (?:{unsettled}|{others})(?= )").finditer(before):

@@ -1,0 +1,37 @@
+"""The files that a briefing is made from. The start hook gives it only while they are unchanged."""
+
+from itertools import chain
+from pathlib import Path
+
+from thrice.identity.profiles import changes_file
+from thrice.lessons.continuity import continuity_files
+from thrice.lessons.entries import KINDS, repositories_of
+from thrice.lessons.learning_store import LearningStore
+from thrice.lessons.settings import config_files
+from thrice.lessons.sharing import project_of, sharing_projects, withheld_projects, workspace_at
+from thrice.lessons.solution_store import SolutionStore
+from thrice.lessons.words import CATEGORIES
+from thrice.workspace.paths import DECISIONS, RULES, SETTINGS, Workspace
+
+
+def sources_of(workspace: Workspace) -> list[str]:
+    store, solutions = LearningStore(), SolutionStore()
+    projects = {path for entry in chain(*store.active().values()) for path in repositories_of(entry)}
+    others = filter(None, map(workspace_at, sorted(projects - {project_of(workspace).path})))
+    paths = [
+        workspace.shared(RULES),
+        workspace.state / "journal",
+        *(path for project in (workspace, *others) for path in _project_files(project)),
+        *config_files(),
+        changes_file(),
+        withheld_projects().path,
+        sharing_projects().path,
+        *(store.directory / f"{kind}.jsonl" for kind in KINDS),
+        *(solutions.directory / category for category in CATEGORIES),
+        *map(solutions.path, solutions.ids()),
+    ]
+    return list(map(str, paths))
+
+
+def _project_files(project: Workspace) -> list[Path]:
+    return [project.shared(SETTINGS), project.shared(DECISIONS), *continuity_files(project.root)]
