@@ -1,6 +1,6 @@
 import click
 
-from thrice.cli.annotations import annotation, github_option, wants_annotations
+from thrice.cli.annotations import annotation, github_option, plain_line, wants_annotations
 from thrice.cli.common import current_workspace, json_option, print_json, say
 from thrice.cli.scan import scan_options
 from thrice.cli.ui.scan_report import run_scan
@@ -39,7 +39,7 @@ def audit(options: ScanOptions, strict: bool, github: bool, as_json: bool) -> No
 
 def _print(workspace: Workspace, result: Audit, *, annotate: bool, level: str) -> None:
     for found in result.findings:
-        say(f"{found.path}:{found.line}  {found.kind}\n  {found.message}\n")
+        say(f"{plain_line(found.path)}:{found.line}  {found.kind}\n  {plain_line(found.message)}\n")
     for found in result.findings if annotate else []:
         say(annotation(level, found.message, found.path, found.line))
     if result.documents:

@@ -1,6 +1,6 @@
 import click
 
-from thrice.cli.annotations import annotation, github_option, wants_annotations
+from thrice.cli.annotations import annotation, github_option, plain_line, wants_annotations
 from thrice.cli.common import current_workspace, json_option, print_json, say
 from thrice.review.validation import validate_workspace
 from thrice.text import count
@@ -25,7 +25,11 @@ def validate(strict: bool, github: bool, as_json: bool) -> int:
         return int(not is_ok)
     for title, sign, found in (("Errors", "✗", result.errors), ("Warnings", "!", result.warnings)):
         if found:
-            say("\n".join([f"{title}:", *(f"  {sign} {finding.message}" for finding in found), ""]))
+            say(
+                "\n".join(
+                    [f"{title}:", *(f"  {sign} {plain_line(finding.message)}" for finding in found), ""]
+                )
+            )
     if wants_annotations(github):
         for level, found in (("error", result.errors), ("warning", result.warnings)):
             for finding in found:

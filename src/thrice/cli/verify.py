@@ -1,5 +1,6 @@
 import click
 
+from thrice.cli.annotations import plain_line
 from thrice.cli.common import json_option, print_json, say
 from thrice.cli.log import chosen_workspace, user_option
 from thrice.review.verification import FAILED, OK, UNCHECKED, verify_kept
@@ -23,9 +24,9 @@ def verify(name: str | None, personal: bool, as_json: bool) -> int:
         print_json({"ok": not failed, "skills": listed})
         return int(bool(failed))
     for verdict in verdicts:
-        say(verdict.name if verdict.state == "skill" else f"{verdict.name} ({verdict.state})")
+        say(plain_line(verdict.name if verdict.state == "skill" else f"{verdict.name} ({verdict.state})"))
         for check in verdict.checks:
-            say(f"  {_SIGNS[check.result]} {check.detail}")
+            say(f"  {_SIGNS[check.result]} {plain_line(check.detail)}")
     unchecked = sum(check.result == UNCHECKED for verdict in verdicts for check in verdict.checks)
     if failed:
         say(f"\nFailed for {failed} of {len(verdicts)}. `git log -p -- FOLDER` shows who changed what.")
