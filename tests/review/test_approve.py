@@ -377,3 +377,11 @@ def test_personal_skill_is_committed_in_the_store_and_linked_in_the_home_folder(
     assert all((home / f"{agent}/skills/ship-pots/SKILL.md").is_file() for agent in (".claude", ".agents"))
     assert repo.git("log", "--format=%s") == "Start" and pending_drafts(repo.workspace) == []
     assert candidate_of(repo).state == "approved"
+
+
+def test_only_a_draft_is_marked_for_installers_to_pass_over(repo):
+    replace_in(make_draft(repo) / "SKILL.md", "status: draft", "status: draft\n  internal: true")
+    repo.thrice("approve", "ship-pots")
+    assert "internal" not in repo.read("skills/ship-pots/SKILL.md")
+    repo.thrice("undo")
+    assert "  internal: true\n" in repo.read("skills/drafts/ship-pots/SKILL.md")

@@ -150,7 +150,11 @@ def test_draft_that_holds_exactly_its_steps_invents_none(steps):
 def test_approval_changes_nothing_but_the_marker(description, body):
     values = {"name": "a", "description": f"{description}\nstatus: draft\n", "metadata": {"kind": "routine"}}
     draft = as_draft(join_frontmatter(values, body))
-    assert split_frontmatter(draft, "")[0]["metadata"] == {"status": "draft", "kind": "routine"}
+    assert split_frontmatter(draft, "")[0]["metadata"] == {
+        "status": "draft",
+        "internal": True,
+        "kind": "routine",
+    }
     assert split_frontmatter(as_approved(draft), "") == (values, body)
 
 
@@ -201,3 +205,19 @@ def test_script_hands_over_where_thrice_is_not_installed(repo):
     repo.write("scripts/run", 'echo "$@"; exit 7')
     result = subprocess.run([sys.executable, "-S", script, "--strict"], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (7, "validate --strict\n")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="no such folder can be made")
+@pytest.mark.parametrize("command", [["validate", "--github"], ["audit", "--github"], ["verify"]])
+def test_a_folders_name_gives_the_runner_no_command(repo, command):
+    for name in ("a\n::stop-commands::x", "b ##[stop-commands]x"):
+        repo.write(
+            f"skills/{name}/SKILL.md", "---\nname: a\n---\nRun `scripts/gone.sh` in /home/someone/a.\n"
+        )
+        repo.write(f"skills/{name}/PROVENANCE.md", "")
+        repo.write(f".claude/commands/{name}.md", "Run `scripts/gone.sh` in /home/someone/a.\n")
+    repo.commit("Add them")
+    lines = repo.thrice(*command, status=None).stdout.splitlines()
+    plain = [line.strip() for line in lines if not line.startswith(("::error file=", "::warning file="))]
+    assert any("stop-commands" in line for line in plain)
+    assert not any(line.startswith("::") or "##[" in line for line in plain)

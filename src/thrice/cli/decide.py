@@ -1,10 +1,13 @@
 """The queue's twins: each decision as a command, for scripts and agents."""
 
+from functools import partial
+
 import click
 
 from thrice.cli.common import at_terminal, current_workspace, json_option, print_json, say, warn
 from thrice.cli.ui.delivery import agent_choice, named_agents
 from thrice.cli.ui.editor import edit_draft
+from thrice.cli.ui.ignored import asking_about_ignored, ignored_option
 from thrice.cli.ui.outcomes import report, report_deferral
 from thrice.review.approve import approve_draft, submit_draft
 from thrice.review.drafts import find_draft
@@ -53,6 +56,7 @@ def recovered(workspace: Workspace) -> Workspace:
 @click.option("--user", "personal", is_flag=True, help="Make it a personal skill, for all your repositories.")
 @click.option("--no-commit", is_flag=True, help="Stage the changes, and leave the commit to you.")
 @_allow_option
+@ignored_option
 @message_option
 @json_option
 def approve(
@@ -63,12 +67,14 @@ def approve(
     personal: bool,
     no_commit: bool,
     allowed: tuple[str, ...],
+    allow_ignored: bool,
     message: str,
     as_json: bool,
 ) -> None:
     """Make a draft a skill or a rule for your agents, and commit only that."""
     workspace = recovered(current_workspace())
-    outcome = approve_draft(
+    attempt = partial(
+        approve_draft,
         workspace,
         name,
         shown=digest,
@@ -79,16 +85,19 @@ def approve(
         allowed=allowed,
         deliver_to=named_agents(agents),
     )
-    report(workspace, outcome, as_json=as_json)
+    report(workspace, asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
 
 
 @click.command()
 @click.argument("name")
 @click.option("--reason", metavar="TEXT", help="Why. It is committed, for your team to read.")
 @_digest_option
+@ignored_option
 @message_option
 @json_option
-def reject(name: str, reason: str | None, digest: str | None, message: str, as_json: bool) -> None:
+def reject(
+    name: str, reason: str | None, digest: str | None, allow_ignored: bool, message: str, as_json: bool
+) -> None:
     """Turn a draft down. It is not offered again for `rejection_days` (90 by default)."""
     if reason is None and not at_terminal():
         raise click.UsageError("Say why, with --reason TEXT.")
@@ -96,7 +105,8 @@ def reject(name: str, reason: str | None, digest: str | None, message: str, as_j
     if reason is None:
         digest = find_draft(workspace, name, digest).digest
         reason = str(click.prompt("Why? (this is committed)"))
-    report(workspace, reject_draft(workspace, name, reason, shown=digest, message=message), as_json=as_json)
+    attempt = partial(reject_draft, workspace, name, reason, shown=digest, message=message)
+    report(workspace, asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
 
 
 @click.command()
@@ -117,23 +127,28 @@ def defer(name: str, message: str, as_json: bool) -> None:
 @click.argument("name")
 @_digest_option
 @_allow_option
+@ignored_option
 @message_option
 @json_option
-def submit(name: str, digest: str | None, allowed: tuple[str, ...], message: str, as_json: bool) -> None:
+def submit(
+    name: str, digest: str | None, allowed: tuple[str, ...], allow_ignored: bool, message: str, as_json: bool
+) -> None:
     """Commit a draft, unapproved and unlinked, for a teammate to decide."""
     workspace = recovered(current_workspace())
-    outcome = submit_draft(workspace, name, shown=digest, message=message, allowed=allowed)
-    report(workspace, outcome, as_json=as_json)
+    attempt = partial(submit_draft, workspace, name, shown=digest, message=message, allowed=allowed)
+    report(workspace, asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
 
 
 @click.command()
 @click.argument("name")
+@ignored_option
 @message_option
 @json_option
-def reopen(name: str, message: str, as_json: bool) -> None:
+def reopen(name: str, allow_ignored: bool, message: str, as_json: bool) -> None:
     """Take back a rejection, by the draft's name or its cluster id."""
     workspace = recovered(current_workspace())
-    report(workspace, reopen_rejection(workspace, name, message=message), as_json=as_json)
+    attempt = partial(reopen_rejection, workspace, name, message=message)
+    report(workspace, asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
 
 
 @click.command()

@@ -112,7 +112,8 @@ def _update(change: Transaction, draft: Skill) -> Outcome:
     for path in files_in(draft.folder):
         if path != draft.file:
             change.copy(path, folder / path.relative_to(draft.folder))
-    change.write(skill.file, as_approved(read_text(draft.file), kind=skill.field("kind")).encode())
+    kept = {"kind": skill.field("kind"), "internal": skill.field("internal") == "True"}
+    change.write(skill.file, as_approved(read_text(draft.file), **kept).encode())
     change.stage(folder)
     change.remove(draft.folder)
     change.link(draft.name)

@@ -5,7 +5,7 @@ import textwrap
 from typing import Any
 
 from thrice.errors import UserError
-from thrice.workspace.skills import SKILL_FILE
+from thrice.workspace.skills import DRAFT_MARKS, SKILL_FILE
 from thrice.workspace.yamltext import dump_mapping, join_frontmatter, split_frontmatter
 
 _PARTS = re.compile(r"\A((?:\s*<!--.*?-->)*)\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?(.*)", re.S | re.M)
@@ -18,15 +18,15 @@ def loadable(text: str) -> str:
     return f"---\n{frontmatter}---\n{body}"
 
 
-def as_approved(text: str, **metadata: str) -> str:
-    return _with_metadata(text, {"status": "", "base_sha256": ""} | metadata)
+def as_approved(text: str, **metadata: object) -> str:
+    return _with_metadata(text, {"status": "", "internal": "", "base_sha256": ""} | metadata)
 
 
-def as_draft(text: str, **metadata: str) -> str:
-    return _with_metadata(text, {"status": "draft", "added_to": ""} | metadata)
+def as_draft(text: str, **metadata: object) -> str:
+    return _with_metadata(text, DRAFT_MARKS | {"added_to": ""} | metadata)
 
 
-def _with_metadata(text: str, changes: dict[str, str]) -> str:
+def _with_metadata(text: str, changes: dict[str, object]) -> str:
     """Sets keys under `metadata`. An empty value removes the key, also from the top, where Zeref puts it."""
     frontmatter, body = _parts(text)
     added = {key: value for key, value in changes.items() if value}
@@ -57,5 +57,5 @@ def _parts(text: str) -> tuple[str, str]:
     return match[2], f"{match[1].strip()}\n{match[3]}" if match[1] else match[3]
 
 
-def _without(values: dict[str, Any], keys: dict[str, str]) -> dict[str, Any]:
+def _without(values: dict[str, Any], keys: dict[str, object]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if key not in keys}

@@ -59,7 +59,7 @@ def keep_claude_file_read(change: Transaction, rules: str) -> list[str]:
 
 def _add(change: Transaction, offer: Offer) -> None:
     path = change.workspace.shared(offer.file)
-    is_private = change.repository.is_ignored(offer.file)  # the person's own notes must not enter a commit
+    is_private = change.repository.is_ignored(offer.file)  # asking for the line was agreeing to that
     if not is_private and not change.has_saved(path):
         change.require_committed(path)
     content = Lines.of(path.read_bytes() if path.exists() else b"")

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from thrice.errors import UserError
@@ -82,6 +83,12 @@ class Repository:
     def is_ignored(self, path: str) -> bool:
         return self.git.attempt("check-ignore", "-q", "--", path)[0] == 0
 
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those that a pattern ignores, tracked or not."""
+        return {
+            path for path in paths if not self.git.attempt("check-ignore", "-q", "--no-index", "--", path)[0]
+        }
+
     def merges_by_union(self, path: str) -> bool:
         return self.git.run("check-attr", "merge", "--", path).endswith(": union")
 
@@ -102,7 +109,7 @@ class Repository:
             self.git.run("update-index", "--add", *options)
 
     def stage(self, *paths: str) -> None:
-        """Forced, since drafts are hidden from git until they are decided."""
+        """Forced, since drafts are hidden from git until they are decided. The caller checks the rest."""
         if paths:
             self.git.run("add", "--force", "--", *_literal(paths))
 

@@ -12,16 +12,18 @@ from thrice.review import journal as journals
 from thrice.review.decision_line import signed
 from thrice.review.defers import defer_key
 from thrice.review.drafts import file_digest, files_in
+from thrice.review.ignored import require_agreed
 from thrice.review.lines import Lines
+from thrice.review.personal import personal_workspace
 from thrice.review.recovery import finish, recover, roll_back
 from thrice.review.repository import Repository
 from thrice.workspace.decisions import Decision
 from thrice.workspace.files import write_atomic
 from thrice.workspace.locks import locked
-from thrice.workspace.paths import DECISIONS, Workspace
+from thrice.workspace.paths import DECISIONS, DRAFTS, Workspace
 from thrice.workspace.provenance import provenance_files
 from thrice.workspace.scaffold import initialise
-from thrice.workspace.skills import Skill
+from thrice.workspace.skills import SKILL_FILE, SKILL_FILES, Skill
 
 
 class Outcome(NamedTuple):
@@ -63,6 +65,7 @@ class Transaction:
         self._notes: list[str] = []
         self._paths: list[str] = []
         self._links: list[Path] = []
+        self._kept_out: set[str] = set()
         self.require_committed(workspace.shared(DECISIONS))
         self.journal = journals.Journal(
             journals.JOURNAL_VERSION,
@@ -124,10 +127,14 @@ class Transaction:
             self._paths.append(name)
 
     def stage(self, path: Path) -> None:
-        """Stages a file, or a folder as it stands."""
+        """Stages a folder as it stands, or a file. A file that git ignores is the person's, and stays out."""
         self._save(path)
-        name = self.git_name(path)
-        files = files_in(path) if path.is_dir() and not path.is_symlink() else [path]
+        name, is_folder = self.git_name(path), path.is_dir() and not path.is_symlink()
+        if not is_folder and name != self._log and self.repository.is_ignored(name):
+            self._kept_out.add(name)
+            self._notes.append(f"{name} is not committed, as git ignores it.")
+            return
+        files = files_in(path) if is_folder else [path]
         self.repository.stage(*{*map(self.git_name, files), *self.repository.tracked(name)})
         self._paths.append(name)
 
@@ -150,15 +157,16 @@ class Transaction:
         content.add(line, heading)
         self._save(path, line)
         write_atomic(path, content.encode())
-        self.repository.stage(self.git_name(path))
-        self._paths.append(self.git_name(path))
+        self.stage(path)
 
     def merge_by_union(self, path: Path) -> None:
         """Lets two branches add lines to the file. A .gitattributes beside it conflicts with nothing."""
         path = path.resolve()
-        if not self.repository.merges_by_union(self.git_name(path)):
-            self.require_committed(path.with_name(".gitattributes"))
-            self.add_line(path.with_name(".gitattributes"), f"/{path.name} merge=union")
+        attributes = path.with_name(".gitattributes")
+        is_set = self.repository.merges_by_union(self.git_name(path))
+        if not is_set and not self.repository.is_ignored(self.git_name(attributes)):
+            self.require_committed(attributes)
+            self.add_line(attributes, f"/{path.name} merge=union")
 
     def link(self, name: str) -> None:
         """Stages the skill's links. They are made on the disk only once the decision stands."""
@@ -195,8 +203,10 @@ class Transaction:
 
     def commit(self, subject: str) -> None:
         """Commits what has been staged so far, if anything."""
-        paths = self.repository.staged(*self._paths) if self._commits and self._paths else []
-        if not paths:
+        paths = self.repository.staged(*self._paths) if self._paths else []
+        if self.workspace != personal_workspace():  # there, it is thrice that ignores all but the skills
+            require_agreed(self.workspace, self._kept_out, self._ignored_among(paths))
+        if not paths or not self._commits:
             return
         evidence = {path: file_digest(path) for path in self._provenance_among(paths)}
         decision = self.journal.decision
@@ -225,6 +235,22 @@ class Transaction:
     @property
     def _scratch(self) -> Path:
         return journals.journal_folder(self.workspace)
+
+    @property
+    def _log(self) -> str:
+        return self.git_name(self.workspace.shared(DECISIONS).resolve())
+
+    def _ignored_among(self, staged: list[str]) -> set[str]:
+        """The files that are new to git, and that the person's patterns would have kept out of it."""
+        before = {entry.partition("\t")[2] for saved in self.journal.saved for entry in saved.index}
+        new = filter(Path.is_file, map(self.workspace.shared, set(staged) - before))
+        return self.repository.ignored({self.git_name(self._as_approved(path)) for path in new})
+
+    def _as_approved(self, path: Path) -> Path:
+        """thrice itself hides drafts and renames their skill file, so each is judged as it would become."""
+        drafts = self.workspace.shared(DRAFTS).resolve()
+        path = path.with_name(SKILL_FILE) if path.name in SKILL_FILES else path
+        return drafts.parent / path.relative_to(drafts) if path.is_relative_to(drafts) else path
 
     def _save(self, path: Path, added_line: str = "") -> None:
         if self.has_saved(path):

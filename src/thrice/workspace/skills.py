@@ -13,6 +13,8 @@ HIDDEN_SKILL_FILE = "SKILL.md.draft"  # no agent or installer takes this name, o
 RETIRED_SKILL_FILE = "SKILL.md.retired"
 SKILL_FILES = (SKILL_FILE, HIDDEN_SKILL_FILE, RETIRED_SKILL_FILE)
 PROVENANCE_FILE = "PROVENANCE.md"
+# In a draft's `metadata`. `npx skills add` passes over an `internal` skill, and takes any other SKILL.md.
+DRAFT_MARKS: dict[str, object] = {"status": "draft", "internal": True}
 
 
 class Skill(NamedTuple):

@@ -8,6 +8,7 @@ from thrice.agents.instructions import AGENTS_FILE
 from thrice.cli.common import say, warn
 from thrice.cli.ui import prompts
 from thrice.cli.ui.delivery import report_added, report_deliveries, titles_of
+from thrice.cli.ui.ignored import asking_about_ignored
 from thrice.cli.ui.rows import tick_row
 from thrice.errors import UserError
 from thrice.privacy.redact import Redactor
@@ -66,7 +67,7 @@ def decide(workspace: Workspace, action: str, draft: Draft, detail: str) -> Outc
 
     while True:
         try:
-            return _with_a_message_that_passes(attempt)
+            return asking_about_ignored(workspace, lambda: _with_a_message_that_passes(attempt))
         except DoubtError as error:
             for doubt in error.doubts:
                 say(f"{doubt}: {doubt.value}")
