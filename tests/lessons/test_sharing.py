@@ -107,7 +107,8 @@ def test_a_remark_is_searchable_and_is_no_order(repo, remark):
     repo.thrice("scan")
     word = "guests" if "guests" in remark else "billing"
     assert word not in briefing_of(repo) + repo.thrice("context", word).stdout
-    assert repo.json("memory", "search", word)["total"] == 1
+    [found] = repo.json("memory", "search", word)["results"]
+    assert found["description"] in remark.rstrip(".").split(". ")
     assert search_lessons(word, 5, repo.workspace)[0]["doubt"]
     assert new_offers(repo.workspace) == []
 
@@ -190,6 +191,16 @@ def test_a_decision_holds_by_any_name_for_the_trap(client, other, named, where, 
     line = Decision("2026-06-05T12:30:00.000Z", "rejected", "worded-by-a-model", "Test", **named).line()
     request.getfixturevalue(where).write("memory/DECISIONS.md", f"{line}\n")
     assert "python -m pytest" not in within_reach(other)
+
+
+def test_a_rejection_reaches_a_fix_that_an_earlier_release_stored(client, store):
+    stumble(client, 3)
+    client.thrice("draft", client.json("scan")["candidates"][0]["cluster_id"])
+    client.thrice("reject", client.json("list")["drafts"][0]["name"], "--reason", "No")
+    client.thrice("scan")
+    store.revise(lambda stored: stored.pop("traps", None))
+    client.thrice("scan")
+    assert [one.text for one in new_offers(client.workspace)] == [NOTE]
 
 
 def test_a_solution_never_mixes_what_is_shared_with_what_is_not(client, other):

@@ -8,6 +8,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.lessons.helpers import SECRET
 from tests.review.drafts import clone, make_draft, replace_in
 from tests.support import ROOT, THRICE, run_thrice
 from thrice.review.approve import approve_draft
@@ -211,12 +212,8 @@ def test_script_hands_over_where_thrice_is_not_installed(repo):
 @pytest.mark.parametrize("command", [["validate", "--github"], ["audit", "--github"], ["verify"]])
 def test_a_folders_name_gives_the_runner_no_command(repo, command):
     for name in ("a\n::stop-commands::x", "b ##[stop-commands]x"):
-        repo.write(
-            f"skills/{name}/SKILL.md", "---\nname: a\n---\nRun `scripts/gone.sh` in /home/someone/a.\n"
-        )
+        repo.write(f"skills/{name}/SKILL.md", f"---\nname: a\n---\nSign in with {SECRET}.\n")
         repo.write(f"skills/{name}/PROVENANCE.md", "")
-        repo.write(f".claude/commands/{name}.md", "Run `scripts/gone.sh` in /home/someone/a.\n")
-    repo.commit("Add them")
     lines = repo.thrice(*command, status=None).stdout.splitlines()
     plain = [line.strip() for line in lines if not line.startswith(("::error file=", "::warning file="))]
     assert any("stop-commands" in line for line in plain)

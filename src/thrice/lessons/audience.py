@@ -100,7 +100,9 @@ class Audience:
         return {Project.at(path).name for path in self._withheld}.issuperset(projects_of(entry))
 
     def _refuses(self, path: str) -> bool:
-        return self._setting(path) is False if self._at(path) else path in self._withheld
+        if path in self._withheld and not ((found := self._at(path)) and project_of(found).path == path):
+            return True  # its folder has gone, and this was its last word
+        return self._setting(path) is False
 
     def _owns_solution(self, solution: Solution) -> bool:
         """Only if no other project had a part in it."""

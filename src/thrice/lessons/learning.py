@@ -12,7 +12,7 @@ from thrice.lessons.continuity import notes_in
 from thrice.lessons.entries import FROM_AGENT, NOTED, UNKNOWN_PROJECT, Project, new_entry, parse_kind
 from thrice.lessons.learning_store import LearningStore, Origin
 from thrice.lessons.mark_files import MarkFile
-from thrice.lessons.mined import following, mined_learnings
+from thrice.lessons.mined import following, is_untied, mined_learnings
 from thrice.lessons.recent_work import RecentWork
 from thrice.lessons.search import search_learnings
 from thrice.lessons.sharing import project_of, record_setting, setting_of, workspace_at
@@ -72,7 +72,7 @@ def learn_lessons(workspace: Workspace, activities: list[Activity], fixes: Seque
             entry = new_entry(text, project, categorise(text), stamp(now()), stack=stack, source=NOTED)
             learnings[kind].append(entry)
     added = store.add(learnings, Origin.SCAN) if any(learnings.values()) else 0
-    if not (activities or fixes or added) or not store.directory.exists():
+    if not (activities or fixes or added or _has_untied_fix(store, project)) or not store.directory.exists():
         return Learned()
     store.revise(following(fixes, _trap_candidates(workspace), project.path))
     return Learned(added, _compound_stored(store, fixes))
@@ -94,6 +94,11 @@ def _compound_stored(store: LearningStore, fixes: Sequence[Fix]) -> int:
         for kind, entries in store.active().items()
     }
     return compound(SolutionStore(), fixes, usable, Redactor(), stamp(now()))
+
+
+def _has_untied_fix(store: LearningStore, project: Project) -> bool:
+    """Earlier releases did not note which trap a fix belongs to, so no decision would reach it."""
+    return any(is_untied(entry, project.path) for entries in store.active().values() for entry in entries)
 
 
 def _trap_candidates(workspace: Workspace) -> dict[str, list[str]]:

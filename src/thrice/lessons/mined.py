@@ -14,6 +14,7 @@ from thrice.lessons.entries import (
     is_shared,
     last_seen,
     new_entry,
+    repositories_of,
     sessions_of,
     strings,
 )
@@ -50,11 +51,16 @@ def following(fixes: list[Fix], candidates: dict[str, list[str]], project: str) 
         fix = latest.get(key)
         # What is shared stays as the person read it.
         if fix and not is_shared(entry) and (fix.ts > last_seen(entry) or fix.sessions > sessions_of(entry)):
-            entry.update(_entry_for(fix) | {"repositories": entry.get("repositories", [])})
-        if traps := {*known, *names.get(key, []), *_trap_names(fix.signatures if fix else [])}:
+            entry.update(_entry_for(fix) | {"repositories": repositories_of(entry)})
+        traps = {*known, *names.get(key, []), *_trap_names(fix.signatures if fix else [])}
+        if traps or is_untied(entry, project):
             entry["traps"] = sorted(traps)
 
     return follow
+
+
+def is_untied(entry: Entry, project: str) -> bool:
+    return "fix" in entry and "traps" not in entry and project in repositories_of(entry)
 
 
 def _entry_for(fix: Fix) -> Entry:
