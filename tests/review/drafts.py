@@ -11,7 +11,7 @@ from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import read_decisions
 from thrice.workspace.log.events import open_log
 from thrice.workspace.scaffold import initialise
-from thrice.workspace.skills import digest, read_skill
+from thrice.workspace.skills import DRAFT_MARKS, digest, read_skill
 from thrice.workspace.yamltext import join_frontmatter
 
 RULE = "Run `kiln fire --slow`: without `--slow` the glaze cracks."
@@ -36,7 +36,7 @@ def make_draft(repo, name="ship-pots", *, kind="routine", file="SKILL.md", rank=
     provenance = join_frontmatter(
         facts | {"signature": keys, "steps": steps}, f"\n# Provenance\n\n{citations}"
     )
-    metadata = {"status": "draft", "kind": kind, "model": "sonnet", "cluster_id": cluster_of(name)}
+    metadata = DRAFT_MARKS | {"kind": kind, "model": "sonnet", "cluster_id": cluster_of(name)}
     metadata |= {"signature": ",".join(hash_steps(keys)), "provenance_sha256": digest(provenance.encode())}
     body = f"\n# {name}\n\n" + (f"## Rule\n\n{RULE}\n\n" if kind == "trap" else "") + "## Operations\n\n"
     body += "".join(f"{n}. Step {n}.\n   ```sh\n   {step}\n   ```\n" for n, step in enumerate(steps, 1))
@@ -75,7 +75,7 @@ def make_update(repo, name="ship-pots"):
     skill = read_skill(repo.path / "skills" / name)
     first = (skill.folder / "PROVENANCE.md").read_text(encoding="utf-8")
     provenance = first.replace("--batch", "--lot").replace("Done in 3 sessions.", "A flag was renamed.")
-    metadata = skill.frontmatter["metadata"] | {"status": "draft", "kind": "update"}
+    metadata = skill.frontmatter["metadata"] | DRAFT_MARKS | {"kind": "update"}
     metadata |= {
         "base_sha256": digest(skill.file.read_bytes()),
         "provenance_sha256": digest(provenance.encode()),

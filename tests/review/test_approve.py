@@ -269,7 +269,7 @@ def test_skill_as_people_save_it_is_approved_in_the_form_that_agents_load(repo, 
     file.write_bytes(save(text))
     approve(repo)
     assert (repo.path / "skills/ship-pots/SKILL.md").read_bytes() == text.replace(
-        "  status: draft\n", ""
+        "  status: draft\n  internal: true\n", ""
     ).encode()
     assert len(repo.git("log", "--follow", "--format=%h", "--", "skills/ship-pots/SKILL.md").split()) == 2
 
@@ -380,7 +380,7 @@ def test_personal_skill_is_committed_in_the_store_and_linked_in_the_home_folder(
 
 
 def test_only_a_draft_is_marked_for_installers_to_pass_over(repo):
-    replace_in(make_draft(repo) / "SKILL.md", "status: draft", "status: draft\n  internal: true")
+    assert "  internal: true\n" in (make_draft(repo) / "SKILL.md").read_text()
     repo.thrice("approve", "ship-pots")
     assert "internal" not in repo.read("skills/ship-pots/SKILL.md")
     repo.thrice("undo")

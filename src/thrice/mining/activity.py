@@ -14,7 +14,7 @@ from thrice.model.events import EDIT, FAILED, OK, PROMPT, Event
 
 # A sentence that opens with one of these words. It is only kept for searching, so a wrong match is harmless.
 _INSTRUCTION = re.compile(
-    r"(?im)(?:^|(?<=[.!?] ))((?:always|never|from now on,?)(?: \S*[^\s.!?]){2,30})(?:[.!]+ |[.!]*$)"
+    r"(?im)(?:^|(?<=[.!?] ))((?:always|never|from now on,?)(?: \S*[^\s.!?？]){2,30})(?:[.!]+ |[.!]*$)"
 )
 
 
