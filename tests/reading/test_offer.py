@@ -4,6 +4,7 @@ import pytest
 
 from tests.reading.models import Digest, answer_with, plant, reply, set_writer
 from tests.review.test_queue import ACTIONS, QUEUE, Terminal
+from tests.support import THRICE
 
 QUESTION = "Send it?"
 
@@ -16,7 +17,7 @@ def prompts(repo):
 
 
 def is_offered(repo, answer="n", *flags):
-    terminal = Terminal(repo, flags=flags)
+    terminal = Terminal(repo, command=[*THRICE, "review", *flags])
     if offered := terminal.child.expect_exact([QUEUE, QUESTION]):
         terminal.child.sendline(answer)
         terminal.see(QUEUE)
@@ -72,4 +73,4 @@ def test_an_empty_queue_says_what_a_reading_would_add(repo):
     work(repo, 3, 2, 1)
     repo.thrice("init")
     assert "thrice review --read" in Terminal(repo).end()
-    assert "polish.command" in Terminal(repo, flags=["--read"]).end(status=1)
+    assert "polish.command" in Terminal(repo, command=[*THRICE, "review", "--read"]).end(status=1)

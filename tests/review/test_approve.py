@@ -269,7 +269,7 @@ def test_skill_as_people_save_it_is_approved_in_the_form_that_agents_load(repo, 
     file.write_bytes(save(text))
     approve(repo)
     assert (repo.path / "skills/ship-pots/SKILL.md").read_bytes() == text.replace(
-        "  status: draft\n", ""
+        "  status: draft\n  internal: true\n", ""
     ).encode()
     assert len(repo.git("log", "--follow", "--format=%h", "--", "skills/ship-pots/SKILL.md").split()) == 2
 
@@ -377,3 +377,11 @@ def test_personal_skill_is_committed_in_the_store_and_linked_in_the_home_folder(
     assert all((home / f"{agent}/skills/ship-pots/SKILL.md").is_file() for agent in (".claude", ".agents"))
     assert repo.git("log", "--format=%s") == "Start" and pending_drafts(repo.workspace) == []
     assert candidate_of(repo).state == "approved"
+
+
+def test_only_a_draft_is_marked_for_installers_to_pass_over(repo):
+    assert "  internal: true\n" in (make_draft(repo) / "SKILL.md").read_text()
+    repo.thrice("approve", "ship-pots")
+    assert "internal" not in repo.read("skills/ship-pots/SKILL.md")
+    repo.thrice("undo")
+    assert "  internal: true\n" in repo.read("skills/drafts/ship-pots/SKILL.md")

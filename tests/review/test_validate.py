@@ -8,6 +8,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.lessons.helpers import SECRET
 from tests.review.drafts import clone, make_draft, replace_in
 from tests.support import ROOT, THRICE, run_thrice
 from thrice.review.approve import approve_draft
@@ -150,7 +151,11 @@ def test_draft_that_holds_exactly_its_steps_invents_none(steps):
 def test_approval_changes_nothing_but_the_marker(description, body):
     values = {"name": "a", "description": f"{description}\nstatus: draft\n", "metadata": {"kind": "routine"}}
     draft = as_draft(join_frontmatter(values, body))
-    assert split_frontmatter(draft, "")[0]["metadata"] == {"status": "draft", "kind": "routine"}
+    assert split_frontmatter(draft, "")[0]["metadata"] == {
+        "status": "draft",
+        "internal": True,
+        "kind": "routine",
+    }
     assert split_frontmatter(as_approved(draft), "") == (values, body)
 
 
@@ -201,3 +206,15 @@ def test_script_hands_over_where_thrice_is_not_installed(repo):
     repo.write("scripts/run", 'echo "$@"; exit 7')
     result = subprocess.run([sys.executable, "-S", script, "--strict"], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (7, "validate --strict\n")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="no such folder can be made")
+@pytest.mark.parametrize("command", [["validate", "--github"], ["audit", "--github"], ["verify"]])
+def test_a_folders_name_gives_the_runner_no_command(repo, command):
+    for name in ("a\n::stop-commands::x", "b ##[stop-commands]x"):
+        repo.write(f"skills/{name}/SKILL.md", f"---\nname: a\n---\nSign in with {SECRET}.\n")
+        repo.write(f"skills/{name}/PROVENANCE.md", "")
+    lines = repo.thrice(*command, status=None).stdout.splitlines()
+    plain = [line.strip() for line in lines if not line.startswith(("::error file=", "::warning file="))]
+    assert any("stop-commands" in line for line in plain)
+    assert not any(line.startswith("::") or "##[" in line for line in plain)

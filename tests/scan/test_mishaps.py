@@ -29,7 +29,7 @@ def test_an_error_that_starts_with_a_flag(repo):
         ("mining.run.logged_repeats", {"routine", "trap"}),
         ("drafting.candidates.trap_candidate", {"routine"}),
         ("scan.mine.check_against_repository", {"routine", "trap"}),
-        ("scan.mine.fixes_in", {"routine", "trap"}),
+        ("scan.fixes.trap_facts", {"routine", "trap"}),
         ("scan.learn.learn_lessons", {"routine", "trap"}),
         ("scan.learn.learn_preferences", {"routine", "trap"}),
     ],

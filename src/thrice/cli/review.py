@@ -10,6 +10,7 @@ from thrice.cli.ui import prompts
 from thrice.cli.ui.queue import Queue
 from thrice.cli.ui.reading import offer_reading, report_reading
 from thrice.cli.ui.scan_report import explain_nothing_found, mention_older_history, run_scan
+from thrice.cli.ui.sharing import offer_sharing
 from thrice.errors import UserError
 from thrice.model.candidates import SUPPRESSED, SURFACED
 from thrice.reading.writers import choose_writer
@@ -48,6 +49,7 @@ def review(options: ScanOptions, read: bool) -> None:
     if read:
         choose_writer()  # says what to do where there is none
     open_queue(workspace, options, asks_now=read)
+    offer_sharing(workspace)
 
 
 def open_queue(

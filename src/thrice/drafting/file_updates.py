@@ -4,7 +4,7 @@ from thrice.drafting.render import Renderer
 from thrice.model.candidates import UPDATE, Candidate
 from thrice.model.signatures import hash_steps
 from thrice.text import one_line
-from thrice.workspace.skills import PROVENANCE_FILE, digest
+from thrice.workspace.skills import DRAFT_MARKS, PROVENANCE_FILE, digest
 from thrice.workspace.yamltext import join_frontmatter
 
 
@@ -14,7 +14,7 @@ def update_files(
     """`base` is the digest of the target as it stands, and `text` what it would become."""
     provenance = renderer.provenance(candidate)
     metadata = {
-        "status": "draft",
+        **DRAFT_MARKS,
         "kind": UPDATE,
         "target": candidate.subject,
         "cluster_id": candidate.cluster_id,

@@ -20,7 +20,7 @@ from thrice.text import printable, shorten
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import TEMPLATES
 from thrice.workspace.settings import Settings
-from thrice.workspace.skills import digest
+from thrice.workspace.skills import DRAFT_MARKS, digest
 from thrice.workspace.yamltext import join_frontmatter
 
 SIDE_FILE = "commands.md"
@@ -49,8 +49,8 @@ class Renderer:
         occasions = plan.occasions or (
             [] if plan.triggers else [f"When asked to {plan.title[:1].lower()}{plan.title[1:]}"]
         )
-        metadata = {
-            "status": "draft",
+        metadata: dict[str, Any] = {
+            **DRAFT_MARKS,
             "kind": RULE if plan.rule else candidate.kind,  # every rule is approved in the same way
             "trigger": inert("; ".join(plan.triggers or occasions)),
             "model": self._settings.model,
@@ -125,7 +125,6 @@ def _sentence(text: str) -> str:
 
 def _step(number: int, step: PlanStep, runs: int) -> dict[str, Any]:
     title = _paragraph(f"{_sentence(step.title)} {step.note}")
-    title = re.sub(r"(`[^`]*`)|<[a-z0-9-]+>", lambda found: found[1] or f"`{found[0]}`", title)
     if step.optional:
         title = f"Optional (in {step.seen} of {runs} runs): {title}"
     if is_live(step.command):

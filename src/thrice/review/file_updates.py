@@ -38,6 +38,8 @@ def apply_to_target(change: Transaction, draft: Skill) -> Outcome:
     guards.require_absent(workspace, record, hint=f"Run `thrice draft --refresh {draft.name}`.")
     change.require_committed(target)
     diff = "".join(f"    {line}".rstrip() + "\n" for line in diff_of(target, draft))
+    if change.repository.is_ignored(change.git_name(target)):
+        diff = ""  # the record is committed, and this file is private
     summary = as_approved(join_frontmatter(draft.frontmatter, f"\n{diff}"))
     change.protect(record)
     change.write(record / HIDDEN_SKILL_FILE, summary.encode())

@@ -6,6 +6,7 @@ from thrice.lessons.learning import Learned, learn_lessons, relearn
 from thrice.mining.activity import digest_sessions
 from thrice.mining.detectors.traps import find_traps
 from thrice.mining.work import Work
+from thrice.mishaps import surviving
 from thrice.scan.fixes import fixes_in
 from thrice.scan.ingest import unlearned_sessions
 from thrice.scan.mine import Mined
@@ -26,8 +27,10 @@ def learn(workspace: Workspace, log: EventLog, mined: Mined | None) -> list[str]
     work = mined.work if mined and mined.work.events == events else Work(events)  # the same on a first scan
     activities = digest_sessions(work, project_name(workspace))
     try:
-        learn_lessons(workspace, activities, mined.fixes if mined else [])
-        learn_preferences(workspace, activities)
+        with surviving("the lessons"):
+            learn_lessons(workspace, activities, mined.fixes if mined else [])
+        with surviving("the preferences"):
+            learn_preferences(workspace, activities)
     except (UserError, OSError) as error:
         return [f"No lessons were drawn: {error}"]
     return []

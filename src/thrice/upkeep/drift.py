@@ -17,7 +17,7 @@ from thrice.workspace.decisions import rejection_expiry
 from thrice.workspace.paths import TEMPLATES, Workspace
 from thrice.workspace.provenance import provenance_files
 from thrice.workspace.settings import Settings
-from thrice.workspace.skills import digest, read_skill
+from thrice.workspace.skills import DRAFT_MARKS, digest, read_skill
 from thrice.workspace.yamltext import join_frontmatter
 
 
@@ -103,7 +103,7 @@ def update_files(workspace: Workspace, settings: Settings, drift: Drift, skill_f
     provenance = Renderer(workspace.shared(TEMPLATES), settings).provenance(evidence)
     metadata = skill.frontmatter.get("metadata")
     metadata = (metadata if isinstance(metadata, dict) else {}) | {
-        "status": "draft",
+        **DRAFT_MARKS,
         "kind": UPDATE,
         "change": drift.mark,
         "base_sha256": file_digest(skill.file),

@@ -159,7 +159,7 @@ class Grounds:
         return self._finds(pattern, max(pieces, key=len), r"[\w.-]")
 
     def _has_word(self, word: str) -> bool:
-        return self._finds(rf"{re.escape(word)}(?![\w-])", word, r"[\w-]")
+        return self._finds(re.escape(word) + r"(?![\w-])" * word[-1:].isalnum(), word, r"[\w-]")
 
     def _finds(self, pattern: str, literal: str, not_after: str) -> bool:
         """A pattern that starts with a literal is searched far faster, so its left edge is tested apart."""

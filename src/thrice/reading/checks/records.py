@@ -48,7 +48,7 @@ class Records:
                     f' "{error_of(failed[-1])}". Recommend what passed,'
                     " or list it under `fails` if you warn of it."
                 )
-        for command in blamed:
+        for command in declared if steps else blamed:  # a skill's errors are mostly its steps' odd failures
             if passed := self._passes_since(command, advised, written, errors):
                 yield (
                     f"`{_shown(command)}` has worked since it last failed: it passed in"

@@ -1,1 +1,0 @@
-"""Reads what the person typed, in any language: sentences, terms, and the phrases that recur."""
