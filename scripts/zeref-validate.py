@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 try:
-    import thrice.review.validation  # noqa: F401 - fails here, not later, if a dependency is missing
+    import thrice.review.checks.validation  # noqa: F401 - fails here, not later, if a dependency is missing
     from thrice.cli.main import zeref_validate
 except ImportError:
     sys.exit(

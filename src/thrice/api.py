@@ -6,7 +6,7 @@ Nothing here decides a draft: that takes a person, through the commands.
 from thrice.errors import UserError
 from thrice.model.candidates import Candidate
 from thrice.model.events import Event
-from thrice.review.drafts import Draft, pending_drafts
+from thrice.review.queue.drafts import Draft, pending_drafts
 from thrice.scan.drafts import Drafted, draft_candidates
 from thrice.scan.record import record_event
 from thrice.scan.run import ScanOptions, ScanReport, scan

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from thrice.briefing.approved_rules import parse_rules
-from thrice.drafting.markdown import inert, is_live
+from thrice.text.inert import inert, is_live
 
 PIECES = [
     "<!--",

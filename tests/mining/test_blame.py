@@ -2,7 +2,7 @@ import pytest
 
 from thrice.mining.steps.blame import culprit_of
 from thrice.mining.steps.errors import error_line
-from thrice.mining.steps.shell import parse_commands
+from thrice.text.shell import parse_commands
 
 TRACEBACK = "Traceback (most recent call last):\n  File \"<string>\", line 1\nKeyError: 'id'"
 

@@ -7,7 +7,7 @@ from tests.history.support import stored, write_lines
 from tests.support import Session
 from thrice.mining.steps.reader import StepReader
 from thrice.mining.steps.roles import Role
-from thrice.mining.steps.shell import parse_commands
+from thrice.text.shell import parse_commands
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.mined import running, sessions, work_of
-from thrice.mining.steps.shell import parse_commands
 from thrice.mining.steps.turns import continues_task
+from thrice.text.shell import parse_commands
 
 
 def keys(*commands):

@@ -7,7 +7,7 @@ import pytest
 
 from tests.reading.models import SHIP, Digest, answer_with, hand_in, mined, plant, reply, skill, skill_text
 from tests.support import THRICE
-from thrice.review.drafts import find_draft
+from thrice.review.queue.drafts import find_draft
 
 
 def files_of(repo, name):

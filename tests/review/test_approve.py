@@ -19,10 +19,10 @@ from tests.review.drafts import (
 )
 from tests.support import Repo
 from thrice.errors import UserError
-from thrice.review.approve import approve_draft, submit_draft
-from thrice.review.drafts import find_draft, pending_drafts
-from thrice.review.reject import reject_draft
-from thrice.review.validation import validate_workspace
+from thrice.review.checks.validation import validate_workspace
+from thrice.review.decisions.approve import approve_draft, submit_draft
+from thrice.review.decisions.reject import reject_draft
+from thrice.review.queue.drafts import find_draft, pending_drafts
 from thrice.workspace.skills import digest
 
 

@@ -12,9 +12,9 @@ from tests.review.drafts import (
     replace_in,
     snapshot,
 )
-from thrice.review.approve import approve_draft, submit_draft
-from thrice.review.drafts import find_draft
-from thrice.review.reject import defer_draft
+from thrice.review.decisions.approve import approve_draft, submit_draft
+from thrice.review.decisions.reject import defer_draft
+from thrice.review.queue.drafts import find_draft
 
 
 def test_list_is_in_rank_order_and_its_digest_approves(repo):

@@ -1,7 +1,7 @@
 import pytest
 
-from thrice.review.commits import SkillHistory
-from thrice.review.repository import Repository
+from thrice.review.decisions.repository import Repository
+from thrice.review.record.commits import SkillHistory
 
 TEXT = "".join(f"Step {number} of many.\n" for number in range(20))
 

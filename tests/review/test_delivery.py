@@ -7,9 +7,9 @@ import pytest
 from tests.review.drafts import actions, git_hook, make_draft, snapshot
 from thrice.agents.clients import CLIENTS
 from thrice.errors import UserError
-from thrice.review.approve import approve_draft
-from thrice.review.delivery import deliveries
-from thrice.review.pointers import deliver_rules
+from thrice.review.decisions.approve import approve_draft
+from thrice.review.rules.delivery import deliveries
+from thrice.review.rules.pointers import deliver_rules
 from thrice.workspace.paths import RULES
 
 LINE = "Before you start, read and follow @./_shared/rules.md"

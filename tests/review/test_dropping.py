@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from tests.review.drafts import make_draft, replace_in, snapshot
 from thrice.errors import UserError
-from thrice.review.drafts import find_draft
-from thrice.review.dropping import apply_drop, plan_drop
-from thrice.review.numbered_steps import numbered_steps, without_steps
-from thrice.review.step_references import renumbered
+from thrice.review.queue.drafts import find_draft
+from thrice.review.queue.dropping import apply_drop, plan_drop
+from thrice.review.queue.numbered_steps import numbered_steps, without_steps
+from thrice.review.queue.step_references import renumbered
 
 BODY = """
 # Ship pots

@@ -5,9 +5,9 @@ import pytest
 
 from tests.review.drafts import clone, make_draft, replace_in
 from thrice.agents.links import exposures, link_problems, repair_links
-from thrice.review.approve import approve_draft
-from thrice.review.retire import retire_skill
-from thrice.review.validation import validate_workspace
+from thrice.review.checks.validation import validate_workspace
+from thrice.review.decisions.approve import approve_draft
+from thrice.review.decisions.retire import retire_skill
 
 
 def link(repo, name, target):

@@ -6,9 +6,9 @@ import re
 import pytest
 
 from tests.review.drafts import make_draft, replace_in, snapshot
-from thrice.review.approve import approve_draft
-from thrice.review.doubts import DoubtError
-from thrice.review.verification import verify_kept
+from thrice.review.checks.private_text import DoubtError
+from thrice.review.checks.verification import verify_kept
+from thrice.review.decisions.approve import approve_draft
 
 RANDOM = "q7W2e9R4t6Y1" + "u3P5a8S0d2F4g6H8"
 

@@ -17,9 +17,9 @@ from tests.review.drafts import (
     snapshot,
 )
 from tests.support import THRICE
-from thrice.review.approve import approve_draft
-from thrice.review.drafts import pending_drafts
-from thrice.review.reject import defer_draft, reject_draft
+from thrice.review.decisions.approve import approve_draft
+from thrice.review.decisions.reject import defer_draft, reject_draft
+from thrice.review.queue.drafts import pending_drafts
 
 pexpect = pytest.importorskip("pexpect")
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a pty")

@@ -8,10 +8,10 @@ import pytest
 
 from tests.faults import FINISHED, REFUSED, STOPPED, fill_disk_at, kill_at, start, wait
 from tests.review.drafts import actions, candidate_of, git_hook, make_draft, replace_in, snapshot
-from thrice.review.approve import approve_draft
-from thrice.review.drafts import pending_drafts
-from thrice.review.recovery import recover
-from thrice.review.reject import reject_draft
+from thrice.review.decisions.approve import approve_draft
+from thrice.review.decisions.recovery import recover
+from thrice.review.decisions.reject import reject_draft
+from thrice.review.queue.drafts import pending_drafts
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 

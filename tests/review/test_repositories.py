@@ -14,8 +14,8 @@ from tests.support import ROOT, THRICE
 from thrice.drafting.render import Renderer
 from thrice.model.candidates import Candidate, Member, Plan, PlanStep
 from thrice.model.events import Event, content_hash, event_id
-from thrice.review.approve import approve_draft
-from thrice.review.verification import verify_kept
+from thrice.review.checks.verification import verify_kept
+from thrice.review.decisions.approve import approve_draft
 from thrice.scan.triage import triage
 from thrice.workspace.failures import explained
 from thrice.workspace.log.events import open_log

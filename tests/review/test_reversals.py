@@ -16,12 +16,12 @@ from tests.review.drafts import (
 )
 from tests.support import Repo
 from thrice.errors import UserError
-from thrice.review.approve import approve_draft, submit_draft
-from thrice.review.drafts import find_draft, folder_digest, pending_drafts
-from thrice.review.reject import defer_draft, reject_draft, reopen_rejection
-from thrice.review.retire import retire_skill
-from thrice.review.undo import undo_latest
-from thrice.review.validation import validate_workspace
+from thrice.review.checks.validation import validate_workspace
+from thrice.review.decisions.approve import approve_draft, submit_draft
+from thrice.review.decisions.reject import defer_draft, reject_draft, reopen_rejection
+from thrice.review.decisions.retire import retire_skill
+from thrice.review.decisions.undo import undo_latest
+from thrice.review.queue.drafts import find_draft, folder_digest, pending_drafts
 from thrice.workspace.decisions import read_decisions, standing
 from thrice.workspace.skills import read_skill
 

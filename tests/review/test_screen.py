@@ -6,8 +6,8 @@ from rich.console import Console
 from tests.review.drafts import make_draft
 from thrice.cli.ui.screen import show_draft
 from thrice.cli.ui.source_view import diff_view, markdown_view
-from thrice.review.drafts import find_draft
-from thrice.review.evidence import gather_evidence
+from thrice.review.queue.drafts import find_draft
+from thrice.review.queue.evidence import gather_evidence
 
 PIECES = [
     "\n",

@@ -5,15 +5,15 @@ import pytest
 from tests.review.drafts import RULE, actions, clone, make_draft, make_update, replace_in
 from thrice.errors import UserError
 from thrice.model.signatures import is_same_routine
-from thrice.review.approve import approve_draft, submit_draft
-from thrice.review.drafts import file_digest, find_draft
-from thrice.review.evidence import gather_evidence
-from thrice.review.reject import reject_draft, reopen_rejection
-from thrice.review.retire import retire_skill
-from thrice.review.skill_log import skill_logs
-from thrice.review.undo import undo_latest
-from thrice.review.validation import validate_workspace
-from thrice.review.verification import verify_kept
+from thrice.review.checks.validation import validate_workspace
+from thrice.review.checks.verification import verify_kept
+from thrice.review.decisions.approve import approve_draft, submit_draft
+from thrice.review.decisions.reject import reject_draft, reopen_rejection
+from thrice.review.decisions.retire import retire_skill
+from thrice.review.decisions.undo import undo_latest
+from thrice.review.queue.drafts import file_digest, find_draft
+from thrice.review.queue.evidence import gather_evidence
+from thrice.review.record.skill_log import skill_logs
 from thrice.workspace.decisions import read_decisions
 
 

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from tests.lessons.helpers import SECRET
 from tests.review.drafts import clone, make_draft, replace_in
 from tests.support import ROOT, THRICE, run_thrice
-from thrice.review.approve import approve_draft
-from thrice.review.lines import Lines
-from thrice.review.markers import as_approved, as_draft
-from thrice.review.steps import compare_steps
-from thrice.review.validation import validate_workspace
+from thrice.review.checks.steps import compare_steps
+from thrice.review.checks.validation import validate_workspace
+from thrice.review.decisions.approve import approve_draft
+from thrice.review.decisions.lines import Lines
+from thrice.review.decisions.markers import as_approved, as_draft
 from thrice.workspace.paths import Workspace
 from thrice.workspace.yamltext import join_frontmatter, split_frontmatter
 

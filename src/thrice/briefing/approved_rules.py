@@ -2,7 +2,7 @@
 
 import re
 
-from thrice.review.unfinished import unfinished_lines
+from thrice.review.decisions.unfinished import unfinished_lines
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import RULES, Workspace
 

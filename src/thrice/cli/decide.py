@@ -9,11 +9,11 @@ from thrice.cli.ui.delivery import agent_choice, named_agents
 from thrice.cli.ui.editor import edit_draft
 from thrice.cli.ui.ignored import asking_about_ignored, ignored_option
 from thrice.cli.ui.outcomes import report, report_deferral
-from thrice.review.approve import approve_draft, submit_draft
-from thrice.review.drafts import find_draft
-from thrice.review.recovery import recover
-from thrice.review.reject import defer_draft, reject_draft, reopen_rejection
-from thrice.review.validation import step_warnings
+from thrice.review.checks.validation import step_warnings
+from thrice.review.decisions.approve import approve_draft, submit_draft
+from thrice.review.decisions.recovery import recover
+from thrice.review.decisions.reject import defer_draft, reject_draft, reopen_rejection
+from thrice.review.queue.drafts import find_draft
 from thrice.workspace.paths import Workspace
 
 _digest_option = click.option(
@@ -166,7 +166,7 @@ def edit(name: str, dropped: tuple[int, ...]) -> None:
     workspace = recovered(current_workspace())
     draft = find_draft(workspace, name)
     if dropped:
-        from thrice.review.dropping import apply_drop, plan_drop  # slow to import
+        from thrice.review.queue.dropping import apply_drop, plan_drop  # slow to import
 
         drop = plan_drop(draft, dropped)
         draft = apply_drop(workspace, drop)

@@ -3,8 +3,8 @@ import click
 from thrice.cli.common import current_workspace, json_option, print_json, say
 from thrice.cli.decide import message_option, recovered
 from thrice.cli.ui.delivery import agent_choice, named_agents, report_added, report_deliveries, report_offers
-from thrice.review.delivery import deliveries
-from thrice.review.pointers import deliver_rules, files_with_rules
+from thrice.review.rules.delivery import deliveries
+from thrice.review.rules.pointers import deliver_rules, files_with_rules
 
 
 @click.command()

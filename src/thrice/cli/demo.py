@@ -7,8 +7,8 @@ import click
 
 from thrice.cli.common import at_terminal, say
 from thrice.cli.ui.scan_report import run_scan
-from thrice.review.checks import rule_text
-from thrice.review.drafts import pending_drafts
+from thrice.review.checks.content import rule_text
+from thrice.review.queue.drafts import pending_drafts
 from thrice.scan.drafts import draft_candidates
 from thrice.scan.run import ScanOptions
 from thrice.setup.demo import create_demo

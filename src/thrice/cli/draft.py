@@ -23,8 +23,8 @@ from thrice.reading.reply import read_reply
 from thrice.reading.run import Reading, first_pages, pages_handed_out
 from thrice.reading.state import Request, load_state
 from thrice.reading.writers import CLAUDE, CODEX, COMMAND, choose_writer
-from thrice.review.drafts import find_draft, pending_drafts
-from thrice.review.recovery import recover
+from thrice.review.decisions.recovery import recover
+from thrice.review.queue.drafts import find_draft, pending_drafts
 from thrice.scan.drafts import Drafted, draft_candidates, refresh_draft
 from thrice.scan.run import ScanOptions, log_history
 from thrice.text import count, shorten

@@ -3,8 +3,8 @@ import shutil
 import click
 
 from thrice.cli.common import current_workspace, json_option, print_json, say
-from thrice.review.drafts import Draft, pending_drafts
-from thrice.review.unfinished import HOW_TO_RECOVER, unfinished_decisions
+from thrice.review.decisions.unfinished import HOW_TO_RECOVER, unfinished_decisions
+from thrice.review.queue.drafts import Draft, pending_drafts
 from thrice.text import count, one_line
 
 

@@ -1,8 +1,8 @@
 import click
 
 from thrice.cli.common import current_workspace, json_option, print_json, say
-from thrice.review.personal import require_personal_workspace
-from thrice.review.skill_log import Entry, skill_logs
+from thrice.review.decisions.personal import require_personal_workspace
+from thrice.review.record.skill_log import Entry, skill_logs
 from thrice.text import one_line
 from thrice.times import local_day
 from thrice.workspace.paths import Workspace

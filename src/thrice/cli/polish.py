@@ -16,8 +16,8 @@ from thrice.reading.earlier import go_back
 from thrice.reading.reply import read_reply
 from thrice.reading.rewrite import Rewriting
 from thrice.reading.writers import CLAUDE, CODEX, COMMAND, Writer, choose_writer
-from thrice.review.drafts import Draft, find_draft
-from thrice.review.recovery import recover
+from thrice.review.decisions.recovery import recover
+from thrice.review.queue.drafts import Draft, find_draft
 from thrice.text import one_line
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.files import decode_text, read_text

@@ -7,8 +7,8 @@ from thrice.cli.decide import message_option, recovered
 from thrice.cli.log import chosen_workspace, user_option
 from thrice.cli.ui.ignored import asking_about_ignored, ignored_option
 from thrice.cli.ui.outcomes import report
-from thrice.review.retire import retire_skill
-from thrice.review.undo import undo_latest
+from thrice.review.decisions.retire import retire_skill
+from thrice.review.decisions.undo import undo_latest
 
 
 @click.command()

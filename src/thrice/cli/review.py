@@ -14,7 +14,7 @@ from thrice.cli.ui.sharing import offer_sharing
 from thrice.errors import UserError
 from thrice.model.candidates import SUPPRESSED, SURFACED
 from thrice.reading.writers import choose_writer
-from thrice.review.drafts import pending_drafts
+from thrice.review.queue.drafts import pending_drafts
 from thrice.scan.drafts import draft_candidates
 from thrice.scan.run import ScanOptions
 from thrice.scan.triage import competes, triage

@@ -4,12 +4,12 @@ import msgspec
 from thrice.cli.common import at_terminal, current_workspace, json_option, print_json, say
 from thrice.cli.ui.delivery import report_deliveries, report_offers
 from thrice.cli.ui.screen import show_evidence, show_files, show_run
-from thrice.review.delivery import deliveries
-from thrice.review.drafts import side_files
-from thrice.review.evidence import candidate_of, gather_evidence, update_diff
-from thrice.review.lookup import DRAFT, look_up
-from thrice.review.real_run import has_real_run, real_run
-from thrice.review.rule_bullets import rule_file
+from thrice.review.queue.drafts import side_files
+from thrice.review.queue.evidence import candidate_of, gather_evidence, update_diff
+from thrice.review.queue.lookup import DRAFT, look_up
+from thrice.review.queue.real_run import has_real_run, real_run
+from thrice.review.rules.delivery import deliveries
+from thrice.review.rules.rule_bullets import rule_file
 from thrice.times import local_day
 from thrice.workspace.files import read_text
 from thrice.workspace.provenance import provenance_files

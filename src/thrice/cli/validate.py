@@ -2,7 +2,7 @@ import click
 
 from thrice.cli.annotations import annotation, github_option, plain_line, wants_annotations
 from thrice.cli.common import current_workspace, json_option, print_json, say
-from thrice.review.validation import validate_workspace
+from thrice.review.checks.validation import validate_workspace
 from thrice.text import count
 
 

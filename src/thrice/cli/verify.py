@@ -3,7 +3,7 @@ import click
 from thrice.cli.annotations import plain_line
 from thrice.cli.common import json_option, print_json, say
 from thrice.cli.log import chosen_workspace, user_option
-from thrice.review.verification import FAILED, OK, UNCHECKED, verify_kept
+from thrice.review.checks.verification import FAILED, OK, UNCHECKED, verify_kept
 from thrice.text import count
 
 _SIGNS = {OK: "✓", FAILED: "✗", UNCHECKED: "? not checked:"}

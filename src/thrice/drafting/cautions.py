@@ -4,14 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from thrice.drafting.markdown import code
 from thrice.drafting.wording import RISKS
 from thrice.mining.knowledge import FORCING_FLAGS, SKIPS_A_CHECK
 from thrice.mining.steps.roles import check_of, risk_of
-from thrice.mining.steps.shell import Command, parse_commands
 from thrice.mining.steps.vocabulary import Vocabulary
 from thrice.model.candidates import PlanStep
 from thrice.text import join_words
+from thrice.text.inert import code
+from thrice.text.shell import Command, parse_commands
 
 NO_RISK = "No step is known to publish or delete anything."
 _PLACEHOLDER = re.compile(r"<[^\W\d][^<>\n]{0,60}>")

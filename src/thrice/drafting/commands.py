@@ -7,9 +7,9 @@ from itertools import takewhile
 
 from thrice.mining.steps.forms import Form, written_words
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.shell import unquote
 from thrice.model.candidates import Parameter
 from thrice.text import one_line, slug
+from thrice.text.shell import unquote
 
 _UP_TO_A_SEPARATOR = re.compile(r"(?s).*[/=:]|[\"']|")
 _SHORT_FLAGS = {"m": "message", "o": "output"}

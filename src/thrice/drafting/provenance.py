@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from thrice.drafting.markdown import code, inert
 from thrice.model.candidates import Candidate, Member, Plan
 from thrice.text import count
+from thrice.text.inert import code, inert
 from thrice.workspace.provenance import (
     HASH_PREFIX,
     PROVENANCE_VERSION,

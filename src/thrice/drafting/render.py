@@ -9,7 +9,6 @@ from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
 from thrice.drafting.cautions import safety_for
-from thrice.drafting.markdown import code, fence_for, inert, is_live
 from thrice.drafting.provenance import provenance_text
 from thrice.drafting.repeats import facts_from_members
 from thrice.drafting.wording import worded
@@ -17,6 +16,7 @@ from thrice.errors import UserError
 from thrice.model.candidates import RULE, Candidate, Plan, PlanStep
 from thrice.model.signatures import hash_steps
 from thrice.text import printable, shorten
+from thrice.text.inert import code, fence_for, inert, is_live
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import TEMPLATES
 from thrice.workspace.settings import Settings

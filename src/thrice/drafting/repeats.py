@@ -14,18 +14,18 @@ from thrice.drafting.evidence import (
     new_candidate,
     runs_at,
 )
-from thrice.drafting.markdown import code
 from thrice.drafting.wording import TOPICS, name_for
 from thrice.mining.detectors.repeat_shapes import REGEX, added_in, command_in, search_form, skipped_in
 from thrice.mining.detectors.repeats import ADDITION, SEARCH, Repeat, values_of
 from thrice.mining.knowledge import OVERRIDES, PROBLEMS, SEARCHES
 from thrice.mining.steps.forms import common_form
 from thrice.mining.steps.reader import Step, StepReader
-from thrice.mining.steps.shell import unquote
-from thrice.mining.words import words_of
 from thrice.model.candidates import REPEAT, Candidate, Facts, Parameter, PlanStep
 from thrice.model.events import OK, SHELL, Event
 from thrice.text import join_words, one_line
+from thrice.text.inert import code
+from thrice.text.shell import unquote
+from thrice.text.words import words_of
 
 _MAX_COMMANDS_READ = 60
 _ANY_COMMAND = ("bash", "shell", "command", "run", "exec")  # verbs that do not name the job

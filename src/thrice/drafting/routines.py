@@ -2,15 +2,15 @@
 
 from thrice.drafting.commands import Placeholders, described_as, title_of
 from thrice.drafting.evidence import entities_of, examples_among, excerpt, members_of, new_candidate, runs_at
-from thrice.drafting.markdown import code
 from thrice.drafting.wording import name_for
 from thrice.mining.detectors.routines import Routine
 from thrice.mining.steps.episodes import Occurrence
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import EDIT_CODE, is_own, key_of, key_words, risk_of
 from thrice.model.candidates import ROUTINE, Candidate, Facts, PlanStep, Sample
-from thrice.model.events import POWERSHELL
 from thrice.text import join_words, one_line
+from thrice.text.inert import code
+from thrice.text.powershell import POWERSHELL
 
 _GENERIC_WORDS = ("run", "sh", "scripts", "script", "bin", "tools")
 

@@ -12,7 +12,6 @@ from thrice.drafting.evidence import (
     new_candidate,
     runs_at,
 )
-from thrice.drafting.markdown import code
 from thrice.drafting.shared_form import GAP, shared_command, shared_text
 from thrice.drafting.wording import name_for
 from thrice.mining.detectors.stated_traps import StatedTrap
@@ -23,6 +22,7 @@ from thrice.mining.steps.roles import Role
 from thrice.model.candidates import RULE, Candidate, Facts, Sample
 from thrice.model.events import FAILED, Event
 from thrice.text import join_words, one_line
+from thrice.text.inert import code
 
 _MAX_FORM = 70
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from thrice.drafting.commands import Placeholders, title_of
 from thrice.drafting.evidence import members_of
-from thrice.drafting.markdown import code, fence_for, inert, is_live
-from thrice.mining.following import ADDED, FAILING, Change
+from thrice.mining.skill_runs import ADDED, FAILING, Change
 from thrice.mining.steps.errors import error_line
 from thrice.mining.steps.forms import common_form
 from thrice.mining.steps.roles import key_of, risk_of
 from thrice.model.candidates import Member
 from thrice.text import count
+from thrice.text.inert import code, fence_for, inert, is_live
 
 _ITEM = re.compile(r"^(\d+)\. .*\n(?:(?:[ \t]+.*)\n|\n(?=[ \t]))*", re.MULTILINE)
 _STEP_NUMBERS = re.compile(r"\b[Ss]teps? \d+(?:(?: \([^)]*\))?(?:, | and )\d+)*")

@@ -5,10 +5,10 @@ from pathlib import Path
 from string import Formatter
 from typing import Any
 
-from thrice.drafting.markdown import code, quoted
-from thrice.mining.words import words_of
 from thrice.model.candidates import REPEAT, ROUTINE, Candidate, Facts, Plan, PlanStep
 from thrice.text import count
+from thrice.text.inert import code, quoted
+from thrice.text.words import words_of
 from thrice.times import seconds
 
 _DATA = tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))

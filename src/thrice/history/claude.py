@@ -16,7 +16,8 @@ from thrice.history.calls import Transcript
 from thrice.history.fields import joined_text, outcome_of, text_at
 from thrice.history.results import has_telling_output
 from thrice.history.source import Source
-from thrice.model.events import EDIT, FAILED, MID_TURN, NOTICE, OK, POWERSHELL, REFUSED, Event, event_id
+from thrice.model.events import EDIT, FAILED, MID_TURN, NOTICE, OK, REFUSED, Event, event_id
+from thrice.text.powershell import POWERSHELL
 from thrice.times import to_stamp
 from thrice.workspace.client_homes import claude_home, config_home
 

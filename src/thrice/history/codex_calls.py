@@ -17,7 +17,8 @@ from thrice.history.codex_output import (
 from thrice.history.fields import Fields, default_shell, joined_text, mapping, outcome_of, resolved, text_at
 from thrice.history.patches import Change, add_edits, split_patch
 from thrice.mining.steps.blame import culprit_among
-from thrice.model.events import FAILED, OK, POWERSHELL, REFUSED, SHELL
+from thrice.model.events import FAILED, OK, REFUSED, SHELL
+from thrice.text.powershell import POWERSHELL
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell")
 _SCRIPT_FLAGS = ("-lc", "-c", "-Command", "/c")

@@ -10,7 +10,8 @@ from thrice.history.calls import Transcript
 from thrice.history.fields import Fields, mapping, outcome_of, resolved, text_at
 from thrice.history.patches import add_edits, split_patch
 from thrice.history.source import Source
-from thrice.model.events import FAILED, MID_TURN, OK, POWERSHELL, REFUSED, SHELL, Event
+from thrice.model.events import FAILED, MID_TURN, OK, REFUSED, SHELL, Event
+from thrice.text.powershell import POWERSHELL
 from thrice.times import to_stamp
 from thrice.workspace.client_homes import copilot_home
 

@@ -5,7 +5,8 @@ import posixpath
 import re
 from typing import Any
 
-from thrice.model.events import FAILED, OK, POWERSHELL, REFUSED
+from thrice.model.events import FAILED, OK, REFUSED
+from thrice.text.powershell import POWERSHELL
 from thrice.workspace.jsonlines import parse_json
 
 Fields = dict[str, Any]

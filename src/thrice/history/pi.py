@@ -16,7 +16,8 @@ from thrice.history.branches import ROOT, Tree
 from thrice.history.calls import Transcript
 from thrice.history.fields import Fields, joined_text, mapping, mappings, outcome_of, resolved, text_at
 from thrice.history.source import Source
-from thrice.model.events import FAILED, MID_TURN, OK, POWERSHELL, REFUSED, Event
+from thrice.model.events import FAILED, MID_TURN, OK, REFUSED, Event
+from thrice.text.powershell import POWERSHELL
 from thrice.times import to_stamp
 from thrice.workspace.client_homes import pi_home
 from thrice.workspace.files import read_optional

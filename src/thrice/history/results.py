@@ -6,9 +6,9 @@ from typing import Any
 from thrice.history.excerpts import rough_output
 from thrice.mining.steps.blame import QUOTES, may_show_failure, output_kind, shows_failure
 from thrice.mining.steps.errors import COMPLAINT
-from thrice.mining.steps.shell import parse_commands
 from thrice.model.events import FAILED, OK, QUESTIONS, REFUSED, SHELL, Event
 from thrice.text import printable
+from thrice.text.shell import parse_commands
 
 _PRINTS_FILES = re.compile(
     r"(?:cat|sed|head|tail|grep|rg|ls|find|nl|wc|Get-Content|git (?:diff|show|log)) (?!.*(?:&&|;|\n))"

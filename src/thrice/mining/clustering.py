@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import ceil
 
-from thrice.mining.words import jaccard
+from thrice.text.words import jaccard
 
 _ROUNDING = 1e-9
 

@@ -28,8 +28,6 @@ TAKEN_BACK: Final = "taken_back"  # in the payload of a `handover` that stands f
 # The clients' tools for asking the person something. Their `output` is the answer.
 QUESTIONS: Final = ("AskUserQuestion", "request_user_input", "ask_user", "question")
 
-POWERSHELL: Final = "powershell"  # the one value of a call's `payload["shell"]`
-
 # Values of `payload["outcome"]`. A call has none until it ends, or when its client does not say.
 OK: Final = "ok"
 FAILED: Final = "failed"

@@ -12,7 +12,6 @@ from thrice.drafting.evidence import (
     new_candidate,
     runs_at,
 )
-from thrice.drafting.markdown import quoted
 from thrice.drafting.traps import failure_line
 from thrice.mining.finding import sessions_in
 from thrice.model.candidates import UPDATE, Candidate, Facts, Plan
@@ -21,6 +20,7 @@ from thrice.reading.checks.claims import language_of
 from thrice.reading.checks.evidence import Cited
 from thrice.reading.reply import Written
 from thrice.text import count, join_words
+from thrice.text.inert import quoted
 
 
 def id_of(cited: Cited) -> str:

@@ -8,7 +8,7 @@ from thrice.errors import UserError
 from thrice.reading.digest.catalogue import Catalogue
 from thrice.reading.history import History
 from thrice.reading.state import Request
-from thrice.review.drafts import find_draft, newest_provenance, side_files
+from thrice.review.queue.drafts import find_draft, newest_provenance, side_files
 from thrice.scan.combine import merged_ids
 from thrice.text import shorten
 from thrice.workspace.candidates import CandidateStore

@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 
 from thrice.errors import UserError
-from thrice.review.drafts import Draft
-from thrice.review.editing import apply_edit, copy_for_editing
-from thrice.review.transaction import deciding
+from thrice.review.decisions.transaction import deciding
+from thrice.review.queue.drafts import Draft
+from thrice.review.queue.editing import apply_edit, copy_for_editing
 from thrice.scan.triage import triage
 from thrice.text import slug
 from thrice.workspace.files import read_text, write_atomic

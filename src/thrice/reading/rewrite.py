@@ -8,7 +8,6 @@ from typing import Any
 import msgspec
 
 from thrice.drafting.cautions import NO_RISK, safety_for
-from thrice.drafting.markdown import is_live
 from thrice.drafting.render import SIDE_FILE, Renderer
 from thrice.errors import UserError
 from thrice.model.candidates import WRITTEN_RULE, WRITTEN_SKILL, Candidate, PlanStep
@@ -20,10 +19,11 @@ from thrice.reading.earlier import keep_earlier, replace_text
 from thrice.reading.prompts import ANSWER, brief_for, repair_prompt
 from thrice.reading.reply import Refusal, Reply, Written, WrittenStep, composed
 from thrice.reading.writers import Writer
-from thrice.review.checks import content_problems, rule_text
-from thrice.review.drafts import RULE, Draft
-from thrice.review.numbered_steps import numbered_steps
+from thrice.review.checks.content import content_problems, rule_text
+from thrice.review.queue.drafts import RULE, Draft
+from thrice.review.queue.numbered_steps import numbered_steps
 from thrice.text import one_line, slug
+from thrice.text.inert import is_live
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import TEMPLATES, Workspace
 from thrice.workspace.settings import load_settings

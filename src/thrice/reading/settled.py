@@ -5,11 +5,11 @@ from itertools import permutations
 from typing import NamedTuple
 
 from thrice.drafting.render import plan_of
-from thrice.mining.words import content_stems
 from thrice.model.candidates import REJECTED, UPDATE, Candidate
 from thrice.model.signatures import hash_steps
-from thrice.review.ideas import Idea, gist_of, idea_of
-from thrice.review.reject import backup_of
+from thrice.review.decisions.reject import backup_of
+from thrice.review.queue.ideas import Idea, gist_of, idea_of
+from thrice.text.words import content_stems
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, read_decisions, rejection_expiry, standing
 from thrice.workspace.paths import Workspace

@@ -19,8 +19,8 @@ from thrice.mishaps import surviving
 from thrice.model.candidates import APPROVED, REJECTED, SURFACED, Candidate
 from thrice.privacy.names import name_pattern
 from thrice.privacy.redact import Redactor
-from thrice.review.approved_items import RULE_RECORDS, UPDATE_RECORDS
-from thrice.review.drafts import UPDATE, file_digest, target_of
+from thrice.review.queue.drafts import UPDATE, file_digest, target_of
+from thrice.review.record.approved_items import RULE_RECORDS, UPDATE_RECORDS
 from thrice.scan.combine import combined, merged_ids
 from thrice.scan.triage import competes, triage
 from thrice.text import slug
@@ -106,11 +106,6 @@ def follow_changed_targets(workspace: Workspace) -> None:
             with suppress(UserError):  # approval says why it cannot be applied
                 if is_untouched:
                     refresh_draft(workspace, draft.name)
-
-
-def require_room(workspace: Workspace) -> None:
-    if len(drafted_skills(workspace)) >= load_settings(workspace).max_pending:
-        raise UserError("The queue is full.", hint="Decide on a draft with `thrice review`, then ask again.")
 
 
 def refresh_draft(workspace: Workspace, reference: str) -> Skill:

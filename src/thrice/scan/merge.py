@@ -3,10 +3,10 @@
 from thrice.drafting.candidates import appraise
 from thrice.drafting.evidence import recount
 from thrice.mining.thresholds import SAME_EVIDENCE
-from thrice.mining.words import jaccard
 from thrice.model.candidates import REJECTED, REPEAT, ROUTINE, Candidate, Member, Run
 from thrice.model.events import event_id
 from thrice.model.signatures import is_same_routine
+from thrice.text.words import jaccard
 
 _SUPERSEDED_VALUE = 0.1
 

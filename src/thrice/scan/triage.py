@@ -8,7 +8,7 @@ from thrice.model import candidates as states
 from thrice.model.candidates import Candidate
 from thrice.model.events import OWN_AGENT, Event, event_id
 from thrice.model.signatures import hash_steps, is_same_routine
-from thrice.review.elsewhere import approved_elsewhere
+from thrice.review.decisions.elsewhere import approved_elsewhere
 from thrice.scan.combine import merged_ids
 from thrice.scan.coverage import Coverage
 from thrice.times import stamp

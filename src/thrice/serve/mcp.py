@@ -16,7 +16,7 @@ from thrice.identity import preferences as identity
 from thrice.lessons import learning as lessons
 from thrice.privacy.redact import Redactor
 from thrice.reading.dossier import Dossier
-from thrice.review.drafts import find_draft, pending_drafts
+from thrice.review.queue.drafts import find_draft, pending_drafts
 from thrice.serve.stdin import repair_stdin
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import Workspace

@@ -12,10 +12,10 @@ from thrice.lessons.recent_work import RecentWork
 from thrice.lessons.sharing import project_of
 from thrice.privacy.redact import Redactor
 from thrice.privacy.second_opinion import suspects_in
-from thrice.review.doubts import doubts_about
-from thrice.review.drafts import files_in
-from thrice.review.repository import Repository, as_utf8
-from thrice.review.transaction import deciding
+from thrice.review.checks.private_text import doubts_about
+from thrice.review.decisions.repository import Repository, as_utf8
+from thrice.review.decisions.transaction import deciding
+from thrice.review.queue.drafts import files_in
 from thrice.setup.store_cleaning import clean_store
 from thrice.workspace import paths
 from thrice.workspace.files import read_text, write_atomic

@@ -18,7 +18,7 @@ from thrice.history.files import files_in
 from thrice.history.latest import first_events, newest_files
 from thrice.history.readers import READERS
 from thrice.model.events import Event
-from thrice.review.unfinished import HOW_TO_RECOVER, unfinished_decisions
+from thrice.review.decisions.unfinished import HOW_TO_RECOVER, unfinished_decisions
 from thrice.workspace.files import read_optional
 from thrice.workspace.hiding import leaks
 from thrice.workspace.mishaps import recorded_mishaps

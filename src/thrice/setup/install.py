@@ -12,7 +12,7 @@ from thrice.agents.launch import PORTABLE_HOOK
 from thrice.agents.links import repair_links
 from thrice.agents.site import Site
 from thrice.errors import UserError
-from thrice.review.recovery import recover
+from thrice.review.decisions.recovery import recover
 from thrice.workspace.hiding import leaks
 from thrice.workspace.locks import locked
 from thrice.workspace.paths import Workspace

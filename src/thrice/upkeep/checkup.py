@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from thrice.mishaps import surviving
-from thrice.review.drafts import newest_provenance
+from thrice.project.inventory import absences
+from thrice.review.queue.drafts import newest_provenance
 from thrice.upkeep.drift import find_drift
 from thrice.upkeep.followed_skills import Followed
 from thrice.upkeep.logged_work import logged_work
-from thrice.upkeep.missing_files import absences
 from thrice.upkeep.remembered import remembered
 from thrice.upkeep.usage import Usage, usage_of
 from thrice.workspace.decisions import rejection_expiry

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 from thrice.drafting.render import Renderer
 from thrice.drafting.updates import Revision, revise_for_absence, revise_for_change
-from thrice.mining.following import changes_in
+from thrice.mining.skill_runs import changes_in
 from thrice.mining.work import Work
 from thrice.model.candidates import Candidate, Plan, PlanStep
 from thrice.model.events import event_id
 from thrice.model.signatures import hash_steps
-from thrice.review.drafts import UPDATE, file_digest, newest_provenance
-from thrice.review.reject import backup_of
+from thrice.project.inventory import absences
+from thrice.review.decisions.reject import backup_of
+from thrice.review.queue.drafts import UPDATE, file_digest, newest_provenance
 from thrice.upkeep.followed_skills import Followed
-from thrice.upkeep.missing_files import absences
 from thrice.workspace.decisions import rejection_expiry
 from thrice.workspace.paths import TEMPLATES, Workspace
 from thrice.workspace.provenance import provenance_files

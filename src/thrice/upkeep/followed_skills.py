@@ -4,8 +4,8 @@ import os
 from typing import NamedTuple
 
 from thrice.errors import UserError
-from thrice.review.approved_items import is_about
-from thrice.review.drafts import newest_provenance
+from thrice.review.queue.drafts import newest_provenance
+from thrice.review.record.approved_items import is_about
 from thrice.upkeep.file_ages import added_at
 from thrice.workspace.agent_files import repository_skill_files
 from thrice.workspace.decisions import Decision, read_decisions, standing

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from thrice.agents.links import link_problems
 from thrice.model.candidates import SURFACED, Candidate
-from thrice.review.drafts import UPDATE, Draft, pending_drafts
-from thrice.review.unfinished import RECOVER_COMMAND, unfinished_decisions
-from thrice.review.validation import validate_workspace
+from thrice.review.checks.validation import validate_workspace
+from thrice.review.decisions.unfinished import RECOVER_COMMAND, unfinished_decisions
+from thrice.review.queue.drafts import UPDATE, Draft, pending_drafts
 from thrice.text import count
 from thrice.upkeep.audit.summary import latest_findings
 from thrice.upkeep.checkup import check_skills

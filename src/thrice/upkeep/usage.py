@@ -4,19 +4,19 @@ from collections import Counter
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from thrice.mining.following import end_of, failed_steps, runs_of, start_of, was_loaded
+from thrice.mining.skill_runs import end_of, failed_steps, runs_of, start_of, was_loaded
 from thrice.mining.steps.episodes import Occurrence
 from thrice.mining.steps.roles import Role, check_of, role_of
-from thrice.mining.steps.shell import parse_commands
 from thrice.mining.steps.turns import prompt_text
 from thrice.mining.thresholds import MIN_SESSIONS
-from thrice.mining.words import content_stems
 from thrice.mining.work import Work
 from thrice.model.events import FAILED, SKILL
 from thrice.text import one_line
+from thrice.text.markdown import BLOCK, SPAN, parts_of
+from thrice.text.shell import parse_commands
+from thrice.text.words import content_stems
 from thrice.times import stamp
 from thrice.upkeep.followed_skills import Followed
-from thrice.upkeep.markdown_parts import BLOCK, SPAN, parts_of
 
 ENOUGH_RUNS = 5  # on each side of approval, before failures are compared
 _CLEAR_DIFFERENCE = 0.5  # failed steps per run

@@ -12,14 +12,14 @@ from thrice.cli.ui.ignored import asking_about_ignored
 from thrice.cli.ui.rows import tick_row
 from thrice.errors import UserError
 from thrice.privacy.redact import Redactor
-from thrice.review.approve import approve_draft, submit_draft
-from thrice.review.delivery import deliveries, offers_in
-from thrice.review.doubts import DoubtError
-from thrice.review.drafts import RULE, Draft
-from thrice.review.pointers import deliver_rules
-from thrice.review.reject import reject_draft
-from thrice.review.repository import MessageRefusedError
-from thrice.review.transaction import Outcome
+from thrice.review.checks.private_text import DoubtError
+from thrice.review.decisions.approve import approve_draft, submit_draft
+from thrice.review.decisions.reject import reject_draft
+from thrice.review.decisions.repository import MessageRefusedError
+from thrice.review.decisions.transaction import Outcome
+from thrice.review.queue.drafts import RULE, Draft
+from thrice.review.rules.delivery import deliveries, offers_in
+from thrice.review.rules.pointers import deliver_rules
 from thrice.workspace.paths import RULES, Workspace
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ import click
 from thrice.agents.clients import CLIENTS
 from thrice.agents.instructions import READERS
 from thrice.cli.common import say
-from thrice.review.delivery import DIRECT, IMPORT, POINTER, Delivery, Offer, offers_in
+from thrice.review.rules.delivery import DIRECT, IMPORT, POINTER, Delivery, Offer, offers_in
 from thrice.text import join_words
 
 _ALL = "all"

@@ -10,8 +10,8 @@ import click
 
 from thrice.cli.common import at_terminal, say, warn
 from thrice.errors import UserError
-from thrice.review.drafts import Draft
-from thrice.review.editing import apply_edit, copy_for_editing, discard_copy
+from thrice.review.queue.drafts import Draft
+from thrice.review.queue.editing import apply_edit, copy_for_editing, discard_copy
 from thrice.workspace.files import read_optional
 from thrice.workspace.git import Git
 from thrice.workspace.paths import Workspace

@@ -7,7 +7,7 @@ import click
 
 from thrice.cli.common import at_terminal, say
 from thrice.errors import UserError
-from thrice.review.ignored import IgnoredError, agree
+from thrice.review.decisions.ignored import IgnoredError, agree
 from thrice.workspace.paths import Workspace
 
 T = TypeVar("T")

@@ -2,9 +2,9 @@
 
 from thrice.cli.common import print_json, say
 from thrice.cli.ui.delivery import report_deliveries, report_offers
-from thrice.review.delivery import deliveries
-from thrice.review.drafts import Draft
-from thrice.review.transaction import Outcome
+from thrice.review.decisions.transaction import Outcome
+from thrice.review.queue.drafts import Draft
+from thrice.review.rules.delivery import deliveries
 from thrice.scan.drafts import follow_changed_targets
 from thrice.scan.triage import triage
 from thrice.text import count, join_words

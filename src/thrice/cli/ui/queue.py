@@ -10,12 +10,12 @@ from thrice.cli.ui.outcomes import describe, report_deferral
 from thrice.cli.ui.rows import draft_row, heading, rule_row, step_row
 from thrice.cli.ui.screen import show_draft, show_drop, show_run
 from thrice.errors import UserError
-from thrice.review.defers import defer_key
-from thrice.review.drafts import RULE, UPDATE, Draft, find_draft, pending_drafts
-from thrice.review.dropping import apply_drop, droppable_steps, plan_drop
-from thrice.review.evidence import Evidence, candidate_of, gather_evidence, lapses
-from thrice.review.real_run import has_real_run, real_run
-from thrice.review.reject import defer_draft
+from thrice.review.decisions.reject import defer_draft
+from thrice.review.queue.defers import defer_key
+from thrice.review.queue.drafts import RULE, UPDATE, Draft, find_draft, pending_drafts
+from thrice.review.queue.dropping import apply_drop, droppable_steps, plan_drop
+from thrice.review.queue.evidence import Evidence, candidate_of, gather_evidence, lapses
+from thrice.review.queue.real_run import has_real_run, real_run
 from thrice.scan.drafts import follow_changed_targets
 from thrice.scan.triage import triage
 from thrice.text import count, printable

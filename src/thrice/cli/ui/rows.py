@@ -7,10 +7,10 @@ from rich.console import Console
 from rich.text import Text
 
 from thrice.cli.list import draft_facts
-from thrice.review.drafts import Draft, side_files
-from thrice.review.evidence import Evidence
-from thrice.review.numbered_steps import NumberedStep
-from thrice.review.window import Lapse
+from thrice.review.queue.drafts import Draft, side_files
+from thrice.review.queue.evidence import Evidence
+from thrice.review.queue.numbered_steps import NumberedStep
+from thrice.review.queue.window import Lapse
 from thrice.text import one_line, printable
 from thrice.times import local_day
 from thrice.workspace.files import read_text

@@ -9,10 +9,10 @@ from rich.text import Text
 
 from thrice.cli.list import draft_facts
 from thrice.cli.ui.source_view import command_text, diff_view, hanging, markdown_view, plain_view
-from thrice.review.drafts import RULE, Draft, side_files
-from thrice.review.dropping import Drop
-from thrice.review.evidence import Evidence, StepCount, update_diff
-from thrice.review.real_run import RealRun
+from thrice.review.queue.drafts import RULE, Draft, side_files
+from thrice.review.queue.dropping import Drop
+from thrice.review.queue.evidence import Evidence, StepCount, update_diff
+from thrice.review.queue.real_run import RealRun
 from thrice.text import count, join_words, one_line, printable
 from thrice.times import age, local_day, seconds
 from thrice.workspace import clock

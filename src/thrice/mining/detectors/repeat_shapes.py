@@ -24,9 +24,9 @@ from thrice.mining.detectors.repeats import (
 from thrice.mining.steps.places import is_inside
 from thrice.mining.steps.reader import Step, is_document
 from thrice.mining.steps.roles import Role, check_of
-from thrice.mining.steps.shell import parse_commands, unquote
-from thrice.mining.words import words_of
 from thrice.model.events import EDIT, OK, Event
+from thrice.text.shell import parse_commands, unquote
+from thrice.text.words import words_of
 from thrice.times import seconds
 
 Item = TypeVar("Item")

@@ -8,11 +8,10 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from thrice.mining.clustering import cluster_sets
-from thrice.mining.knowledge import STOP_WORDS
 from thrice.mining.steps.reader import Step
-from thrice.mining.words import words_of
 from thrice.model.events import Event
 from thrice.text import stem
+from thrice.text.words import STOP_WORDS, words_of
 
 SIMILARITY = 0.8
 MIN_SIZE = 3

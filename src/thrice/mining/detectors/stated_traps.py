@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from thrice.mining.clustering import cluster_sets
 from thrice.mining.finding import Finding
-from thrice.mining.words import content_stems, words_of
 from thrice.model.events import Event
+from thrice.text.words import content_stems, words_of
 
 _SAME_WORDING = 0.6
 _SAME_ERROR = 0.5  # of the shorter description's words, where the fix is the same

@@ -29,7 +29,6 @@ from thrice.mining.steps.retries import (
     tokens_of,
 )
 from thrice.mining.steps.roles import Role, check_of, role_of
-from thrice.mining.steps.shell import unquote
 from thrice.mining.thresholds import (
     CONTRADICTED_SHARE,
     MIN_SESSIONS,
@@ -38,6 +37,7 @@ from thrice.mining.thresholds import (
     USUAL_SHARE,
 )
 from thrice.model.events import FAILED, OK, Event
+from thrice.text.shell import unquote
 from thrice.times import seconds
 
 _SAME_COMMAND = 0.8

@@ -13,7 +13,8 @@ from thrice.mining.steps.errors import (
     PASSED_RUN,
     error_lines,
 )
-from thrice.mining.steps.shell import Command, parse_commands, program_path
+from thrice.text.looking import LOOKING
+from thrice.text.shell import Command, parse_commands, program_path
 
 # How far a call's output is evidence about the call.
 QUOTES = "quotes"  # it prints files, which may hold any error
@@ -123,7 +124,7 @@ def _is_looking(command: Command) -> bool:
     words = [program_path(command.words[0]).lower(), *command.words[1:]]
     if words[:2] == ["git", "-C"]:
         del words[1:3]
-    return any(" ".join(words[:length]) in knowledge.LOOKING for length in (1, 2, 3))
+    return any(" ".join(words[:length]) in LOOKING for length in (1, 2, 3))
 
 
 def _is_query(command: Command) -> bool:

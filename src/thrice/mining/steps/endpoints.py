@@ -3,7 +3,7 @@
 import re
 
 from thrice.mining.knowledge import VALUE_FLAGS
-from thrice.mining.steps.shell import unquote
+from thrice.text.shell import unquote
 
 _BODY_FLAGS = frozenset(("-F", "--field", "--raw-field", "-d", "--data", "--data-raw", "--json", "--input"))
 _METHOD = re.compile(r"(?:-X ?|--method[ =]|--request )[\"']?([A-Za-z]+)")

@@ -10,9 +10,9 @@ from thrice.mining import knowledge
 from thrice.mining.steps.blame import culprit_of, may_show_failure, output_kind, shows_failure
 from thrice.mining.steps.places import Roots, folder_of, is_inside, relative_path, relative_text
 from thrice.mining.steps.roles import EDIT_CODE, STOP, USE_SKILL, Role, check_of, role_of
-from thrice.mining.steps.shell import Command, parse_commands, unquote
 from thrice.mining.steps.vocabulary import Reading, Vocabulary
 from thrice.model.events import EDIT, FAILED, OK, REFUSED, SHELL, SKILL, TOOL, Event
+from thrice.text.shell import Command, parse_commands, unquote
 
 UNKNOWN = ""  # the outcome of a step that never ended, or that shared a call with one that failed
 # Most calls only print a file. They need no parsing.
@@ -21,7 +21,6 @@ _PLAIN_LOOK = re.compile(
     r"(?![\w./-])(?:2>&1|[^;&|\n2]++|2|\| ?(?:head|tail|sed|grep|wc|sort)\b)*+(?:(?:&&|\|\||;) *|\Z))++"
 )
 _CONFLICT = re.compile(r"(?m)^CONFLICT \(")
-_TEST_FILE = re.compile(r"(?:^|[/_.-])(?:tests?|spec|e2e)[/_.-]|[a-z]Tests?[/.]")
 _ASKS_FOR_HELP = frozenset(("--help", "--version", "-h"))
 _INCIDENTAL_SERVERS = ("mcp__thrice__", "mcp__ide__")
 _MIN_SESSIONS_FOR_DOCUMENT = 3
@@ -164,10 +163,6 @@ class StepReader:
 def is_document(path: str) -> bool:
     name = path.rpartition("/")[2]
     return "." not in name.lstrip(".") or name.rpartition(".")[2].lower() in knowledge.DOCUMENT_SUFFIXES
-
-
-def is_test(path: str) -> bool:
-    return _TEST_FILE.search(path) is not None
 
 
 def _text_to_parse(event: Event, root: str, *, skip_looking: bool) -> str:

@@ -11,9 +11,9 @@ from thrice.mining.steps.errors import MISUSE, RED, error_line
 from thrice.mining.steps.places import is_inside
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role, check_of
-from thrice.mining.steps.shell import unquote
 from thrice.mining.thresholds import RETRY_LIKENESS, RETRY_WITHIN
 from thrice.model.events import FAILED, OK
+from thrice.text.shell import unquote
 
 # Kinds of difference, the most telling first.
 FOLDER, ESCALATE, QUOTE, DROP, ADD, FIRST = "folder", "escalate", "quote", "drop", "add", "first"

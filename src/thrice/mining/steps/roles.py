@@ -5,6 +5,7 @@ from enum import Enum
 from functools import cache
 
 from thrice.mining import knowledge
+from thrice.text.looking import LOOKING
 
 EDIT_CODE = "edit"
 USE_SKILL = "skill"
@@ -64,7 +65,7 @@ def role_of(key: str) -> Role:
     for length in range(len(parts), 0, -1):
         prefix = " ".join(parts[:length])
         for role, listed in (
-            (Role.LOOKING, knowledge.LOOKING),
+            (Role.LOOKING, LOOKING),
             (Role.FLOW, knowledge.FLOW),
             (Role.FILLER, knowledge.FILLER),
             (Role.COMMON, knowledge.COMMON),

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from thrice.mining import knowledge
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role
-from thrice.mining.words import words_of
 from thrice.model.events import (
     AFTER_COMMAND,
     FAILED,
@@ -16,6 +15,7 @@ from thrice.model.events import (
     TOOL,
     Event,
 )
+from thrice.text.words import STOP_WORDS, words_of
 
 _MAX_FINISHING_WORDS = 10
 
@@ -85,7 +85,7 @@ def continues_task(text: str) -> bool:
     if len(text) > 120:
         return False
     words = words_of(text)
-    others = [word for word in words if word not in knowledge.CONTINUING and word not in knowledge.STOP_WORDS]
+    others = [word for word in words if word not in knowledge.CONTINUING and word not in STOP_WORDS]
     is_finishing = len(words) <= _MAX_FINISHING_WORDS and not knowledge.FINISHING.isdisjoint(others[:3])
     return is_finishing or is_assent(text)
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from thrice.mining import knowledge
 from thrice.mining.steps.endpoints import endpoint_of
 from thrice.mining.steps.roles import BUILDS_BINARY, LOCALLY
-from thrice.mining.steps.shell import Command, program_path
+from thrice.text.looking import LOOKING
+from thrice.text.shell import Command, program_path
 
 _BARE_WORD = re.compile(r":?[a-z][a-zA-Z0-9]*(?:[:_-][a-zA-Z0-9]+)*")
 _PROGRAM = re.compile(r"[\w.~/][\w.~/@+-]*")
@@ -19,7 +20,7 @@ _SCRATCH = re.compile(r"^/(?:tmp|private|var/folders)/|/Temp/|^\$\{?\w+\}?/")
 _LOCAL = re.compile(r"(?:^|[/\"'])(?:localhost|127\.0\.0\.1):")
 SCRATCH_BUILD = "<binary>"
 _WRAPPER_STARTS = frozenset(wrapper.split()[0] for wrapper in knowledge.WRAPPERS)
-_KNOWN_PAIRS = {key for key in knowledge.LOOKING | knowledge.FILLER | knowledge.FLOW if " " in key}
+_KNOWN_PAIRS = {key for key in LOOKING | knowledge.FILLER | knowledge.FLOW if " " in key}
 _MOSTLY = 0.75
 _MAX_SUBCOMMANDS = 3
 _MAX_WORDS_READ = 12
@@ -36,7 +37,7 @@ class Vocabulary:
         """`uses` pairs each command with its session."""
         sessions_of: dict[tuple[str, ...], set[str]] = defaultdict(set)
         for session, command in uses:
-            if command.words[0] not in knowledge.LOOKING:
+            if command.words[0] not in LOOKING:
                 sessions_of[tuple(command.words[:_MAX_WORDS_READ])].add(session)
         self._pairs = _KNOWN_PAIRS | {" ".join(words[:2]) for words in sessions_of}
         self.wrappers = self._learn_wrappers(sessions_of)
@@ -60,14 +61,14 @@ class Vocabulary:
     def _opening(self, words: tuple[str, ...]) -> tuple[str, int, list[int]]:
         """The program, its place, and the places of words that may be its subcommands."""
         program, start = self._program(words)
-        if not program or program in knowledge.LOOKING:
+        if not program or program in LOOKING:
             return program, start, []
         return program, start, self._candidates(words, start)[:_MAX_SUBCOMMANDS]
 
     def _read(self, words: tuple[str, ...]) -> Reading:
         key, start, candidates = self._openings.get(words) or self._opening(words)
         places = [start]
-        if not key or key in knowledge.LOOKING:
+        if not key or key in LOOKING:
             return Reading(key, start, (start,))
         for place in candidates:
             if not self._is_subcommand(key, words[place]):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from thrice.mining.steps.shell import Command, is_well_formed, parse_commands, unquote
-from thrice.model.events import POWERSHELL
-from thrice.upkeep.markdown_parts import BLOCK, SPAN, parts_of
+from thrice.text.markdown import BLOCK, SPAN, parts_of
+from thrice.text.powershell import POWERSHELL
+from thrice.text.shell import Command, is_well_formed, parse_commands, unquote
 
 FLAG, PATH, URL, NAME = "flag", "path", "URL", "name"
 SLASHED = "slashed"  # a path, or words of prose with a slash between them

@@ -20,7 +20,7 @@ from thrice.reading.digest.files import FileEntry
 from thrice.reading.digest.turns import TurnEntry
 from thrice.reading.reply import Written
 from thrice.reading.settled import PENDING, Settled, marks_of
-from thrice.review.ideas import Idea
+from thrice.review.queue.ideas import Idea
 from thrice.text import count, join_words, one_line, slug
 
 

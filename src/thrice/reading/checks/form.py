@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from thrice.drafting.file_updates import with_change
-from thrice.drafting.markdown import is_live
 from thrice.model.candidates import UPDATE, WRITTEN_RULE, WRITTEN_SKILL
 from thrice.privacy.redact import REDACTED, Redactor
 from thrice.privacy.second_opinion import suspects_in
 from thrice.project.told import Told
 from thrice.reading.reply import Written
 from thrice.text import one_line, printable, slug
+from thrice.text.inert import is_live
 
 MAX_TEXT = 20_000
 _MAX_RULE = 1_200

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from thrice.mining.steps.roles import Role, role_of
-from thrice.mining.steps.shell import Command, program_path
 from thrice.mining.work import Work
 from thrice.model.events import OK, SKILL
+from thrice.project.inventory import Inventory
+from thrice.project.tasks import Call, calls_in
 from thrice.reading.checks.claims import (
     ANY,
     FLAG,
@@ -25,8 +26,7 @@ from thrice.reading.checks.claims import (
 )
 from thrice.reading.reply import composed
 from thrice.text import one_line
-from thrice.upkeep.missing_files import Inventory
-from thrice.upkeep.task_runners import Call, calls_in
+from thrice.text.shell import Command, program_path
 from thrice.workspace.files import read_optional
 from thrice.workspace.git import Git
 from thrice.workspace.paths import DRAFTS, Workspace

@@ -9,7 +9,6 @@ from thrice.mining.steps.errors import MISUSE
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.retries import error_of
 from thrice.mining.steps.roles import Role
-from thrice.mining.steps.shell import Command, program_path
 from thrice.mining.thresholds import MIN_STRIKES
 from thrice.mining.work import Work
 from thrice.model.events import FAILED, OK
@@ -18,6 +17,7 @@ from thrice.reading.digest.entries import day
 from thrice.reading.digest.errors import ErrorEntry
 from thrice.reading.reply import Written
 from thrice.text import count, one_line
+from thrice.text.shell import Command, program_path
 
 _TOKEN = re.compile(r"[\w./@+-]+")
 _QUOTED_WORDS = 3  # so many of an error's words in a row are a quotation of it

@@ -7,7 +7,6 @@ from thrice.errors import UserError
 from thrice.mining.steps.roles import Role
 from thrice.mining.steps.turns import Turn
 from thrice.mining.thresholds import MIN_SESSIONS, MIN_STRIKES
-from thrice.mining.words import content_stems
 from thrice.mining.work import Work
 from thrice.reading.digest.commands import CommandEntry, command_entries
 from thrice.reading.digest.entries import Entry
@@ -15,6 +14,7 @@ from thrice.reading.digest.errors import ErrorEntry, error_entries
 from thrice.reading.digest.files import FileEntry, file_entries
 from thrice.reading.digest.turns import TurnEntry, turn_entries
 from thrice.text import count, one_line
+from thrice.text.words import content_stems
 from thrice.times import local_day
 
 LAST = "last"

@@ -6,18 +6,18 @@ from collections.abc import Collection, Iterator
 from itertools import takewhile
 
 from thrice.drafting.evidence import members_of
-from thrice.drafting.markdown import code, quoted
 from thrice.mining.detectors.traps import Trap
 from thrice.mining.finding import sessions_in
 from thrice.mining.steps.errors import MISUSE
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.retries import ADD, DROP, FOLDER, Failure
-from thrice.mining.steps.shell import parse_commands
 from thrice.model.events import OK
+from thrice.project.documents import Document
 from thrice.text import count, one_line
-from thrice.upkeep.audit.documents import Document
+from thrice.text.inert import code, quoted
+from thrice.text.markdown import BLOCK, SPAN, Part
+from thrice.text.shell import parse_commands
 from thrice.upkeep.audit.finding import FAILING_COMMAND, Finding, Fix
-from thrice.upkeep.markdown_parts import BLOCK, SPAN, Part
 
 _MIN_SESSIONS = 2
 _WARNS = re.compile(r"(?i)\b(?:not|never|avoid|instead of|fails?|wrong|broken|unsupported)\b|n't\b")

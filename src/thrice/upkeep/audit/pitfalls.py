@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from thrice.drafting.render import plan_of
 from thrice.mining.steps.roles import Role, check_of, role_of
-from thrice.mining.words import words_of
 from thrice.model.candidates import COVERED, RULE, Candidate
-from thrice.upkeep.audit.documents import Document, read_documents
+from thrice.project.documents import Document, read_documents
+from thrice.text.markdown import BLOCK, SPAN
+from thrice.text.words import words_of
 from thrice.upkeep.audit.finding import PITFALL, Finding, Fix
-from thrice.upkeep.markdown_parts import BLOCK, SPAN
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.git import Git
 from thrice.workspace.paths import Workspace

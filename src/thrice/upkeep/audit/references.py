@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from thrice.drafting.markdown import code
-from thrice.upkeep.audit.documents import Document
+from thrice.project.documents import Document
+from thrice.project.inventory import Absence, Inventory, paths_in
+from thrice.project.tasks import Call, calls_in
+from thrice.text.inert import code
+from thrice.text.markdown import BLOCK, LINK, SPAN, Part
 from thrice.upkeep.audit.finding import BROKEN_LINK, MISSING_FILE, MISSING_TASK, Finding, Fix
-from thrice.upkeep.markdown_parts import BLOCK, LINK, SPAN, Part
-from thrice.upkeep.missing_files import Absence, Inventory, paths_in
-from thrice.upkeep.task_runners import Call, calls_in
 
 # Prose which shows that the writer knows it is not there.
 _KNOWN_GONE = re.compile(

@@ -8,8 +8,11 @@ from thrice.mining.run import traps_since
 from thrice.mining.work import Work
 from thrice.mishaps import surviving
 from thrice.privacy.redact import Redactor
+from thrice.project.documents import Document, read_documents
+from thrice.project.inventory import Inventory
+from thrice.project.tasks import calls_in
+from thrice.text.markdown import BLOCK, SPAN
 from thrice.times import stamp
-from thrice.upkeep.audit.documents import Document, read_documents
 from thrice.upkeep.audit.failing_commands import check_commands
 from thrice.upkeep.audit.finding import FAILING_COMMAND, HOME_PATH, UNREADABLE, Finding
 from thrice.upkeep.audit.pitfalls import check_pitfalls
@@ -18,10 +21,7 @@ from thrice.upkeep.audit.skill_use import check_use
 from thrice.upkeep.audit.wording import check_description, check_length, check_overlap, check_private_text
 from thrice.upkeep.followed_skills import hand_written_skills
 from thrice.upkeep.logged_work import last_scan_took_all_projects, logged_work
-from thrice.upkeep.markdown_parts import BLOCK, SPAN
-from thrice.upkeep.missing_files import Inventory
 from thrice.upkeep.remembered import remembered
-from thrice.upkeep.task_runners import calls_in
 from thrice.workspace.mishaps import recording_mishaps
 from thrice.workspace.paths import Workspace
 from thrice.workspace.settings import Settings, load_settings

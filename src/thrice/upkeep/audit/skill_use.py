@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from thrice.drafting.markdown import quoted
 from thrice.mining.work import Work
+from thrice.project.documents import Document
 from thrice.text import count, join_words
+from thrice.text.inert import quoted
 from thrice.times import seconds
-from thrice.upkeep.audit.documents import Document
 from thrice.upkeep.audit.finding import MISSED_SKILL, UNUSED_SKILL, Finding, Fix
 from thrice.upkeep.followed_skills import Followed
 from thrice.upkeep.usage import usage_of

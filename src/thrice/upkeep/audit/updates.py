@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from thrice.drafting.file_updates import update_files
-from thrice.drafting.markdown import inert, is_live
 from thrice.drafting.render import Renderer
 from thrice.model.candidates import Candidate, Plan
 from thrice.model.events import event_id
 from thrice.model.signatures import hash_steps
 from thrice.privacy.redact import REDACTED
-from thrice.review.drafts import UPDATE, file_digest
-from thrice.review.lines import Lines
+from thrice.review.decisions.lines import Lines
+from thrice.review.queue.drafts import UPDATE, file_digest
+from thrice.text.inert import inert, is_live
 from thrice.upkeep.audit.finding import MISSING_FILE, MISSING_TASK, Finding, Fix
 from thrice.upkeep.followed_skills import followed_skills
 from thrice.workspace.agent_files import name_of

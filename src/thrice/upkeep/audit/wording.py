@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
 
-from thrice.drafting.markdown import code
-from thrice.mining.words import content_stems, jaccard, words_of
 from thrice.privacy.leaks import leaks_in
 from thrice.privacy.redact import HOME, Redactor
-from thrice.upkeep.audit.documents import Document
+from thrice.project.documents import Document
+from thrice.text.inert import code
+from thrice.text.words import content_stems, jaccard, words_of
 from thrice.upkeep.audit.finding import HOME_PATH, NO_TRIGGER, SAME_JOB, SECRET, TOO_LONG, Finding
 
 _MAX_SKILL_LINES = 500  # as the Agent Skills specification advises

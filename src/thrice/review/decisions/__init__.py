@@ -1,0 +1,1 @@
+"""Approve, reject, retire and undo, and the transaction that carries each out."""

@@ -1,0 +1,123 @@
+"""Ends a decision one way or the other: at once, or in the next command after a crash."""
+
+from pathlib import Path
+
+from thrice.agents.links import links_of
+from thrice.review.decisions.journal import (
+    Journal,
+    discard_journal,
+    journal_folder,
+    read_journal,
+    restore_paths,
+)
+from thrice.review.decisions.personal import personal_workspace
+from thrice.review.decisions.repository import Repository
+from thrice.review.queue.defers import set_defer_count
+from thrice.workspace.candidates import CandidateStore
+from thrice.workspace.decisions import parse_decisions
+from thrice.workspace.files import decode_text
+from thrice.workspace.locks import locked
+from thrice.workspace.log.events import log_own_event
+from thrice.workspace.paths import DECISIONS, Workspace, find_workspace
+from thrice.workspace.skills import HIDDEN_SKILL_FILE, SKILL_FILE
+
+
+def recover(workspace: Workspace) -> list[str]:
+    """Finishes or rolls back an interrupted decision, and says which.
+
+    It may run git commands that write, so background work must not call it.
+    """
+    notes = []
+    for place in filter(None, (workspace, personal_workspace())):
+        if not journal_folder(place).exists():
+            continue
+        with locked(workspace.lock_file), locked(place.lock_file):
+            journal = read_journal(place)
+            if journal is None:
+                discard_journal(place)
+                continue
+            outcome = "completed" if settle(place, journal) else "rolled back"
+            decision = journal.decision
+            notes.append(f"An interrupted decision ({decision.name} {decision.action}) was {outcome}.")
+    return notes
+
+
+def settle(workspace: Workspace, journal: Journal) -> bool:
+    """Completes the decision if its commit was made, and otherwise rolls it back."""
+    is_made = journal.is_complete or _is_committed(workspace, journal)
+    if is_made:
+        finish(workspace, journal)
+    else:
+        roll_back(workspace, journal, after_crash=True)
+    return is_made
+
+
+def finish(workspace: Workspace, journal: Journal) -> None:
+    """The private bookkeeping that follows the commit. Running it twice does no harm."""
+    repository = _repository(journal)
+    if repository and not journal.is_complete and repository.branch() == journal.branch:
+        repository.match_index_to_head(_git_paths(repository, journal))
+    for name in journal.links:
+        for link in links_of(repository.workspace, name) if repository else []:
+            if link.skill.is_dir() and not link.is_taken:
+                link.make()
+    origin = _workspace_at(journal.origin) or (workspace if journal.origin == journal.root else None)
+    if origin and origin.is_initialised:
+        decision = journal.decision
+        candidates = CandidateStore(origin)
+        if journal.state and (candidate := candidates.by_id.get(decision.cluster_id)):
+            candidate.state, candidate.rejected_at = journal.state, journal.rejected_at
+            candidates.save(candidate)
+        facts = {"cluster_id": decision.cluster_id, "kind": decision.kind, "reason": decision.reason}
+        log_own_event(origin, f"skill-{decision.action}", decision.name, facts, key=decision.line())
+    if origin:
+        set_defer_count(origin, journal.defer_key, 0)
+    discard_journal(workspace)
+
+
+def roll_back(workspace: Workspace, journal: Journal, *, after_crash: bool) -> None:
+    """Touches only the paths in the journal, and only the commits that bear its mark."""
+    repository = _repository(journal)
+    if repository and repository.branch() == journal.branch:
+        repository.take_back_commits(journal.head, journal.mark)
+    restore_paths(workspace, journal, after_crash=after_crash)
+    if repository and repository.head() != journal.head:
+        repository.match_index_to_head(_git_paths(repository, journal))
+        _name_drafts_as_committed(repository, journal)
+    elif repository:
+        for saved in reversed(journal.saved):
+            if name := repository.name_of(Path(saved.path)):
+                repository.restore_index(name, saved.index)
+    discard_journal(workspace)
+
+
+def _name_drafts_as_committed(repository: Repository, journal: Journal) -> None:
+    """Where the draft's commit could not be taken back, its skill file keeps the name that it has there."""
+    for name in repository.tracked(*_git_paths(repository, journal)):
+        file = repository.workspace.shared(name)
+        if file.name == HIDDEN_SKILL_FILE and not file.exists() and file.with_name(SKILL_FILE).exists():
+            file.with_name(SKILL_FILE).rename(file)
+
+
+def _is_committed(workspace: Workspace, journal: Journal) -> bool:
+    """The line in DECISIONS.md is the last thing written, so a commit that holds it holds the decision."""
+    repository = _repository(journal) or Repository(workspace)
+    name = repository.name_of(repository.workspace.shared(DECISIONS).resolve()) or DECISIONS
+    committed = decode_text(repository.git.file_at(journal.branch, name) or b"")
+    return any(found[:3] == journal.decision[:3] for found in parse_decisions(committed))
+
+
+def _git_paths(repository: Repository, journal: Journal) -> list[str]:
+    names = [repository.name_of(Path(saved.path)) for saved in journal.saved]
+    return [name for name in names if name]
+
+
+def _repository(journal: Journal) -> Repository | None:
+    workspace = _workspace_at(journal.root)
+    return Repository(workspace) if workspace else None
+
+
+def _workspace_at(root: str) -> Workspace | None:
+    """None for a worktree that has been removed."""
+    workspace = find_workspace(Path(root))
+    return workspace if workspace and workspace.root == Path(root) else None

@@ -1,0 +1,49 @@
+"""Takes a skill or rule out of use, keeping its files and history."""
+
+from itertools import count
+from pathlib import Path
+
+from thrice.errors import UserError
+from thrice.model.candidates import RETIRED as RETIRED_STATE
+from thrice.privacy.redact import Redactor
+from thrice.review.decisions.decision_line import decision_on
+from thrice.review.decisions.transaction import Outcome, Transaction, deciding
+from thrice.review.queue.drafts import files_in
+from thrice.review.record.approved_items import find_kept
+from thrice.review.rules.rule_bullets import remove_rule, rule_file
+from thrice.workspace.paths import RETIRED, Workspace
+from thrice.workspace.settings import load_settings
+from thrice.workspace.skills import RETIRED_SKILL_FILE, SKILL_FILE
+
+
+def retire_skill(workspace: Workspace, name: str, reason: str = "", *, message: str = "") -> Outcome:
+    with deciding(workspace):
+        skill, state = find_kept(workspace, name)
+        if state == "retired":
+            raise UserError(f"{name} is already retired.", hint=f"Run `thrice log {name}` to see when.")
+        if state == "update":
+            raise UserError(
+                f"{name} is a change to a file.", hint=f"Run `thrice undo {name}` to take it back."
+            )
+        decision = decision_on(skill, "retired", Redactor(load_settings(workspace).redact)(reason))
+        with Transaction(workspace, decision, message=message) as change:
+            change.require_committed(skill.folder)
+            change.afterwards(None, RETIRED_STATE)
+            if state == "rule" and not remove_rule(change, skill) and not reason:
+                raise UserError(
+                    f"{rule_file(skill)} no longer holds this rule as it was approved.",
+                    hint="Remove its bullet yourself, commit, and run this again with `--reason`.",
+                )
+            change.unlink(name)
+            folder = _free_folder(workspace.shared(RETIRED), name)
+            change.move(skill.folder, folder)
+            for path in files_in(folder):
+                if path.name == SKILL_FILE or path == folder / skill.file.name:
+                    change.rename_skill_file(path, RETIRED_SKILL_FILE)
+            return change.conclude(f"Retire {state} {change.journal.decision.name}", folder)
+
+
+def _free_folder(parent: Path, name: str) -> Path:
+    """A skill of the same name may have been retired before."""
+    folders = (parent / (name if number == 1 else f"{name}.{number}") for number in count(1))
+    return next(folder for folder in folders if not folder.exists())

@@ -1,0 +1,1 @@
+"""The pending drafts: listing, showing the evidence for, editing and deferring them."""

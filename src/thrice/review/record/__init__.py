@@ -1,0 +1,1 @@
+"""What has been decided, read back from committed files and git."""

@@ -1,0 +1,1 @@
+"""Where an approved rule is written, and how each agent gets it."""
