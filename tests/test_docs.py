@@ -111,8 +111,6 @@ def test_the_python_example_runs(demo):
     (example,) = re.findall(
         r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(encoding="utf-8"), re.DOTALL
     )
-    for name in ("deploy-to-staging", "update-changelog"):  # which frees one of the three places
-        demo.thrice("approve", name)
     for _ in range(3):
         api.record_event(api.open_workspace(demo.path), {"event": "sync-wiki"})
     assert "sync-wiki Logged 3 times" in subprocess.check_output(
@@ -136,11 +134,6 @@ def test_commands_after_the_demo_put_no_made_up_lesson_in_the_users_store(demo):
     demo.thrice("trap", "migrations fail without the database")  # a new event, so the scan mines again
     demo.thrice("status")
     assert "uv run" not in demo.thrice("memory", "list").stdout
-
-
-def test_asking_for_an_approved_skill_names_it(demo):
-    demo.thrice("approve", "deploy-to-staging")
-    assert "deploy-to-staging (" in demo.thrice("draft", "--about", "how I deploy", status=1).stderr
 
 
 def test_status_does_not_say_that_an_undrafted_rule_is_in_the_queue(demo):

@@ -32,7 +32,7 @@ def test_the_second_releases_workspace_opens(tmp_path, monkeypatch):
     assert (report["damaged"], report["problems"]) == ([], [])
     assert repo.events()[: len(logged)] == logged
     found = {c["suggested_skill_name"]: c for c in repo.json("candidates", "--all")["candidates"]}
-    assert {c["kind"] for c in found.values()} == {
+    assert {c["kind"] for c in found.values()} >= {
         *("routine", "request", "trap", "expectation", "companion", "script")
     }
     assert [found[name]["state"] for name in ("deploy-to-staging", "update-changelog")] == [

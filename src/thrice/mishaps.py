@@ -8,6 +8,7 @@ from contextvars import ContextVar
 
 from thrice.errors import UserError
 
+survived: list[str] = []  # by this process, so that a result with a gap in it is not cached
 _noted: ContextVar[list[str] | None] = ContextVar("mishaps", default=None)
 
 
@@ -36,3 +37,4 @@ def surviving(what: str) -> Iterator[None]:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         place = f"{type(error).__name__} at {os.path.basename(frame.filename)}:{frame.lineno}"
         noted.append(f"A fault in thrice made it skip {what} ({place}).")
+        survived.append(what)

@@ -71,7 +71,7 @@ def test_safety_names_each_step_that_publishes_deletes_or_forces():
 
 
 def test_denying_warnings_is_no_risk():
-    (found,) = candidates_of(running(3, "cargo fmt", "cargo clippy -- -D warnings"))
+    (found,) = candidates_of(running(3, "make tidy", "make lint -- -D warnings"))
     assert "No step is known" in text_of(found)
 
 

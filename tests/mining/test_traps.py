@@ -164,8 +164,8 @@ def test_leftovers_that_break_things_in_ever_new_words():
         word = ["plum", "pear", "fig"][index]
         session.fail("zorp bake", f"error: {word} {word}s").run(f"rm -rf var/trays/{word}").run("zorp bake")
 
-    (rule,) = remedies(3, build)
-    assert "run `rm -rf var/trays/…` and try again" in rule
+    (trap,) = [trap for trap in traps_since(work_of(sessions(3, build)), "") if trap.sessions == 3]
+    assert [difference.what for difference in trap.fix] == ["rm"]
 
 
 @pytest.mark.parametrize(

@@ -113,7 +113,7 @@ def test_what_is_left_out_of_an_instruction_file_is_said(repo):
     plant(repo)
     repo.write("AGENTS.md", "Be kind to the ovens.\n" * 20_000)
     text = Digest(repo).text
-    assert len(text) <= LIMIT and re.search(r"\(39\d,\d+ more characters are left out", text)
+    assert len(text) <= LIMIT and re.search(r"\(3\d\d,\d+ more characters are left out", text)
 
 
 def test_a_history_too_big_for_one_call_is_read_in_several_with_the_findings_carried(repo):

@@ -41,6 +41,7 @@ def test_it_says_what_is_sent_and_then_shows_the_queue_with_the_evidence(repo, p
     assert "is reading" in terminal.answer(QUEUE, "\r")
     screen = terminal.answer(ACTIONS, "a\r")
     assert "You brought it up 4 times in 4 sessions." in screen and '2026-06-05 "changelog too"' in screen
+    terminal.answer("decide nothing", "\r")
     terminal.see("Approved update-the-changelog")
     terminal.child.close(force=True)
     assert len(prompts()) == 1 and "CHANGELOG.md" in repo.git("log", "-p")
@@ -65,6 +66,7 @@ def test_never_is_remembered_until_a_reading_is_asked_for(repo, prompts):
 
 def test_a_failed_reading_goes_on_to_the_queue_and_is_offered_again(repo):
     plant(repo)
+    repo.thrice("init")
     set_writer("import sys; sys.exit('no model')")
     assert is_offered(repo, "y") and is_offered(repo)
 

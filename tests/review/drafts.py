@@ -46,7 +46,8 @@ def make_draft(repo, name="ship-pots", *, kind="routine", file="SKILL.md", rank=
     (folder / "PROVENANCE.md").write_text(provenance, encoding="utf-8")
     (folder / file).write_text(join_frontmatter(frontmatter, body), encoding="utf-8")
     plan = Plan(
-        steps=[PlanStep("Step", step, key=key, seen=3) for step, key in zip(steps, keys, strict=True)]
+        title=name,
+        steps=[PlanStep("Step", step, key=key, seen=3) for step, key in zip(steps, keys, strict=True)],
     )
     candidate = Candidate(
         cluster_id=cluster_of(name),

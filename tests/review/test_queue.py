@@ -268,11 +268,12 @@ def test_polish_has_a_key_and_asks_before_sending(repo):
     repo.write("config/BUDGET.md", "max_pending: 1\n")
     sent = models.answer_with(models.reply(models.skill()))
     terminal = Terminal(repo)
+    terminal.answer("Send it?", "n\r")  # a reading
     terminal.open_first()
     terminal.answer(ACTIONS, "m\r")
     terminal.answer("Send it?", "n\r")
     terminal.see(ACTIONS)
-    assert not sent.exists()
+    assert not sent()
     terminal.child.send("m\r")
     terminal.answer("Send it?", "y\r")
     terminal.answer("Keep this rewrite?", "y\r")

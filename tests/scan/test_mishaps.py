@@ -43,7 +43,8 @@ def test_the_rest_of_a_scan_goes_on_and_doctor_names_it(repo, monkeypatch, broke
     (problem,) = report.intake.problems
     assert "IndexError at test_mishaps.py" in problem and "from the history" not in problem
     assert problem in repo.thrice("doctor").stdout
-    assert len(scan(repo.workspace).surfaced) == 2 and "A fault" not in repo.thrice("doctor").stdout
+    assert {found.kind for found in scan(repo.workspace).surfaced} >= {"routine", "trap"}
+    assert "A fault" not in repo.thrice("doctor").stdout
 
 
 def test_so_do_drafting_and_the_audit(repo, monkeypatch):

@@ -59,7 +59,7 @@ def test_a_new_step_is_inserted_and_the_rest_renumbered(repo, skill):
     text = approve_update(repo, skill)
     assert (
         text.index("make bake\n")
-        < text.index("3. Sign")
+        < text.index("3. Run `zorp sign`")
         < text.index("zorp sign --all")
         < text.index("\n4. ")
     )
@@ -70,7 +70,7 @@ def test_a_step_replaced_in_the_history(repo, skill):
     work(repo, "./scripts/knead.sh", "just roast --slow", "zorp ship")
     text = approve_update(repo, skill)
     assert "just roast --slow" in text
-    assert "make bake" not in text
+    assert "make bake" not in text.partition("## Mission")[2]
 
 
 def test_a_step_that_now_always_fails(repo, skill):

@@ -21,7 +21,7 @@ def usage(repo, env=LATER):
 def test_loads_misses_and_failures_are_counted_with_no_verdict_from_too_few(repo, skill):
     repo.session(-24).skill(skill).run("make knead").run("make bake").save()
     for hours in (-48, -72):
-        repo.session(hours).say("whip up a loaf, please").run("make knead").run("make bake").save()
+        repo.session(hours).say("Whip up a loaf").run("make knead").run("make bake").save()
     found = usage(repo)
     assert (found["loaded"], found["missed"], found["verdict"]) == (1, 2, "too few runs to compare")
     assert (found["before"], found["after"]) == (

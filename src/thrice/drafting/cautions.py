@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from thrice.drafting.wording import RISKS
-from thrice.mining.knowledge import FORCING_FLAGS, SKIPS_A_CHECK
-from thrice.mining.steps.roles import check_of, risk_of
+from thrice.mining.knowledge import FORCING_FLAGS, NO_SUBCOMMANDS, ONE_SUBCOMMAND, SKIPS_A_CHECK
+from thrice.mining.steps.roles import check_of, is_own, risk_of
 from thrice.mining.steps.vocabulary import Vocabulary
 from thrice.model.candidates import PlanStep
 from thrice.text import join_words
@@ -47,6 +47,15 @@ def _bypasses_in(command: Command, key: str) -> list[str]:
     return [word for word in words if SKIPS_A_CHECK.fullmatch(word) or (key, word) == ("git commit", "-n")]
 
 
+def _key_of(command: Command, vocabulary: Vocabulary) -> str:
+    """With no history to learn from, a second subcommand is taken where it names a risk."""
+    reading = vocabulary.read(command)
+    following = command.words[reading.key_places[-1] + 1 :][:1]
+    longer = " ".join([reading.key, *filter(str.isalpha, following)])
+    may_go_on = is_own(reading.key) and reading.key.split()[0] not in ONE_SUBCOMMAND | NO_SUBCOMMANDS
+    return longer if may_go_on and risk_of(longer) and not risk_of(reading.key) else reading.key
+
+
 def _risks_in(step: PlanStep) -> Iterator[tuple[str, str]]:
     """Each risk, with the key of the command that runs it."""
     if step.language == "text" and risk_of(step.key):  # a call of an agent's tool
@@ -54,7 +63,7 @@ def _risks_in(step: PlanStep) -> Iterator[tuple[str, str]]:
     vocabulary = Vocabulary([])
     for text in (step.command, *re.findall(r"`([^`]+ [^`]+)`", f"{step.title} {step.note}")):
         for command in parse_commands(_PLACEHOLDER.sub("x", text), step.language):
-            key = vocabulary.read(command).key
+            key = _key_of(command, vocabulary)
             is_forced = not FORCING_FLAGS.isdisjoint(command.words) and not check_of(key)
             risks = {
                 risk_of(key),

@@ -127,6 +127,7 @@ def _marks(facts: Facts) -> list[str]:
     fields = facts.fields
     telling = {"sandbox": "sandbox", "root": "root", "quote": fields["error"].partition(GAP)[0]}
     words = (fields.get("new") or fields.get("old", "")).split() or [fields.get("folder", "")]
+    words += fields["right"].split()[:1] if facts.shape == "launcher" else []
     return list(filter(None, [*fields.get("tool", "").split()[:1], *words, telling.get(facts.shape)]))
 
 

@@ -3,7 +3,7 @@
 from thrice.drafting.candidates import appraise
 from thrice.drafting.evidence import recount
 from thrice.mining.thresholds import SAME_EVIDENCE
-from thrice.model.candidates import REJECTED, REPEAT, ROUTINE, Candidate, Member, Run
+from thrice.model.candidates import REJECTED, REPEAT, ROUTINE, SUPPRESSED, SURFACED, Candidate, Member, Run
 from thrice.model.events import event_id
 from thrice.model.signatures import is_same_routine
 from thrice.text.words import jaccard
@@ -103,6 +103,8 @@ def _succeeds(new: Candidate, old: Candidate) -> bool:
     new.projects = sorted({*old.projects, *new.projects})
     new.cluster_id, new.detected_at, new.rejected_at = old.cluster_id, old.detected_at, old.rejected_at
     new.state, new.rank = old.state, old.rank
+    if old.state not in (SURFACED, SUPPRESSED):  # the person knows it by this name
+        new.suggested_skill_name = old.suggested_skill_name
     earlier_names = [old.signature, *old.aliases]
     new.aliases += [alias for alias in earlier_names if alias and alias not in (new.signature, *new.aliases)]
     return True

@@ -7,6 +7,7 @@ from typing import TypeVar
 import msgspec
 
 from thrice import __version__
+from thrice.mishaps import survived
 from thrice.workspace.log.events import open_log
 from thrice.workspace.log.reading import is_read_only
 from thrice.workspace.paths import Workspace
@@ -31,7 +32,10 @@ def remembered(
             result = msgspec.json.decode(log.index.note(name), type=kind)
             if holds(result):
                 return result
+    faults = len(survived)
     result = work_out()
+    if len(survived) > faults:
+        return result
     with open_log(workspace) as log:
         log.index.set_note(f"{name} inputs", fingerprint)
         log.index.set_note(name, msgspec.json.encode(result).decode())

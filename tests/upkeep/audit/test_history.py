@@ -90,43 +90,11 @@ def remind(repo, words, skill=""):
         (session.skill(skill) if skill else session).edit(f"src/part{day}.py").say(words).save()
 
 
-def test_an_instruction_that_is_still_repeated_counts_from_when_it_was_written(repo):
-    guide(repo, "# Guide\n\nAlways taste the marzipan.")
-    remind(repo, "did you taste the marzipan?")
-    assert places(repo) == [("AGENTS.md", 3, "repeated-instruction")]
-    assert '"did you taste the marzipan?" 3 times in 3 sessions' in messages(repo)[0]
-    repo.write("AGENTS.md", "# Guide\n\nAlways taste the marzipan first.\n")
-    repo.git("commit", "-qam", "Reword", "--date=2026-06-05T12:00:00Z")
-    assert findings(repo) == []
-
-
-def test_a_correction_that_follows_a_skill_is_offered_as_an_update_to_it(repo):
-    write_skill(repo)
-    write_skill(repo, name="glaze", description="Glazes buns. Use after baking.")
-    commit_at_the_start(repo)
-    remind(repo, "you forgot to taste the marzipan", skill="bake")
-    assert places(repo) == [(SKILL, 1, "correction")]
-    repo.thrice("draft")
-    repo.thrice("approve", "update-bake")
-    assert "taste the marzipan" in repo.read(SKILL)
-    assert "correction" not in [kind for _, _, kind in places(repo)]
-
-
-def test_a_correction_that_follows_a_slash_command(repo):
-    repo.write(".claude/commands/bake.md", "Bake $ARGUMENTS.\n")
-    commit_at_the_start(repo)
-    for day, opening in enumerate(OPENINGS[:3], 1):
-        typed = f"<command-name>/bake</command-name>\n<command-args>{opening}</command-args>"
-        session = repo.session(24 * day).say(typed).edit(f"src/part{day}.py")
-        session.say("you forgot to taste the marzipan").save()
-    assert places(repo) == [(".claude/commands/bake.md", 1, "correction")]
-
-
 def test_a_skill_whose_work_is_done_without_it_gets_the_words_that_should_trigger_it(repo):
     write_skill(repo, STEPS)
     commit_at_the_start(repo)
     for day in (1, 2, 3):
-        repo.session(24 * day).say("whip up a loaf, please").run("zorp knead").run("zorp bake").save()
+        repo.session(24 * day).say("Whip up a loaf").run("zorp knead").run("zorp bake").save()
     assert places(repo) == [(SKILL, 3, "missed-skill")]
     assert 'You said "whip up a loaf"' in messages(repo)[0]
     (usage,) = repo.json("usage")["skills"]

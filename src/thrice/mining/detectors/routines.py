@@ -134,8 +134,14 @@ def _extensions(matches: list[_Match], sessions: dict[str, int], needed: float) 
     for slot in range(last + 1):
         for symbol, longer in sorted(_neighbours(matches, slot).items()):
             belongs = 0 < slot < last or _sessions(longer) >= USUAL_SHARE * sessions[symbol]
+            belongs = belongs or (is_own(symbol) and _always_adjoins(longer, matches, slot))
             if belongs and _sessions(longer) >= needed:
                 yield longer
+
+
+def _always_adjoins(longer: list[_Match], matches: list[_Match], slot: int) -> bool:
+    pairs = (match.places[:2] if slot == 0 else match.places[-2:] for match in longer)
+    return len(longer) == len(matches) and all(second == first + 1 for first, second in pairs)
 
 
 def _routine(matches: list[_Match]) -> Routine | None:
