@@ -122,16 +122,16 @@ class Project:
     def session(self, prompt="hello", commands=()):
         """A headless run."""
         words = shlex.quote(f"{prompt} GO_steps" if commands else prompt)
-        return self.requests(_SESSION[self.client].format(words), self._steps(commands))
+        return self.requests(_SESSION[self.client].format(words), self.steps(commands))
 
     def typed_session(self, prompt, commands):
         """A session in the client's terminal interface, which is then quit."""
         client = _TYPED_SESSION[self.client].format(shlex.quote(f"{prompt} GO_steps"))
         leave = "/quit" if self.client in ("pi", "gemini") else "/exit"
         script = f"CLIENT={shlex.quote(client)} QUIT={leave}{_IN_TERMINAL}"
-        return self.requests(script, [*self._steps(commands), {"text": _LAST_WORDS}])
+        return self.requests(script, [*self.steps(commands), {"text": _LAST_WORDS}])
 
-    def _steps(self, commands):
+    def steps(self, commands):
         tool, key = _SHELL_TOOL[self.client]
         extra = {"description": "Run a step"} if self.client in ("opencode", "copilot") else {}
         return [{"tool": tool, "args": {key: command} | extra} for command in commands]

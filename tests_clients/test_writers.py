@@ -4,20 +4,14 @@ import json
 import shlex
 
 import pytest
-from tests.polishing.work import reply, written
 
+from tests.reading.models import reply, rule
 from tests.support import Session
 from tests_clients.sandbox import Project
 
 pytestmark = pytest.mark.parametrize("writer", ["claude", "codex"])
 
-REWRITE = reply(
-    written(
-        [],
-        "# Check\n\n## Rule\n\n`lintctl check` needs `--profile team`.\n",
-        "use-the-profile",
-    )
-)
+REWRITE = reply(rule("`lintctl check` needs `--profile team`.", name="use-the-profile"))
 REMINDER = "awaits review"  # what our own hook tells a session
 # Codex has no switch that removes these. `exec` reaches only a patch tool, which the sandbox stops.
 HARMLESS_TOOLS = {"claude": {"StructuredOutput"}, "codex": {"exec", "wait", "send_message_to_user_async"}}

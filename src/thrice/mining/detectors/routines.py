@@ -14,7 +14,7 @@ from thrice.mining.finding import Finding
 from thrice.mining.steps.episodes import Episode, Occurrence
 from thrice.mining.steps.forms import Form, common_form
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.roles import Role, is_own
+from thrice.mining.steps.roles import Role, check_of, is_own
 from thrice.mining.thresholds import MAX_GAP, MAX_STEPS, MIN_SESSIONS, STEADY_SHARE, USUAL_SHARE
 from thrice.model.events import FAILED, MAIN_AGENT, PERSON, actor_of
 
@@ -134,7 +134,8 @@ def _extensions(matches: list[_Match], sessions: dict[str, int], needed: float) 
     for slot in range(last + 1):
         for symbol, longer in sorted(_neighbours(matches, slot).items()):
             belongs = 0 < slot < last or _sessions(longer) >= USUAL_SHARE * sessions[symbol]
-            belongs = belongs or (is_own(symbol) and _always_adjoins(longer, matches, slot))
+            is_work = is_own(symbol) and not check_of(symbol)  # checks follow all kinds of work
+            belongs = belongs or (is_work and _always_adjoins(longer, matches, slot))
             if belongs and _sessions(longer) >= needed:
                 yield longer
 
