@@ -25,13 +25,15 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.scratch import THRICE, Scratch
+from thrice.review.checks.content import rule_text
+from thrice.workspace.skills import read_skill
 
 READER, ALONE = "thrice with a reader", "thrice alone"
 # Stands in for the model: it gives the saved replies in turn, and keeps a prompt that has none yet.
 _WRITER = """
 import pathlib, sys
 folder, prompt = pathlib.Path(sys.argv[1]), sys.stdin.read()
-name = "repair" if "\\nRefused because:" in prompt else "reply"
+name = "repair" if "thrice refused those below" in prompt else "reply"
 if name == "repair":
     (folder / "repair.txt").write_text(prompt)
 answer = folder / f"{name}.json"
@@ -92,9 +94,11 @@ def take(case: Path) -> None:
         _save(config, {"polish": {"command": [sys.executable, "-c", _WRITER, str(case)]}})
         done = copy.attempt(THRICE, "draft", "--yes", "--json")
         result = json.loads(done.stdout or sys.exit(done.stderr))
-        _save(case / "reader.json", [_text_of(copy, draft) for draft in result["drafts"]])
+        worded = [draft for draft in result["drafts"] if draft["kind"] != "watch"]  # the rest quote a person
+        _save(case / "reader.json", [_text_of(copy, draft) for draft in worded])
+        _save(case / "watches.json", [_watch_of(copy, draft) for draft in result["drafts"]])
     print(f"{case.name}: {len(result['drafts'])} kept, {len(result['refused'])} refused")
-    for refusal in result["refused"]:
+    for refusal in result["refused"] + result["unwatched"]:
         print(f"  {refusal['name']}: {' '.join(refusal['problems'])}")
 
 
@@ -159,6 +163,12 @@ def _text_of(scratch: Scratch, draft: dict[str, Any]) -> str:
     if shown["diff"]:
         body = f"Change {shown['diff'].split()[1]}:\n\n" + shown["diff"].split("\n", 2)[2]
     return _laid_out(draft["name"], draft["description"], body)
+
+
+def _watch_of(scratch: Scratch, draft: dict[str, Any]) -> dict[str, Any]:
+    skill = read_skill(scratch.repository / draft["path"])
+    assert skill is not None
+    return {"name": skill.name, "rule": rule_text(skill), **skill.frontmatter["metadata"]}
 
 
 def _laid_out(name: str, description: str, body: str) -> str:

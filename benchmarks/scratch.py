@@ -14,10 +14,12 @@ THRICE = str(Path(sys.executable).with_name("thrice"))
 class Scratch:
     def __init__(self, folder: Path) -> None:
         self.home, self.repository = folder / "home", folder / "repository"
+        self.environment = {"HOME": str(self.home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+        if self.repository.exists():
+            return
         self.home.mkdir(parents=True)
         self.repository.mkdir()
         (self.home / ".gitconfig").write_text("[user]\nname = Benchmark\nemail = benchmark@example.invalid\n")
-        self.environment = {"HOME": str(self.home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
         self.run("git", "init", "-q")
         self.run("git", "commit", "-q", "--allow-empty", "-m", "Start")
 

@@ -16,7 +16,7 @@ RULE = "`gh pr diff` has no `--stat`. Use `gh pr diff <pr> --name-only`."
 _AT_THE_TERMINAL = """
 tmux new-session -d -x 150 -y 60 "thrice review {scope} --read; echo ENDED; sleep 60"
 on() {{
-  for _ in $(seq 300); do tmux capture-pane -p | grep -v '^$' | tail -n 20 | grep -q "$1" && break; sleep .2; done
+  for _ in $(seq 300); do tmux capture-pane -p | grep . | tail -n 20 | grep -q "$1" && break; sleep .2; done
   tmux capture-pane -p | grep -q "$1" || {{ tmux capture-pane -p; exit 1; }}
   tmux capture-pane -p >>../screens; shift; sleep .5; tmux send-keys "$@"; sleep 1
 }}

@@ -1,5 +1,5 @@
 """What agents call: `start` prints a prepared file; `turn` and `end` ask for one detached scan.
-Before a tool call, Codex also calls `tool`, and Copilot CLI calls `ask`.
+Before a tool call, Codex calls `tool`, Copilot CLI `ask`, and Claude Code `guard` where there is one.
 
 This runs on every turn, so the common paths import only what Python has already loaded.
 """
@@ -12,6 +12,7 @@ from thrice import gitdir
 
 # One for each worktree. Its lines: its contents, the JSON to print, the state of its sources, their paths.
 BRIEFING = "briefing"
+_GUARDS = "guards"  # likewise; it is there only where a guard is in force
 # Files in the workspace's state folder
 DELIVERIES = "briefing.delivered"  # a briefing's first line, once per delivery
 ERRORS = "errors.log"
@@ -51,13 +52,13 @@ def main() -> None:
         if os.environ.get(_IN_WORKER):
             return
         payload = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
-        if sys.argv[1:] == ["tool"]:
-            _refuse_unasked_approval(payload)
+        if sys.argv[1:] == ["tool"] and _is_unasked_approval(payload):
+            _refuse("Run `thrice approve` as a plain command of its own, so that the person is asked.")
             return
         if sys.argv[1:] == ["ask"]:
             _ask_before_approval(payload)
             return
-        found = gitdir.locate(_stated_folder(payload) or os.getcwd())
+        found = gitdir.locate(_stated(payload, b"cwd") or os.getcwd())
         if found and os.path.exists(os.path.join(found[2], gitdir.STATE_FOLDER, "version")):
             state = os.path.join(found[2], gitdir.STATE_FOLDER)
             _handle(sys.argv[1:], payload, found[0], found[1], state)
@@ -92,6 +93,10 @@ def briefing_file(git_dir: str) -> str:
     return os.path.join(git_dir, gitdir.STATE_FOLDER, BRIEFING)
 
 
+def guards_file(git_dir: str) -> str:
+    return os.path.join(git_dir, gitdir.STATE_FOLDER, _GUARDS)
+
+
 def state_of(root: str, paths: list[str]) -> str:
     """One line that changes whenever one of the files does."""
     states: list[object] = [root, os.environ.get("LOKI_MEMORY_ENABLED")]
@@ -105,6 +110,9 @@ def state_of(root: str, paths: list[str]) -> str:
 
 
 def _handle(arguments: list[str], payload: bytes, root: str, git_dir: str, state: str) -> None:
+    if arguments in (["tool"], ["guard"]):
+        _guard(payload, root, git_dir, state)
+        return
     if arguments not in (["start"], ["turn"], ["end"]):
         raise ValueError(f"it takes start, turn or end, and was given {arguments}")
     if not payload.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
@@ -120,21 +128,42 @@ def _handle(arguments: list[str], payload: bytes, root: str, git_dir: str, state
         lock = _try_lock(state)
         if lock is not None:
             _detach_worker(root, state, lock)
+    if arguments == ["turn"] and _stated(payload, b"hook_event_name") == "Stop":
+        _guard(payload, root, git_dir, state, is_handing_back=True)
 
 
-def _refuse_unasked_approval(payload: bytes) -> None:
+def _guard(payload: bytes, root: str, git_dir: str, state: str, *, is_handing_back: bool = False) -> None:
+    file, session = guards_file(git_dir), _stated(payload, b"session_id")
+    if not (session and os.path.exists(file)):
+        return
+    from thrice import guard
+
+    folder = os.path.join(state, guard.SESSIONS, session.encode().hex()[:200])
+    if not is_handing_back and (reason := guard.before_call(file, payload, folder, root)):
+        _refuse(reason)
+    elif is_handing_back and (reason := guard.before_handing_back(file, folder)):
+        import json
+
+        print(json.dumps({"decision": "block", "reason": reason}))
+
+
+def _refuse(reason: str) -> None:
+    import json
+
+    decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny"}
+    print(json.dumps({"hookSpecificOutput": decision | {"permissionDecisionReason": reason}}))
+
+
+def _is_unasked_approval(payload: bytes) -> bool:
     """Codex applies its rule to ask only to plain words, so any other way to write an approval is refused."""
     if b"thrice" not in payload or not (b"approve" in payload or b"review" in payload):
-        return
+        return False
     import json
     import re
 
     command = str(json.loads(payload).get("tool_input", {}).get("command", "")).strip()
     own = re.escape(os.path.join(os.path.dirname(sys.executable), ""))
-    if re.search(_APPROVAL, command) and not re.fullmatch(f"(?:{own})?{_PLAIN_CALL}", command):
-        reason = "Run `thrice approve` as a plain command of its own, so that the person is asked."
-        decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny"}
-        print(json.dumps({"hookSpecificOutput": decision | {"permissionDecisionReason": reason}}))
+    return bool(re.search(_APPROVAL, command)) and not re.fullmatch(f"(?:{own})?{_PLAIN_CALL}", command)
 
 
 def _ask_before_approval(payload: bytes) -> None:
@@ -151,18 +180,18 @@ def _ask_before_approval(payload: bytes) -> None:
         print(json.dumps({"permissionDecision": "ask", "permissionDecisionReason": reason}))
 
 
-def _stated_folder(payload: bytes) -> str:
-    """The payload's `cwd`. Importing json takes longer than all the rest, so only escapes call for it."""
-    between, _, rest = payload.partition(b'"cwd"')[2].partition(b'"')
-    folder = rest.partition(b'"')[0] if between.strip() == b":" else b""
-    if b"\\" in folder:
+def _stated(payload: bytes, key: bytes) -> str:
+    """A text in the payload. Importing json takes longer than all the rest, so only escapes call for it."""
+    between, _, rest = payload.partition(b'"%s"' % key)[2].partition(b'"')
+    value = rest.partition(b'"')[0] if between.strip() == b":" else b""
+    if b"\\" in value:
         import json
 
         try:
-            folder = json.JSONDecoder().raw_decode('"' + rest.decode(errors="replace"))[0].encode()
+            value = json.JSONDecoder().raw_decode('"' + rest.decode(errors="replace"))[0].encode()
         except ValueError:
             return ""
-    return os.fsdecode(folder)
+    return os.fsdecode(value)
 
 
 def _is_copilots_second_call(payload: bytes, root: str) -> bool:

@@ -37,20 +37,18 @@ class Client(Protocol):
 def hook_entries(
     site: Site, file: Path, after_turn: str, timeout: int, *, names_shell: bool = False, before_tool: str = ""
 ) -> list[Entry]:
+    events = {"SessionStart": "start", after_turn: "turn", "SessionEnd": "end"}
+    events |= {before_tool: "tool"} if before_tool else {}
+    return [hook_entry(site, file, *event, timeout, names_shell=names_shell) for event in events.items()]
+
+
+def hook_entry(site: Site, file: Path, name: str, event: str, timeout: int, *, names_shell: bool) -> Entry:
     """`names_shell` is for a client that would choose between shells on Windows by what is installed."""
     log = None if site.is_shared(file) else site.error_log
     powershell = sys.platform == "win32"
-    entries = []
-    events = {"SessionStart": "start", after_turn: "turn", "SessionEnd": "end"}
-    for name, event in (events | ({before_tool: "tool"} if before_tool else {})).items():
-        hook = {
-            "type": "command",
-            "command": hook_line(event, log, powershell=powershell),
-            "timeout": timeout,
-        }
-        hook |= {"shell": "powershell"} if powershell and names_shell and log else {}
-        entries.append(Entry(("hooks", name), {"hooks": [hook]}, is_item=True))
-    return entries
+    hook = {"type": "command", "command": hook_line(event, log, powershell=powershell), "timeout": timeout}
+    hook |= {"shell": "powershell"} if powershell and names_shell and log else {}
+    return Entry(("hooks", name), {"hooks": [hook]}, is_item=True)
 
 
 def mcp_server(site: Site, file: Path) -> dict[str, Any]:

@@ -48,6 +48,10 @@ class Site:
             raise UserError(f"A newer thrice wrote {self.receipt_file}.", hint="Upgrade thrice.")
         return receipt
 
+    @property
+    def has_guards(self) -> bool:
+        return self.workspace is not None and os.path.exists(hook.guards_file(str(self.workspace.git_dir)))
+
     def key(self, path: Path) -> str:
         """A file's name in the receipt: with links followed, and relative, so the repository can move."""
         path = Path(os.path.realpath(path))

@@ -70,12 +70,17 @@ def _report_cleaning(cleaning: Cleaning, as_json: bool) -> None:
 
 def _rows(health: Health) -> list[tuple[str, str]]:
     scanned = health.last_scan.get("ts")
+    lacking = join_words([TITLES[agent.name] for agent in health.agents if not agent.takes_guards], "or")
     return [
         *((TITLES[agent.name], _describe(agent)) for agent in health.agents),
         ("Last scan", f"{age(scanned, now())} ({scanned})" if scanned else "never"),
         ("Last error", health.last_error or "none"),
         ("Links", f"{len(health.broken_links)} broken" if health.broken_links else "healthy"),
         ("Drafts", f"{join_words(health.exposed_drafts) or 'none'} exposed"),
+        (
+            "Guards",
+            f"{len(health.guards) or 'none'} in force" + f"; not available in {lacking}" * bool(lacking),
+        ),
     ]
 
 

@@ -162,6 +162,7 @@ def _report(workspace: Workspace, taken: Taken, as_json: bool) -> None:
             "drafts": [found.as_json(workspace) for found in drafts],
             "held_back": taken.held_back,
             "refused": [{"name": refusal.name, "problems": refusal.problems} for refusal in taken.refusals],
+            "unwatched": [{"name": one.name, "problems": one.problems} for one in taken.unwatched],
             "note": taken.note,
             "evidence": " ".join(found.why for found in drafts),
         }

@@ -7,6 +7,7 @@ from thrice.cli.common import at_terminal, current_workspace, say
 from thrice.cli.decide import recovered
 from thrice.cli.scan import scan_options
 from thrice.cli.ui import prompts
+from thrice.cli.ui.follow_up import offer_follow_ups, offer_guards
 from thrice.cli.ui.queue import Queue
 from thrice.cli.ui.reading import offer_reading, report_reading
 from thrice.cli.ui.scan_report import explain_nothing_found, mention_older_history, run_scan
@@ -49,6 +50,9 @@ def review(options: ScanOptions, read: bool) -> None:
     if read:
         choose_writer()  # says what to do where there is none
     open_queue(workspace, options, asks_now=read)
+    offer_guards(workspace)
+    if offer_follow_ups(workspace):
+        open_queue(workspace, options, offers_reading=False)
     offer_sharing(workspace)
 
 

@@ -11,6 +11,7 @@ from thrice.review.queue.real_run import has_real_run, real_run
 from thrice.review.rules.delivery import deliveries
 from thrice.review.rules.rule_bullets import rule_file
 from thrice.times import local_day
+from thrice.upkeep.watches.trial import trial_of
 from thrice.workspace.files import read_text
 from thrice.workspace.provenance import provenance_files
 
@@ -33,12 +34,14 @@ def show(name: str, provenance: bool, as_json: bool) -> None:
     found = deliveries(workspace, rule_file(skill)) if state == "rule" and rule_file(skill) else []
     files = [skill.file, *side_files(skill)]
     evidence_files = provenance_files(skill.folder) if provenance else []
+    trial = trial_of(workspace, skill)
     if as_json:
         texts = {
             path.relative_to(skill.folder).as_posix(): read_text(path) for path in files + evidence_files
         }
         facts = evidence._asdict() | {"steps": [step._asdict() for step in evidence.steps]}
         facts["examples"] = msgspec.to_builtins(evidence.examples)
+        facts["watch"] = trial and {"summary": trial.summary, "hits": msgspec.to_builtins(trial.hits)}
         print_json(
             draft.as_json(workspace)
             | {"files": texts, "diff": "\n".join(diff), "evidence": facts, "run": run and run._asdict()}
@@ -54,7 +57,7 @@ def show(name: str, provenance: bool, as_json: bool) -> None:
             say(f"==> {workspace.display(path)} <==\n{read_text(path)}")
         if diff:
             say("\n".join([*diff, ""]))
-    show_evidence(draft, evidence)
+    show_evidence(draft, evidence, trial)
     if run:
         show_run(run)
     for path in evidence_files:

@@ -32,6 +32,7 @@ def status(options: ScanOptions, as_json: bool) -> None:
                 "covered": len(_names(found, COVERED)),
                 "traps": {"first_strikes": found.first_strikes, "rules": len(rules)},
                 "skills": found.skills,
+                "rules": found.verdicts,
                 "attention": [item._asdict() for item in found.attention],
                 "next": found.next_command or None,
             }
@@ -59,7 +60,9 @@ def status(options: ScanOptions, as_json: bool) -> None:
     _section("Audit", [f"{item.problem} Run `{item.command}`." for item in audit])
     if found.skills:
         _section("Skills", [f"{found.skills} approved"])
-    if report.is_off or not (found.candidates or found.drafts or found.skills):
+    verdicts = [f"{number} {verdict.replace('-', ' ')}" for verdict, number in found.verdicts.items()]
+    _section("Rules", [f"{', '.join(verdicts)} (`thrice usage`)"] * bool(verdicts))
+    if report.is_off or not (found.candidates or found.drafts or found.skills or verdicts):
         explain_nothing_found(report)
     for hint in filter(None, (loki_hint(), sharing_hint())):
         say(hint)

@@ -1,18 +1,29 @@
 from datetime import datetime
 
 import click
+import msgspec
 
 from thrice.cli.common import current_workspace, json_option, print_json, say
+from thrice.drafting.watches import in_words
 from thrice.errors import UserError
-from thrice.text import count, join_words
+from thrice.text import count, join_words, one_line
 from thrice.times import age, local_day, seconds
 from thrice.upkeep.followed_skills import followed_skills, hand_written_skills
 from thrice.upkeep.logged_work import logged_work
 from thrice.upkeep.usage import Failures, Usage, usage_of
+from thrice.upkeep.watches.follow_up import FollowUp, follow_ups
+from thrice.upkeep.watches.verdicts import STILL_HAPPENING, TOO_EARLY, WORKING, Tally
+from thrice.upkeep.watches.watched import Watched, watched_rules
 from thrice.workspace import clock
 from thrice.workspace.settings import load_settings
 
 _WEEKS = 12
+_NOTHING_YET = "No skills or rules yet. Run `thrice review`."
+_MEANINGS = {
+    TOO_EARLY: "There have been too few chances to tell.",
+    WORKING: "It has become rarer than luck would explain. The counts cannot show why.",
+    STILL_HAPPENING: "`thrice review` offers a guard, or a rewording.",
+}
 _BARS = "·▁▂▃▄▅▆▇█"
 
 
@@ -20,7 +31,7 @@ _BARS = "·▁▂▃▄▅▆▇█"
 @click.argument("name", required=False)
 @json_option
 def usage(name: str | None, as_json: bool) -> None:
-    """Show how often each skill was loaded, how often its routine was done without it, and its failures.
+    """Show whether each rule helped, and how often each skill was loaded or missed.
 
     It covers hand-written skills too, and reads the event log as the last scan left it.
     """
@@ -29,16 +40,55 @@ def usage(name: str | None, as_json: bool) -> None:
     skills = [
         found for found in approved + hand_written_skills(workspace) if name in (None, found.skill.name)
     ]
-    if name and not skills:
-        raise UserError(f"No skill here is named {name!r}.", hint="Run `thrice usage` to see them all.")
+    followed_up = zip(watched_rules(workspace), follow_ups(workspace), strict=True)
+    rules = [(rule, counts) for rule, counts in followed_up if name in (None, rule.name)]
+    if name and not (skills or rules):
+        raise UserError(
+            f"No skill or rule here is named {name!r}.", hint="Run `thrice usage` to see them all."
+        )
     work, unused_days = logged_work(workspace), load_settings(workspace).unused_days
     found = [usage_of(followed, work) for followed in skills]
     if as_json:
-        print_json({"skills": [_as_json(one, one.is_unused(now, unused_days)) for one in found]})
+        listed = [_as_json(one, one.is_unused(now, unused_days)) for one in found]
+        print_json({"skills": listed, "rules": [_rule_as_json(*rule) for rule in rules]})
         return
+    for rule, counts in rules:
+        _print_rule(rule, counts, now)
     for one in found:
         _print(one, now, one.is_unused(now, unused_days))
-    say("Each mark is a week; the last is this one." if found else "No skills yet. Run `thrice review`.")
+    say("Each mark is a week; the last is this one." if found or rules else _NOTHING_YET)
+
+
+def _print_rule(rule: Watched, counts: FollowUp, now: datetime) -> None:
+    start = f"in {rule.record.field('line_in')} since" if rule.state == "watch" else "approved"
+    say(f"{rule.name}  ({start} {local_day(rule.since)})")
+    if rule.watch:
+        say(f"  watch     {in_words(rule.watch)}")
+        last = f"  last {age(max(counts.times), now)}" if counts.times else ""
+        say(f"  happened  {_timeline(list(counts.times), now)}{last}")
+        say(f"  before    {_out_of(counts.before)}\n  since     {_out_of(counts.after)}")
+    say(f"  {counts.verdict}: {one_line(counts.note, 300) or _MEANINGS[counts.verdict]}")
+    say()
+
+
+def _out_of(tally: Tally) -> str:
+    if not tally.chances:
+        return "no session had the chance"
+    sessions = f"{tally.sessions} of {count(tally.chances, 'session')}"
+    return f"{count(tally.times, 'time')}, in {sessions} that had the chance"
+
+
+def _rule_as_json(rule: Watched, counts: FollowUp) -> dict[str, object]:
+    return {
+        "name": rule.name,
+        "verdict": counts.verdict,
+        "note": counts.note,
+        "since": rule.since,
+        "watch": msgspec.to_builtins(rule.watch or None),
+        "before": counts.before._asdict(),
+        "after": counts.after._asdict(),
+        "happened_at": counts.times,
+    }
 
 
 def _print(found: Usage, now: datetime, is_unused: bool) -> None:

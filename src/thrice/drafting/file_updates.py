@@ -1,6 +1,7 @@
 """The draft of an update to a file that a person wrote: its body is the file's whole new text."""
 
 from thrice.drafting.render import Renderer
+from thrice.drafting.watches import watch_metadata
 from thrice.model.candidates import UPDATE, Candidate
 from thrice.model.signatures import hash_steps
 from thrice.text import one_line
@@ -23,6 +24,7 @@ def update_files(
         "provenance_sha256": digest(provenance.encode()),
         "written_by": candidate.written_by,
         "merged": ",".join(candidate.merged),
+        **watch_metadata(candidate),
     }
     frontmatter = {
         "name": name,

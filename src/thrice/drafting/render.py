@@ -11,9 +11,10 @@ from jinja2.sandbox import SandboxedEnvironment
 from thrice.drafting.cautions import safety_for
 from thrice.drafting.provenance import provenance_text
 from thrice.drafting.repeats import facts_from_members
+from thrice.drafting.watches import watch_metadata
 from thrice.drafting.wording import worded
 from thrice.errors import UserError
-from thrice.model.candidates import RULE, Candidate, Plan, PlanStep
+from thrice.model.candidates import GUARD, RULE, WATCH, Candidate, Plan, PlanStep
 from thrice.model.signatures import hash_steps
 from thrice.text import printable, shorten
 from thrice.text.inert import code, fence_for, inert, is_live
@@ -51,7 +52,8 @@ class Renderer:
         )
         metadata: dict[str, Any] = {
             **DRAFT_MARKS,
-            "kind": RULE if plan.rule else candidate.kind,  # every rule is approved in the same way
+            # Every rule is approved in the same way.
+            "kind": RULE if plan.rule and candidate.kind not in (WATCH, GUARD) else candidate.kind,
             "trigger": inert("; ".join(plan.triggers or occasions)),
             "model": self._settings.model,
             "max_turns": str(self._settings.max_turns),
@@ -60,7 +62,7 @@ class Renderer:
             "provenance_sha256": digest(provenance.encode()),
         }
         given = {"written_by": candidate.written_by, "merged": ",".join(candidate.merged)}
-        metadata |= {key: value for key, value in given.items() if value}
+        metadata |= {key: value for key, value in given.items() if value} | watch_metadata(candidate)
         # The reference validator ends the frontmatter at any three hyphens, even inside a value.
         metadata["trigger"] = re.sub("-{3,}", "--", metadata["trigger"])
         description = shorten(re.sub("-{3,}", "--", inert(plan.description)), MAX_DESCRIPTION)

@@ -13,6 +13,7 @@ from thrice.drafting.evidence import (
     runs_at,
 )
 from thrice.drafting.shared_form import GAP, shared_command, shared_text
+from thrice.drafting.watches import trap_watch
 from thrice.drafting.wording import name_for
 from thrice.mining.detectors.stated_traps import StatedTrap
 from thrice.mining.detectors.traps import Trap
@@ -34,6 +35,7 @@ def trap_candidate(trap: Trap) -> Candidate | None:
     members = members_of(steps) + [member_of(prompt, "pasted this error") for prompt in trap.pasted]
     candidate = new_candidate(RULE, name_for(facts), trap.signature, members, runs_at(trap.occasions))
     candidate.facts, candidate.entities, candidate.distinctive = facts, entities_of(steps), _marks(facts)
+    candidate.watch = trap_watch(facts) or None
     candidate.aliases = [alias for alias in trap.aliases if alias != trap.signature]
     last = trap.mended[-1]
     candidate.verb, candidate.subject = RULE, last.step.key

@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from thrice.guard import STOPPED
 from thrice.history.branches import ROOT, Tree
 from thrice.history.calls import Transcript
 from thrice.history.fields import joined_text, outcome_of, text_at
@@ -38,6 +39,7 @@ _REFUSED_BY_PERSON = re.compile(
 _NEVER_RAN = re.compile(
     r"Permission (?:to use|for this)|Claude requested permissions|This command requires approval"
     r"|<tool_use_error>(?:Sibling tool call|Cancelled)|\S+ is temporarily unavailable"
+    rf"|.*{STOPPED}"
 )
 _REASON = re.compile(
     r"(?:the user said|reason for the rejection):\s*(.+?)(?:\n\nNote: The user's .*)?\Z", re.S

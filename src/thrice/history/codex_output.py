@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from thrice.guard import STOPPED
 from thrice.history.fields import Fields, joined_text, mapping, mappings, outcome_of, text_at
 from thrice.model.events import FAILED, REFUSED
 
 _STATUS = re.compile(
     r"^(?:(?:Process exited with code|Exit code:) (-?\d{1,10})|Process running .*?(\d+))$", re.M
 )
-_REFUSAL = re.compile(r"^aborted\b|rejected by user|Rejected\(", re.MULTILINE)
+_REFUSAL = re.compile(rf"^aborted\b|rejected by user|Rejected\(|{STOPPED}", re.MULTILINE)
 _NOT_STARTED = re.compile(r"(?!write_stdin)(?:\w+ ){0,2}failed\b|execution error|command timed out")
 _CELL = re.compile(r"Script running with cell ID (\w+)")
 # A script prints what it likes. These are the ways in which models print a command's status.

@@ -4,6 +4,8 @@ from typing import Any, Final
 
 import msgspec
 
+from thrice.model.watches import Watch
+
 CANDIDATE_VERSION: Final = 1
 
 # Kinds that a scan finds. Stored candidates may be of other kinds, and are drafted from their `plan`.
@@ -14,6 +16,9 @@ RULE: Final = "trap"
 WRITTEN_RULE: Final = "rule"
 WRITTEN_SKILL: Final = "skill"
 UPDATE: Final = "update"
+WATCH: Final = "watch"  # for a line that a person wrote
+# The kind that the follow-up offers.
+GUARD: Final = "guard"
 
 # States
 SURFACED: Final = "surfaced"
@@ -141,6 +146,7 @@ class Candidate(msgspec.Struct, kw_only=True):
     entities: dict[str, list[str]] = {}  # tools, paths and repeated arguments
     facts: Facts = msgspec.field(default_factory=Facts)
     plan: Plan = msgspec.field(default_factory=Plan)  # empty where the facts are worded at drafting
+    watch: Watch | None = None
     runs: list[Run] = []
     examples: list[Example] = []
     sample: Sample = msgspec.field(default_factory=Sample)

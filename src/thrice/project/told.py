@@ -51,6 +51,11 @@ def skills(workspace: Workspace) -> list[Told]:
     return [Told(name_of(file), text, path) for file, text, path in _read(workspace, files)]
 
 
+def contributing_guides(workspace: Workspace) -> list[Told]:
+    files = [workspace.shared(f"{folder}CONTRIBUTING.md") for folder in ("", ".github/", "docs/")]
+    return [Told(path, text, path) for _, text, path in _read(workspace, files) if path]
+
+
 def _personal_instructions(workspace: Workspace) -> list[Path]:
     claude = client_homes.claude_home()
     return [

@@ -14,13 +14,18 @@ from thrice.drafting.evidence import (
 )
 from thrice.drafting.traps import failure_line
 from thrice.mining.finding import sessions_in
-from thrice.model.candidates import UPDATE, Candidate, Facts, Plan
+from thrice.mining.watching import sightings_of
+from thrice.model.candidates import UPDATE, WATCH, Candidate, Facts, Plan
 from thrice.model.events import Event
 from thrice.reading.checks.claims import language_of
 from thrice.reading.checks.evidence import Cited
+from thrice.reading.history import History
 from thrice.reading.reply import Written
 from thrice.text import count, join_words
 from thrice.text.inert import quoted
+from thrice.times import local_day
+from thrice.upkeep.watches.verdicts import Tally
+from thrice.upkeep.watches.watched import passage_written_at
 
 
 def id_of(cited: Cited) -> str:
@@ -46,6 +51,27 @@ def candidate_from(cited: Cited, written_by: str) -> Candidate:
             written.path,
             Facts(fields={"old": written.old, "new": written.new}),
         )
+    return candidate
+
+
+def watch_candidate(cited: Cited, history: History, written_by: str) -> Candidate:
+    """For a line that a person wrote. Its evidence is where the watch fired."""
+    written = cited.written
+    since = passage_written_at(history.workspace, written.path, written.gist)
+    seen = sightings_of(written.watch, history.work)
+    events, after = [hit.event for hit in seen.hits], Tally.of(seen.between(since))
+    members = (member_of(event, "the watch fired") for event in events)
+    candidate = new_candidate(WATCH, written.name, cited.signature, members, runs_at(events))
+    candidate.cluster_id, candidate.written_by, candidate.verb = id_of(cited), written_by, WATCH
+    candidate.plan, candidate.watch, candidate.subject = written.plan(), written.watch, written.path
+    candidate.facts, candidate.examples = (
+        Facts(fields={"written": since}),
+        examples_among(reversed(seen.hits)),
+    )
+    candidate.why = (
+        f"{written.path} has said so since {local_day(since)}. It was broken {count(after.times, 'time')}"
+        f" since, in {after.sessions} of {count(after.chances, 'session')}."
+    )
     return candidate
 
 

@@ -9,7 +9,7 @@ from thrice.project import told
 from thrice.reading.digest.catalogue import Catalogue, session_named, sessions_about
 from thrice.reading.digest.entries import Entry, details
 from thrice.reading.digest.layout import Digest, lay_out, room_beside
-from thrice.reading.digest.told import settled_text, told_text
+from thrice.reading.digest.told import guides_text, settled_text, told_text
 from thrice.reading.settled import Settled, settled_ideas
 from thrice.reading.state import Request, changing_state
 from thrice.upkeep.logged_work import logged_work
@@ -18,7 +18,7 @@ from thrice.workspace.settings import load_settings
 
 # In characters.
 _LEAST_TOLD_ROOM, _MOST_TOLD_ROOM = 36_000, 80_000
-_SETTLED_ROOM = 8_000
+_SETTLED_ROOM = _GUIDES_ROOM = 8_000
 
 
 class History:
@@ -35,6 +35,10 @@ class History:
     @cached_property
     def skills(self) -> list[told.Told]:
         return told.skills(self.workspace)
+
+    @cached_property
+    def guides(self) -> list[told.Told]:
+        return told.contributing_guides(self.workspace)
 
     @cached_property
     def settled(self) -> list[Settled]:
@@ -76,9 +80,10 @@ class History:
 
     def digest(self, brief: str, entries: Catalogue) -> Digest:
         settled = settled_text(self.settled, self.redact, _SETTLED_ROOM)
-        room = max(room_beside(entries, self.levels) - len(brief) - len(settled), _LEAST_TOLD_ROOM)
+        guides = guides_text(self.guides, self.redact, _GUIDES_ROOM)
+        room = max(room_beside(entries, self.levels) - len(brief + settled + guides), _LEAST_TOLD_ROOM)
         known = told_text(self.instructions, self.skills, self.work, self.redact, min(room, _MOST_TOLD_ROOM))
-        head = "\n\n".join([brief, known, settled])
+        head = "\n\n".join(filter(None, [brief, known, guides, settled]))
         shown = set(entries.turns)
         for entry in entries.turns:
             entry.repeats = entry.repeats if entry.repeats in shown else None

@@ -22,6 +22,9 @@ _MORE_TO_COME = """\
 The history is read in {parts} calls, and only your answer goes on to the next. So give, in the usual form,
 the findings so far and this part's, merged: up to {most}, in under {room:,} characters. Include what has
 come up only once or twice and may recur, with all of its evidence. Answer now, with the JSON object alone."""
+_WATCH_REFUSED = (
+    "The draft is kept. Give it again, unchanged but for a mended watch, or leave it out. The watch:"
+)
 _REPAIR = """\
 # Your task
 
@@ -72,7 +75,8 @@ def refusal_text(history: History, refusal: Refusal) -> str:
     programs = set(re.findall(r"`([^` ]+)", " ".join(refusal.problems)))
     cited += [one for one in history.shown.commands if one.key.split()[0] in programs][:12]
     lines = [f"## {refusal.name}", history.redact(json.dumps(refusal.draft, ensure_ascii=False))]
-    lines += ["Refused because:", *(f"- {history.redact(problem)}" for problem in refusal.problems)]
+    lines += [_WATCH_REFUSED if refusal.is_of_watch else "Refused because:"]
+    lines += [*(f"- {history.redact(problem)}" for problem in refusal.problems)]
     lines += ["Evidence:", *(entry.shown(detail) for entry in dict.fromkeys(cited))]
     path = refusal.draft.get("path")
     for one in (one for one in (*history.instructions, *history.skills) if path and one.path == path):

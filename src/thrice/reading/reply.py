@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 import msgspec
 
 from thrice.errors import UserError
-from thrice.model.candidates import UPDATE, WRITTEN_RULE, WRITTEN_SKILL, Plan, PlanStep
+from thrice.model.candidates import UPDATE, WATCH, WRITTEN_RULE, WRITTEN_SKILL, Plan, PlanStep
+from thrice.model.watches import Watch
 from thrice.text import slug
 
 MAX_DRAFTS = 8
+MAX_WATCHES = 3  # for lines that people wrote, beside the drafts
 MAX_CHARACTERS = 1_000_000
 _MOST_TRIES = 200  # at finding where the JSON starts
 
@@ -37,12 +39,14 @@ class Written(msgspec.Struct, omit_defaults=True):
     old: str = ""
     new: str = ""
     fails: list[str] = []  # commands that it warns of
+    watch: Watch = msgspec.field(default_factory=Watch)
 
     @property
     def gist(self) -> str:
         """What it is compared by: see `gist_of`, which reads the same from a draft."""
         added = " ".join(line for line in self.new.splitlines() if line not in self.old.splitlines())
-        return {WRITTEN_RULE: self.rule, UPDATE: added}.get(self.kind, self.description)
+        line = " ".join(self.old.split()).removeprefix("- ")
+        return {WRITTEN_RULE: self.rule, UPDATE: added, WATCH: line}.get(self.kind, self.description)
 
     @property
     def prose(self) -> list[str]:
@@ -62,7 +66,7 @@ class Written(msgspec.Struct, omit_defaults=True):
     def plan(self) -> Plan:
         title = slug(self.name).replace("-", " ").capitalize()
         if self.kind != WRITTEN_SKILL:
-            return Plan(title, self.description, rule=self.rule if self.kind == WRITTEN_RULE else "")
+            return Plan(title, self.description, rule="" if self.kind == UPDATE else self.gist)
         steps = [PlanStep(step.do, step.command.strip()) for step in self.steps]
         return Plan(title, self.description, self.mission, self.triggers, steps=steps, warnings=self.pitfalls)
 
@@ -70,6 +74,7 @@ class Written(msgspec.Struct, omit_defaults=True):
 class Refusal(NamedTuple):
     draft: dict[str, Any]  # as it was given
     problems: list[str]
+    is_of_watch: bool = False  # the draft itself was kept
 
     @property
     def name(self) -> str:
@@ -98,10 +103,16 @@ def _list_of(item: dict[str, Any]) -> dict[str, Any]:
 
 _TEXT = {"type": "string"}
 _DRAFT = _strict_object(
-    kind={"type": "string", "enum": [WRITTEN_RULE, WRITTEN_SKILL, UPDATE]},
+    kind={"type": "string", "enum": [WRITTEN_RULE, WRITTEN_SKILL, UPDATE, WATCH]},
     **dict.fromkeys(("name", "description", "rule", "mission", "path", "old", "new"), _TEXT),
     **dict.fromkeys(("triggers", "pitfalls", "fails", "evidence"), _list_of(_TEXT)),
     steps=_list_of(_strict_object(do=_TEXT, command=_TEXT)),
+    watch=_strict_object(
+        **dict.fromkeys(("command", "unless", "error", "prompt"), _TEXT),
+        edit=_list_of(_TEXT),
+        new={"type": "boolean"},
+        then=_strict_object(edit=_list_of(_TEXT), command=_TEXT),
+    ),
 )
 SCHEMA = _strict_object(drafts=_list_of(_DRAFT), note=_TEXT)
 
@@ -112,7 +123,7 @@ def read_reply(text: str) -> Reply:
     reply = Reply([], [], str(answer.get("note") or ""))
     for given in answer["drafts"]:
         try:
-            written = msgspec.convert(_tidied(given), Written)
+            written = msgspec.convert(_without_a_malformed_watch(_tidied(given)), Written)
         except msgspec.ValidationError as error:
             draft = given if isinstance(given, dict) else {}
             reply.malformed.append(Refusal(draft, [f"It is not in the form that was asked for: {error}."]))
@@ -121,6 +132,15 @@ def read_reply(text: str) -> Reply:
             written.evidence = list(dict.fromkeys(key.strip("[] ").lower() for key in written.evidence))
             reply.drafts.append(written)
     return reply
+
+
+def _without_a_malformed_watch(draft: Any) -> Any:
+    """A watch in the wrong form does not spoil its draft. It becomes one whose check names the forms."""
+    try:
+        msgspec.convert(draft.get("watch", {}) if isinstance(draft, dict) else {}, Watch)
+    except msgspec.ValidationError:
+        return draft | {"watch": {"new": True}}
+    return draft
 
 
 def _answer_in(text: str) -> dict[str, Any]:

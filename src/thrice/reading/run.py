@@ -6,6 +6,7 @@ from functools import cached_property
 import msgspec
 
 from thrice.errors import UserError
+from thrice.model.candidates import WATCH
 from thrice.reading.accept import Taken, take_reply
 from thrice.reading.asking import ask
 from thrice.reading.digest.layout import MAX_CHARACTERS, Digest
@@ -69,12 +70,12 @@ class Reading:
 
     def _repaired(self, taken: Taken, writer: Writer) -> Taken:
         """The good drafts are already kept, whatever becomes of the second call."""
-        kept = len(taken.drafts) + taken.held_back
-        if not taken.refusals or kept == MAX_DRAFTS:
+        kept = sum(draft.field("kind") != WATCH for draft in taken.drafts) + taken.held_back
+        refusals = [*taken.refusals[: MAX_DRAFTS * (kept < MAX_DRAFTS)], *taken.unwatched]
+        if not refusals:
             return taken
-        prompt = repair_prompt(
-            self.history, taken.refusals[:MAX_DRAFTS], [draft.name for draft in taken.drafts]
-        )
+        done = [draft.name for draft in taken.drafts if all(draft.name != one.name for one in refusals)]
+        prompt = repair_prompt(self.history, refusals, done)
         try:
             reply = ask(self.workspace, writer, prompt, f"{writer.name} is repairing what was refused")
         except UserError as error:

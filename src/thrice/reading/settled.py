@@ -5,11 +5,13 @@ from itertools import permutations
 from typing import NamedTuple
 
 from thrice.drafting.render import plan_of
-from thrice.model.candidates import REJECTED, UPDATE, Candidate
+from thrice.model.candidates import GUARD, REJECTED, UPDATE, Candidate
 from thrice.model.signatures import hash_steps
 from thrice.review.decisions.reject import backup_of
 from thrice.review.queue.ideas import Idea, gist_of, idea_of
 from thrice.text.words import content_stems
+from thrice.upkeep.watches.follow_up import follow_ups
+from thrice.upkeep.watches.verdicts import STILL_HAPPENING
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, read_decisions, rejection_expiry, standing
 from thrice.workspace.paths import Workspace
@@ -30,6 +32,8 @@ class Settled(NamedTuple):
     signature: tuple[str, ...]  # hashed
     idea: Idea
     is_written: bool = False  # by a model
+    kind: str = ""
+    is_ignored: bool = False  # it is in force, and still happening
 
     @property
     def is_refused(self) -> bool:
@@ -44,6 +48,7 @@ def settled_ideas(workspace: Workspace) -> list[Settled]:
     """Oldest first."""
     expiry, stored = rejection_expiry(load_settings(workspace)), CandidateStore(workspace).by_id
     decisions = [one for one in standing(read_decisions(workspace)) if one.action != "submitted"]
+    decisions = [one for one in decisions if one.kind != GUARD]  # a guard is no new idea
     latest = {(one.cluster_id or one.name, one.kind == UPDATE): one for one in decisions}
     in_force = [
         one
@@ -57,10 +62,12 @@ def settled_ideas(workspace: Workspace) -> list[Settled]:
         if found.state == REJECTED and found.rejected_at and key not in decided
     ]
     settled = [_decided(workspace, one, stored.get(one.cluster_id)) for one in in_force]
-    for draft in drafted_skills(workspace):
+    ignored = {found.name for found in follow_ups(workspace) if found.verdict == STILL_HAPPENING}
+    settled = [one._replace(is_ignored=one.name in ignored) for one in settled]
+    for draft in (draft for draft in drafted_skills(workspace) if draft.field("kind") != GUARD):
         ids, gist = frozenset([draft.field("cluster_id")]), gist_of(workspace, draft)
         idea, is_written = idea_of(workspace, draft), bool(draft.field("written_by"))
-        settled.append(Settled(draft.name, PENDING, "", gist, ids, (), idea, is_written))
+        settled.append(Settled(draft.name, PENDING, "", gist, ids, (), idea, is_written, draft.field("kind")))
     return settled
 
 
@@ -100,4 +107,5 @@ def _decided(workspace: Workspace, decision: Decision, candidate: Candidate | No
         frozenset([decision.cluster_id, *decision.merged]),
         () if is_about_skill else decision.signature,
         idea,
+        kind=decision.kind,
     )

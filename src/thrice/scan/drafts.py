@@ -20,7 +20,7 @@ from thrice.model.candidates import APPROVED, REJECTED, SURFACED, Candidate
 from thrice.privacy.names import name_pattern
 from thrice.privacy.redact import Redactor
 from thrice.review.queue.drafts import UPDATE, file_digest, target_of
-from thrice.review.record.approved_items import RULE_RECORDS, UPDATE_RECORDS
+from thrice.review.record.approved_items import RULE_RECORDS, UPDATE_RECORDS, WATCH_RECORDS
 from thrice.scan.combine import combined, merged_ids
 from thrice.scan.triage import competes, triage
 from thrice.text import slug
@@ -29,6 +29,7 @@ from thrice.upkeep.audit.updates import FileUpdate, due_updates, files_for
 from thrice.upkeep.checkup import check_skills
 from thrice.upkeep.drift import Drift, find_drift, update_files
 from thrice.upkeep.followed_skills import followed_skills
+from thrice.upkeep.guards.offers import due_guards
 from thrice.upkeep.logged_work import logged_work
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.files import read_optional, read_text, write_atomic
@@ -81,8 +82,10 @@ def draft_candidates(workspace: Workspace, references: Sequence[str] = ()) -> Dr
             chosen = [c for c in chosen if c.kind != UPDATE or _updated_text(workspace, c) is not None]
         drifts = [] if references else _drift(workspace, settings, {draft.name for draft in pending})
         updates = [] if references else _file_updates(workspace, settings, pending, drifts)
+        guards = [] if references else due_guards(workspace, settings)
         due = [
             *(partial(_write, workspace, settings, candidate) for candidate in chosen),
+            *(partial(_write, workspace, settings, guard) for guard in guards),
             *(partial(_write_update, workspace, settings, drift) for drift in drifts),
             *(partial(_write_file_update, workspace, settings, update) for update in updates),
         ]
@@ -249,7 +252,9 @@ def free_name(workspace: Workspace, settings: Settings, wanted: str) -> str:
     """A name like the one wanted, without the person's own, that no skill, rule or draft has."""
     taken = {"drafts", *(skill.name for skill in approved_skills(workspace) + drafted_skills(workspace))}
     taken.update(
-        kept.name for name in (RULE_RECORDS, UPDATE_RECORDS) for kept in skills_in(workspace.shared(name))
+        kept.name
+        for name in (RULE_RECORDS, UPDATE_RECORDS, *WATCH_RECORDS.values())
+        for kept in skills_in(workspace.shared(name))
     )
     taken.update(path.name for path in workspace.private(DRAFTS).iterdir())
     suggested = Redactor(settings.redact)(wanted)

@@ -13,6 +13,7 @@ from thrice.scan.combine import merged_ids
 from thrice.scan.coverage import Coverage
 from thrice.times import stamp
 from thrice.upkeep.audit.pitfalls import skill_for_pitfall
+from thrice.upkeep.guards.arming import arm_guards
 from thrice.workspace import clock
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, read_decisions, rejection_expiry, standing
@@ -57,6 +58,7 @@ def triage(
         store.save(*ranked)
         _log_suppressed(workspace, suppressed)
         refresh_briefing(workspace, store)
+        arm_guards(workspace)
     return ranked
 
 

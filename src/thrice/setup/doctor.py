@@ -19,6 +19,7 @@ from thrice.history.latest import first_events, newest_files
 from thrice.history.readers import READERS
 from thrice.model.events import Event
 from thrice.review.decisions.unfinished import HOW_TO_RECOVER, unfinished_decisions
+from thrice.review.record.guards import approved_guards
 from thrice.workspace.files import read_optional
 from thrice.workspace.hiding import leaks
 from thrice.workspace.mishaps import recorded_mishaps
@@ -40,6 +41,7 @@ class AgentHealth:
     hooks: list[str] = field(default_factory=list)  # "project", "user", both or neither
     trusted: bool = False
     gives_no_events: bool = False
+    takes_guards: bool = False
 
 
 @dataclass
@@ -48,6 +50,7 @@ class Health:
     last_scan: dict[str, Any] = field(default_factory=dict)
     last_error: str = ""
     broken_links: list[str] = field(default_factory=list)
+    guards: list[str] = field(default_factory=list)  # in force
     exposed_drafts: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
@@ -72,6 +75,7 @@ def examine(workspace: Workspace) -> Health:
         files = [path for path, _, _ in files_in(places)]
         if name in present or files:
             health.agents.append(agent := AgentHealth(name, list(map(str, places)), len(files)))
+            agent.takes_guards = name in ("claude", "codex")
             latest = _check_history(agent, files, health)
             if name in CLIENTS:
                 _check_hooks(agent, sites, latest, health)
@@ -79,6 +83,10 @@ def examine(workspace: Workspace) -> Health:
         health.report("No coding agent was found.", "Name yours with `thrice install --agent NAME`.")
     _check_scans(workspace.state / "last-scan.json", [site.error_log for site in sites.values()], health)
     _check_skills(workspace, health)
+    for guard in approved_guards(workspace):
+        health.guards += [guard.record.name] if guard.answer else []
+        if guard.answer is None:
+            health.report(f"You have not agreed to the guard {guard.record.name}.", "Run `thrice review`.")
     return health
 
 

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from thrice.agents import claude
 from thrice.agents.changes import Change, apply_changes, plan_changes
 from thrice.agents.clients import CLIENTS, detected_clients
 from thrice.agents.launch import PORTABLE_HOOK
@@ -67,11 +68,21 @@ def uninstall(workspace: Workspace | None, names: Sequence[str], *, dry_run: boo
     return Outcome(chosen, changes, notes)
 
 
+def follow_guards(workspace: Workspace) -> None:
+    """Adds or removes Claude Code's hook for guards. Codex calls `tool` in any case."""
+    site = Site(workspace)
+    if site.receipt.files or "claude" in Site(None).receipt.agents:
+        with locked(site.lock_file):
+            _reconcile(site, set(site.receipt.agents), set(site.receipt.with_mcp), dry_run=False)
+
+
 def _reconcile(
     site: Site, agents: set[str], with_mcp: set[str], dry_run: bool
 ) -> tuple[list[Change], list[str]]:
     clients = [(name, client) for name, client in CLIENTS.items() if name in agents]
     wanted = [file for name, client in clients for file in client.wanted(site, mcp=name in with_mcp)]
+    if site.workspace and "claude" not in agents and "claude" in Site(None).receipt.agents:
+        wanted += claude.wanted_for_guards(site)
     plan = plan_changes(site, wanted)
     if not dry_run:
         apply_changes(site, plan, sorted(agents), sorted(with_mcp))

@@ -1,5 +1,6 @@
 """The one-screen answer: what needs the person, and what to run next."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from thrice.agents.links import link_problems
@@ -11,6 +12,8 @@ from thrice.text import count
 from thrice.upkeep.audit.summary import latest_findings
 from thrice.upkeep.checkup import check_skills
 from thrice.upkeep.followed_skills import Followed, followed_skills
+from thrice.upkeep.watches.follow_up import follow_ups
+from thrice.upkeep.watches.verdicts import OBSOLETE, STILL_HAPPENING
 from thrice.workspace import clock
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import LOCAL_NOTES, NOTES, Workspace
@@ -31,6 +34,7 @@ class Status(NamedTuple):
     first_strikes: int
     skills: int
     attention: list[Attention]
+    verdicts: dict[str, int]  # how many approved rules have each
 
     @property
     def next_command(self) -> str:
@@ -38,7 +42,9 @@ class Status(NamedTuple):
             return RECOVER_COMMAND
         if self.drafts or any(candidate.state == SURFACED for candidate in self.candidates):
             return "thrice review"
-        return self.attention[0].command if self.attention else ""
+        if self.attention:
+            return self.attention[0].command
+        return "thrice usage" if self.verdicts.keys() & {STILL_HAPPENING, OBSOLETE} else ""
 
 
 def status_of(workspace: Workspace, candidates: list[Candidate]) -> Status:
@@ -56,7 +62,8 @@ def status_of(workspace: Workspace, candidates: list[Candidate]) -> Status:
         files = count(len({finding.path for finding in findings}), "file")
         problem = f"{count(len(findings), 'finding')} in {files} of instructions and skills."
         attention.append(Attention("", problem, AUDIT_COMMAND))
-    return Status(drafts, candidates, notes.count(" trap="), len(skills), attention)
+    verdicts = Counter(found.verdict for found in follow_ups(workspace))
+    return Status(drafts, candidates, notes.count(" trap="), len(skills), attention, verdicts)
 
 
 def _invalid_skills(workspace: Workspace) -> list[Attention]:

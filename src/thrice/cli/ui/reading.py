@@ -118,6 +118,8 @@ def report_reading(workspace: Workspace, taken: Taken) -> None:
         say(f"{count(taken.held_back, 'more draft')} will follow as you decide these: the queue is full.")
     for refusal in taken.refusals:
         say(f"Refused {refusal.name}: {one_line(refusal.problems[0], 300)}")
+    for refusal in taken.unwatched:
+        say(f"Kept {refusal.name} without its watch: {one_line(refusal.problems[0], 400)}")
     if not (taken.drafts or taken.held_back or taken.refusals):
         say("The model found nothing that deserves a draft.")
     if taken.note:

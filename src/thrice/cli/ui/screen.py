@@ -9,12 +9,14 @@ from rich.text import Text
 
 from thrice.cli.list import draft_facts
 from thrice.cli.ui.source_view import command_text, diff_view, hanging, markdown_view, plain_view
+from thrice.model.candidates import Example
 from thrice.review.queue.drafts import RULE, Draft, side_files
 from thrice.review.queue.dropping import Drop
 from thrice.review.queue.evidence import Evidence, StepCount, update_diff
 from thrice.review.queue.real_run import RealRun
 from thrice.text import count, join_words, one_line, printable
 from thrice.times import age, local_day, seconds
+from thrice.upkeep.watches.trial import Trial, trial_of
 from thrice.workspace import clock
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import Workspace
@@ -29,7 +31,7 @@ Rows = list[tuple[str, RenderableType]]
 
 def show_draft(workspace: Workspace, draft: Draft, evidence: Evidence) -> None:
     show_files(workspace, draft, update_diff(workspace, draft))
-    show_evidence(draft, evidence)
+    show_evidence(draft, evidence, trial_of(workspace, draft.skill))
 
 
 def show_files(workspace: Workspace, draft: Draft, diff: list[str]) -> None:
@@ -43,18 +45,16 @@ def show_files(workspace: Workspace, draft: Draft, diff: list[str]) -> None:
         _panel(workspace.display(path), view(read_text(path)))
 
 
-def show_evidence(draft: Draft, evidence: Evidence) -> None:
+def show_evidence(draft: Draft, evidence: Evidence, trial: Trial | None) -> None:
     width = _console().width - _LABELS - 4
     rows: Rows = [("Why", Text(one_line(evidence.why, 400)))]
     if evidence.times:
         unit = "time" if draft.kind == RULE and evidence.unit == "run" else evidence.unit
         rows.append(("When", _timeline(evidence.times, unit, width)))
     if evidence.examples:
-        seen = (
-            hanging(Text(f"{local_day(e.ts)} ", style="dim"), Text(one_line(e.text, 300)))
-            for e in evidence.examples
-        )
-        rows.append(("Seen", Group(*seen)))
+        rows.append(("Seen", Group(*map(_dated, evidence.examples))))
+    if trial:
+        rows.append(("Watch", Group(Text(one_line(trial.summary, 700)), *map(_dated, trial.hits))))
     if evidence.steps:
         rows.append(("Steps", _step_counts(evidence.steps, len(evidence.times), width)))
     projects = evidence.projects
@@ -82,6 +82,10 @@ def show_drop(drop: Drop) -> None:
     for name, diff in drop.diffs.items():
         _panel(f"Changes to {name}", diff_view(diff))
     _console().print(Group(*_warnings(drop.notes)))
+
+
+def _dated(example: Example) -> Table:
+    return hanging(Text(f"{local_day(example.ts)} ", style="dim"), Text(one_line(example.text, 300)))
 
 
 def _labelled(rows: Rows) -> list[Table]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from thrice.drafting.file_updates import with_change
-from thrice.model.candidates import UPDATE, WRITTEN_RULE, WRITTEN_SKILL
+from thrice.model.candidates import UPDATE, WATCH, WRITTEN_RULE, WRITTEN_SKILL
 from thrice.privacy.redact import REDACTED, Redactor
 from thrice.privacy.second_opinion import suspects_in
 from thrice.project.told import Told
@@ -18,12 +18,13 @@ _NEEDS = {
     WRITTEN_RULE: ("description", "rule"),
     WRITTEN_SKILL: ("description", "mission", "steps"),
     UPDATE: ("description", "path"),
+    WATCH: ("description", "path", "old"),
 }
 
 
 def form_problems(written: Written) -> Iterator[str]:
     if written.kind not in _NEEDS:
-        yield f"Its kind must be rule, skill or update, and not {one_line(written.kind, 40)!r}."
+        yield f"Its kind must be rule, skill, update or watch, and not {one_line(written.kind, 40)!r}."
         return
     if not slug(written.name):
         yield "Its name must be in the letters a to z."
@@ -66,6 +67,14 @@ def update_problems(written: Written, targets: dict[str, Told]) -> Iterator[str]
         yield "It changes the frontmatter, which a client acts on. Only the description may change."
     if any("<!--" in line for line in added):
         yield "`new` holds a comment, which agents read and a person may not see."
+
+
+def line_problems(written: Written, files: dict[str, Told]) -> Iterator[str]:
+    """`files` are those whose lines may be watched, by their paths."""
+    if (file := files.get(written.path)) is None:
+        yield f"{one_line(written.path, 120)} is no file of instructions that this repository tracks."
+    elif written.gist not in " ".join(file.text.split()) or len(written.gist) > _MAX_RULE:
+        yield f"`old` must be a line of {written.path}, word for word."
 
 
 def _settings_in(text: str) -> set[str]:

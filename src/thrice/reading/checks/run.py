@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from thrice.model.candidates import UPDATE, WRITTEN_RULE, WRITTEN_SKILL
+from thrice.model.candidates import UPDATE, WATCH, WRITTEN_RULE, WRITTEN_SKILL
 from thrice.project.told import Told
 from thrice.reading.checks.evidence import Cited, citation_problems, repeat_problems
-from thrice.reading.checks.form import form_problems, hidden_problems, update_problems
+from thrice.reading.checks.form import form_problems, hidden_problems, line_problems, update_problems
 from thrice.reading.checks.grounds import Grounds
 from thrice.reading.checks.records import Records
+from thrice.reading.checks.watch import watch_problems
 from thrice.reading.history import History
 from thrice.reading.reply import Written, composed
 from thrice.text import slug
@@ -26,7 +27,7 @@ class Checker:
 
     def cited(self, written: Written) -> Cited:
         """Also gives an update the path of its file itself, where it names a link to that."""
-        if written.kind == UPDATE:
+        if written.kind in (UPDATE, WATCH):
             written.path = self._real_path(written.path)
         return Cited.by(written, self._history.by_id, self._history.work.reader.vocabulary)
 
@@ -35,11 +36,16 @@ class Checker:
         written, history = cited.written, self._history
         if unreadable := self.unreadable(written):
             return unreadable
+        settled = [one for one in history.settled if (one.kind == WATCH) == (written.kind == WATCH)]
+        if written.kind == WATCH:
+            lines = self._tracked([*history.instructions, *history.guides])
+            problems = [*line_problems(written, lines), *repeat_problems(cited, settled)]
+            return problems or self.watch_problems(cited)
         return list(
             dict.fromkeys(
                 [
                     *citation_problems(cited, was_asked_for=history.request.is_narrow),
-                    *repeat_problems(cited, history.settled),
+                    *repeat_problems(cited, settled),
                     *(
                         update_problems(written, self._targets)
                         if written.kind == UPDATE
@@ -50,6 +56,12 @@ class Checker:
                 ]
             )
         )
+
+    def watch_problems(self, cited: Cited) -> list[str]:
+        patterns = " ".join(cited.written.watch.as_metadata().values())
+        if self._history.redact(patterns) != patterns or not patterns.isprintable():
+            return ["It holds private text, or an invisible character."]
+        return watch_problems(cited, self._history.work)
 
     def unreadable(self, written: Written) -> list[str]:
         """Problems that are given alone, since the other messages quote the draft."""
@@ -68,7 +80,10 @@ class Checker:
 
     @cached_property
     def _targets(self) -> dict[str, Told]:
-        files = {one.path: one for one in (*self._history.instructions, *self._history.skills) if one.path}
+        return self._tracked([*self._history.instructions, *self._history.skills])
+
+    def _tracked(self, told: list[Told]) -> dict[str, Told]:
+        files = {one.path: one for one in told if one.path}
         tracked = Git(self._history.workspace.root).tracked(*(f":(literal){path}" for path in files))
         return {path: files[path] for path in tracked if path in files}
 

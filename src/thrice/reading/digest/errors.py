@@ -45,9 +45,8 @@ class ErrorEntry(Entry):
             heading += (
                 f". Since then it has passed unchanged in {count(_sessions(self.passed_since), 'session')}"
             )
-        examples = self._examples()[
-            : 1 if self.is_about_code and self.sessions < MIN_SESSIONS else detail.examples
-        ]
+        is_minor = self.is_about_code and self.sessions < MIN_SESSIONS
+        examples = self._examples()[: 1 if is_minor else detail.examples]
         return "\n".join([heading, *(_example(failure, detail) for failure in examples)])
 
     def _examples(self) -> list[Failure]:

@@ -34,10 +34,16 @@ def told_text(instructions: list[Told], skills: list[Told], work: Work, redact: 
     return "\n\n".join(filter(None, [*parts, f"## Skills and slash commands\n\n{listed or 'None.'}"]))
 
 
+def guides_text(guides: list[Told], redact: Redactor, room: int) -> str:
+    documents = _fitted({one.name: redact(one.text) for one in guides}, room)
+    return documents and f"# What contributors are told, and agents do not load\n\n{documents}"
+
+
 def settled_text(settled: list[Settled], redact: Redactor, room: int) -> str:
     lines = [
         one_line(redact(f"- {one.state} `{one.name}`: {one.text}"), 400)
         + (f" Reason: {one_line(redact(one.reason), 400)}" if one.reason else "")
+        + " (Agents still break it: reword it with an update.)" * one.is_ignored
         for one in sorted(settled, key=lambda one: one.is_refused)[::-1]
     ]
     heading = "# Drafts that were rejected, approved or are pending"

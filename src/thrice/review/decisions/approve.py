@@ -12,7 +12,8 @@ from thrice.review.decisions.markers import as_approved, loadable
 from thrice.review.decisions.personal import create_personal_workspace
 from thrice.review.decisions.transaction import Outcome, Transaction, deciding
 from thrice.review.queue.drafts import RULE, UPDATE, file_digest, files_in, find_draft
-from thrice.review.record.approved_items import RULE_RECORDS
+from thrice.review.record.approved_items import RULE_RECORDS, WATCH_RECORDS
+from thrice.review.record.guards import note_answer
 from thrice.review.rules.pointers import add_pointers, keep_claude_file_read
 from thrice.review.rules.rule_bullets import RULE_FILES, add_rule
 from thrice.workspace.files import read_text
@@ -44,7 +45,7 @@ def approve_draft(
         rules = _rule_file_for(draft, form, personal)
         if deliver_to and not rules:
             raise UserError("Only a rule needs delivering.", hint="Leave out `--deliver`.")
-        if personal and draft.field("target"):
+        if personal and (draft.field("target") or draft.field("kind") in WATCH_RECORDS):
             raise UserError("Only skills can be personal.", hint="Leave out `--user`.")
         target = create_personal_workspace(workspace) if personal else workspace
         preconditions.require_movable(workspace, target, draft)
@@ -61,6 +62,8 @@ def approve_draft(
             hint = f"Give the draft another `name` with `thrice edit {draft.name}`."
             preconditions.require_free_name(target, name, hint=hint, linked=not rules)
             change.afterwards(draft, APPROVED)
+            if draft.field("kind") in WATCH_RECORDS:
+                return _add_watch(change, draft, name)
             if rules:
                 return _add_rule(change, draft, name, rules, deliver_to)
             return _add_skill(change, draft, name)
@@ -103,6 +106,15 @@ def _add_rule(change: Transaction, draft: Skill, name: str, file: str, agents: C
     added = [f"Added to {offer.file}: {offer.line}" for offer in add_pointers(change, file, agents)]
     outcome = change.conclude(f"Approve rule {name}", change.workspace.shared(file))
     return outcome._replace(rules=file, notes=outcome.notes + kept + added)
+
+
+def _add_watch(change: Transaction, draft: Skill, name: str) -> Outcome:
+    kind = draft.field("kind")
+    folder = change.workspace.shared(WATCH_RECORDS[kind]) / name
+    _promote(change, draft, folder / HIDDEN_SKILL_FILE)
+    if kind == "guard":
+        note_answer(change.workspace, draft, agrees=True)
+    return change.conclude(f"Approve {kind} {name}", folder)
 
 
 def _update(change: Transaction, draft: Skill) -> Outcome:

@@ -13,7 +13,7 @@ from thrice.review.decisions.reject import backup_of, restore_rejected
 from thrice.review.decisions.repository import Repository
 from thrice.review.decisions.transaction import Outcome, Transaction, deciding
 from thrice.review.queue.drafts import UPDATE, file_digest, files_in
-from thrice.review.record.approved_items import RULE_RECORDS, Kept, everything_kept, is_about
+from thrice.review.record.approved_items import RULE_RECORDS, WATCH_RECORDS, Kept, everything_kept, is_about
 from thrice.review.record.commits import first_committed
 from thrice.review.rules.rule_bullets import add_rule, remove_rule, rule_file
 from thrice.text import slug
@@ -127,19 +127,20 @@ def _unretire(change: Transaction, _: Workspace, retirement: Decision) -> Path:
         raise UserError(f"The retired copy of {retirement.name} is gone.", hint="Restore it from git.")
     skill = max(retired, key=lambda skill: (len(skill.name), skill.name))
     rules = rule_file(skill)
+    records = RULE_RECORDS if rules else WATCH_RECORDS.get(skill.field("kind"))
     preconditions.require_free_name(
-        workspace, retirement.name, hint="Retire or rename it first.", linked=not rules
+        workspace, retirement.name, hint="Retire or rename it first.", linked=not records
     )
     change.require_committed(skill.folder)
-    folder = workspace.shared(RULE_RECORDS if rules else SKILLS) / retirement.name
+    folder = workspace.shared(records or SKILLS) / retirement.name
     change.move(skill.folder, folder)
     for path in files_in(folder):
         if path.name == RETIRED_SKILL_FILE:
-            change.rename_skill_file(path, HIDDEN_SKILL_FILE if rules else SKILL_FILE)
+            change.rename_skill_file(path, HIDDEN_SKILL_FILE if records else SKILL_FILE)
     if rules:
         change.require_committed(workspace.shared(rules))
         add_rule(change, skill, rules)
-    elif provenance_files(folder):
+    elif provenance_files(folder) and not records:
         change.link(retirement.name)
     change.afterwards(None, APPROVED)
     return folder

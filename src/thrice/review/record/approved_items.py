@@ -10,11 +10,12 @@ from thrice.workspace.skills import Skill, approved_skills, skills_in
 # A rule is one bullet in a shared file. Its approved draft and provenance go here, where no agent looks.
 RULE_RECORDS = "memory/rules"
 UPDATE_RECORDS = "memory/updates"  # likewise, for an update to a file that a person wrote
+WATCH_RECORDS = {"watch": "memory/watches", "guard": "memory/guards"}  # by kind; neither adds to a file
 
 
 class Kept(NamedTuple):
     skill: Skill
-    state: str  # "skill", "rule", "update" or "retired"
+    state: str  # "skill", "rule", "update", "watch", "guard" or "retired"
 
 
 def everything_kept(workspace: Workspace) -> list[Kept]:
@@ -22,6 +23,7 @@ def everything_kept(workspace: Workspace) -> list[Kept]:
         *(Kept(skill, "skill") for skill in approved_skills(workspace)),
         *(Kept(skill, "rule") for skill in skills_in(workspace.shared(RULE_RECORDS))),
         *(Kept(skill, "update") for skill in skills_in(workspace.shared(UPDATE_RECORDS))),
+        *(Kept(one, kind) for kind, at in WATCH_RECORDS.items() for one in skills_in(workspace.shared(at))),
         *(Kept(skill, "retired") for skill in skills_in(workspace.shared(RETIRED))),
     ]
 

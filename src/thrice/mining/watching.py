@@ -1,0 +1,133 @@
+"""Runs a watch over the work: when what it watches for happened, and when it could have."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from thrice.mining.steps.places import folder_of, is_inside, relative_path, relative_text
+from thrice.mining.steps.turns import Turn, prompt_text
+from thrice.mining.work import Work
+from thrice.model.events import EDIT, FAILED, OK, REFUSED, SHELL, Event
+from thrice.model.watches import Watch
+from thrice.text.patterns import Pattern, commands_matching, is_among, may_match, needed_words
+from thrice.text.shell import Command
+
+
+class Sighting(NamedTuple):
+    event: Event
+    text: str  # the command, the file or the prompt
+
+
+class Sightings(NamedTuple):
+    """Each list is in order of time."""
+
+    hits: list[Sighting]  # it happened
+    others: list[Sighting]  # calls that match, and did not give the error
+    chances: list[Event]  # it could have happened; these include the hits
+
+    @property
+    def fine(self) -> list[Sighting]:
+        return [one for one in self.others if one.event.payload.get("outcome") == OK]
+
+    @property
+    def share_borne_out(self) -> float:
+        return len(self.hits) / max(len(self.hits) + len(self.others), 1)
+
+    def between(self, start: str, end: str = "~") -> "Sightings":
+        return Sightings(
+            [one for one in self.hits if start <= one.event.ts < end],
+            [one for one in self.others if start <= one.event.ts < end],
+            [event for event in self.chances if start <= event.ts < end],
+        )
+
+    def in_this_project(self) -> "Sightings":
+        return Sightings(
+            [one for one in self.hits if not one.event.project],
+            [one for one in self.others if not one.event.project],
+            [event for event in self.chances if not event.project],
+        )
+
+
+def sightings_of(watch: Watch, work: Work, right: Collection[str] = ()) -> Sightings:
+    """`right` holds the keys of commands that do the same job. Raises PatternError for an unusable watch."""
+    if watch.command:
+        return _of_command(watch, work, right)
+    if watch.edit:
+        return _of_edit(watch, work)
+    pattern = Pattern(watch.prompt, any_case=True)
+    said = [Sighting(event, text) for event in work.prompts if pattern.finds(text := prompt_text(event))]
+    return Sightings(said, [], work.prompts)
+
+
+class Calls:
+    """Finds the commands that a pattern matches in a logged call."""
+
+    def __init__(self, work: Work, pattern: str, unless: str = "") -> None:
+        self._roots, self._pattern = work.reader.roots, Pattern(pattern)
+        self._unless, self._needed = Pattern(unless) if unless else None, needed_words(pattern)
+
+    def matching(self, event: Event) -> list[tuple[Command, bool]]:
+        """Each with whether it is excused."""
+        call = str(event.payload.get("command", ""))
+        if event.event != SHELL or not may_match(self._needed, call):
+            return []
+        root, shell = self._roots.of(event), str(event.payload.get("shell", ""))
+        folder_after = partial(folder_of, event.cwd, root=root)
+        return list(commands_matching(self._pattern, self._unless, call, shell, folder_after))
+
+
+def _of_command(watch: Watch, work: Work, right: Collection[str]) -> Sightings:
+    """A chance is any call that matches, or that runs a command which has matched."""
+    calls, error = Calls(work, watch.command, watch.unless), Pattern(watch.error, any_case=True)
+    found, keys, matched = Sightings([], [], []), {*right}, set()
+    for event in work.events:
+        if event.payload.get("outcome") == REFUSED or not (commands := calls.matching(event)):
+            continue
+        matched.add(event.id)
+        if command := next((command for command, is_excused in commands if not is_excused), None):
+            is_hit = not watch.error or error.finds(str(event.payload.get("output", "")))
+            line = relative_text(command.line(), work.reader.roots.of(event))
+            (found.hits if is_hit else found.others).append(Sighting(event, line))
+            keys |= {work.reader.vocabulary.read(command).key} if is_hit else set()
+    matched |= {step.event.id for step in work.steps if step.key and step.key in keys}
+    return found._replace(chances=[event for event in work.events if event.id in matched])
+
+
+def _of_edit(watch: Watch, work: Work) -> Sightings:
+    """A session is one chance. It is a hit the first time that the agent hands back with the rest undone."""
+    sessions: dict[str, list[Turn]] = defaultdict(list)
+    for turn in work.turns:
+        sessions[turn.session].append(turn)
+    calls = Calls(work, watch.then.command) if watch.then.command else None
+    judged = [one for turns in sessions.values() for one in _judge_edits(watch, work, calls, turns)]
+    judged.sort(key=lambda one: one[0].event.ts)
+    return Sightings([edit for edit, is_hit in judged if is_hit], [], [edit.event for edit, _ in judged])
+
+
+def _judge_edits(
+    watch: Watch, work: Work, calls: Calls | None, turns: list[Turn]
+) -> Iterator[tuple[Sighting, bool]]:
+    """The session's first such edit, if it has one, and whether the rest was left undone."""
+    due = None
+    has_other_edit = False
+    for turn in turns:
+        for event in turn.events:
+            path = _edited(event, work)
+            if path and is_among(path, watch.then.edit):
+                has_other_edit = True  # the order of two edits does not matter
+            elif path and is_among(path, watch.edit) and (event.payload.get("new") or not watch.new):
+                due = due or Sighting(event, path)
+            if due and (has_other_edit or (calls and calls.matching(event))):
+                yield due, False
+                return
+        if due and not (turn.following and turn.following.interrupts):
+            yield due, True
+            return
+
+
+def _edited(event: Event, work: Work) -> str:
+    if event.event != EDIT or event.payload.get("outcome") in (FAILED, REFUSED):
+        return ""
+    path = relative_path(event.target, work.reader.roots.of(event))
+    return path if is_inside(path) else ""

@@ -1,0 +1,93 @@
+"""Tries a draft's watch on the whole history. One that fails is dropped, and its draft stays."""
+
+from collections.abc import Iterator
+
+from thrice.mining.finding import sessions_in
+from thrice.mining.steps.retries import ADD, DROP
+from thrice.mining.thresholds import MIN_STRIKES, USUAL_SHARE
+from thrice.mining.watching import Calls, Sighting, Sightings, sightings_of
+from thrice.mining.work import Work
+from thrice.model.candidates import WATCH
+from thrice.model.events import FAILED, OK
+from thrice.model.watches import Watch
+from thrice.reading.checks.evidence import Cited
+from thrice.text import count, join_words, one_line
+from thrice.text.inert import code
+from thrice.text.patterns import MAX_PATTERN, Pattern, PatternError
+
+_MOST_GLOBS = 20
+_UNCITED_PROMPTS = 3  # for each one that it cites: the model may have passed over a few
+_NO_ONE_SAYS = "zq"
+
+
+def watch_problems(cited: Cited, work: Work) -> list[str]:
+    watch = cited.written.watch
+    if watch == Watch():
+        return ["It needs a `watch`."] * (cited.written.kind == WATCH)
+    if problems := [*_form_problems(watch)]:
+        return problems
+    try:
+        seen = sightings_of(watch, work)
+        return [*_misses(cited, seen)] or [*_false_alarms(cited, seen, work)]
+    except PatternError as error:
+        return [f"A pattern {error}."]
+
+
+def _form_problems(watch: Watch) -> Iterator[str]:
+    if sum(map(bool, (watch.command, watch.edit, watch.prompt))) != 1:
+        yield "A watch has just one of `command` (a pattern), `prompt` (a pattern) and `edit` (a list)."
+    globs = [*watch.edit, *watch.then.edit]
+    if len(globs) > _MOST_GLOBS or any(len(g) > MAX_PATTERN or ", " in g or "---" in g for g in globs):
+        yield "It has too many globs, or one that cannot be stored."
+    for name, source in watch.patterns.items():
+        try:
+            if Pattern(source).finds(_NO_ONE_SAYS) and name != "unless":
+                yield f"`{name}` matches anything."
+        except PatternError as error:
+            yield f"`{name}` {error}."
+
+
+def _misses(cited: Cited, seen: Sightings) -> Iterator[str]:
+    if cited.written.kind == WATCH:
+        yield from ["It never fires in this history."] * (not seen.hits)
+        return
+    telling = [event for entry in (*cited.turns, *cited.errors) for event in entry.events] or cited.events
+    sessions, ids = {event.session for event in telling}, {event.id for event in telling}
+    is_about_prompts = bool(cited.written.watch.prompt)
+    hits = [e for e, _ in seen.hits if (e.id in ids if is_about_prompts else e.session in sessions)]
+    if sessions_in(hits) < min(MIN_STRIKES, len(sessions)):
+        matched = f" It matches {count(len(seen.others), 'call')} without that error." * bool(seen.others)
+        yield f"It fires in {sessions_in(hits)} of the {count(len(sessions), 'session')} cited.{matched}"
+
+
+def _false_alarms(cited: Cited, seen: Sightings, work: Work) -> Iterator[str]:
+    watch = cited.written.watch
+    if watch.prompt:
+        ids = {event.id for event in cited.events}
+        others = [hit for hit in seen.hits if hit.event.id not in ids]
+        if len(others) > _UNCITED_PROMPTS * (len(seen.hits) - len(others)):
+            yield f"It fires on {count(len(others), 'prompt')} that the draft does not cite: {_some(others)}."
+    elif watch.command:
+        is_about_errors = watch.error or (cited.errors and not cited.turns)
+        passed = [hit for hit in seen.hits if hit.event.payload.get("outcome") == OK and is_about_errors]
+        if len(passed) > (1 - USUAL_SHARE) * len(seen.hits):
+            yield f"It fires on {count(len(passed), 'call')} that passed: {_some(passed)}."
+        elif fixes := _fixes_matched(cited, seen, work):
+            yield f"It also matches the form that worked: {_some(fixes)}. Excuse that with `unless`."
+
+
+def _fixes_matched(cited: Cited, seen: Sightings, work: Work) -> list[Sighting]:
+    """The retries that it cannot tell from the failures, where other words were the fix."""
+    watch, hits = cited.written.watch, {hit.event.id for hit in seen.hits}
+    traps = [trap for e in cited.errors if (trap := e.trap) and trap.fix and trap.fix[0].kind in (ADD, DROP)]
+    mended = [failure for trap in traps for failure in trap.mended if failure.step.event.id in hits]
+    retries = [failure.retry for failure in mended if failure.retry and failure.retry.outcome != FAILED]
+    calls = Calls(work, watch.command, watch.unless)
+    fired = [step for step in retries if not all(is_excused for _, is_excused in calls.matching(step.event))]
+    return [Sighting(step.event, step.text) for step in fired] if len(fired) > len(retries) / 2 else []
+
+
+def _some(sightings: list[Sighting]) -> str:
+    return join_words(
+        [code(one_line(text, 100)) for text in dict.fromkeys(one.text for one in sightings)][:3]
+    )

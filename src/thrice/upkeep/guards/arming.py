@@ -1,0 +1,60 @@
+"""Prepares what the hook needs of each guard, and keeps the per-call hook only where there is one."""
+
+import marshal
+import re
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from thrice import guard, hook
+from thrice.errors import UserError
+from thrice.model.watches import Watch
+from thrice.review.checks.content import rule_text
+from thrice.review.record.guards import Guard, approved_guards
+from thrice.setup.install import follow_guards
+from thrice.text import one_line
+from thrice.text.patterns import Pattern, PatternError, needed_words
+from thrice.workspace.files import write_atomic
+from thrice.workspace.paths import Workspace
+
+_MAX_TEXT = 2000
+_SESSION_SECONDS = 30 * 86400
+
+
+def arm_guards(workspace: Workspace) -> None:
+    file, armed = Path(hook.guards_file(str(workspace.git_dir))), []
+    for found in approved_guards(workspace):
+        with suppress(PatternError):
+            armed += [_prepared(found)] if found.answer else []
+    was_armed = file.exists()
+    if armed:
+        write_atomic(file, marshal.dumps(armed))  # the one format that the hook reads without an import
+    else:
+        file.unlink(missing_ok=True)
+    if bool(armed) != was_armed:
+        with suppress(UserError):  # `doctor` reports settings that cannot be read
+            follow_guards(workspace)
+    for session in (workspace.state / guard.SESSIONS).glob("*"):
+        if session.stat().st_mtime < time.time() - _SESSION_SECONDS:
+            shutil.rmtree(session, ignore_errors=True)
+
+
+def _prepared(found: Guard) -> dict[str, Any]:
+    watch, record = Watch.from_metadata(found.record.field), found.record
+    for source in watch.patterns.values():
+        Pattern(source)
+    globs = [*watch.edit, *watch.then.edit]
+    longest = [max(re.findall(r"[a-z0-9_-]*", re.sub(r"\[.*?\]", "*", g.lower())), key=len) for g in globs]
+    commands = [needed_words(source) for source in (watch.command, watch.then.command) if source]
+    return {
+        "name": record.name,
+        "text": one_line(rule_text(record), _MAX_TEXT),
+        "watch": msgspec.structs.asdict(watch) | {"then": msgspec.structs.asdict(watch.then)},
+        "cues": commands + [[longest]] * bool(globs),
+        "record": (str(record.file), record.file.read_bytes()),
+        "rule": str(found.rule.file),
+    }
