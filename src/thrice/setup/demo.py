@@ -13,42 +13,24 @@ from thrice.workspace.git import Git
 from thrice.workspace.paths import SETTINGS
 
 _Call = tuple[str, str, str]  # command, description, output; an output that starts with "Exit code" failed
-_SCHEMA, _CHANGELOG = "api/schema.yaml", "CHANGELOG.md"
 
 
 class _Day(NamedTuple):
     task: str
-    files: tuple[str, ...]
-    reminder: str = ""
+    module: str
     request: str = ""
     stumbles: bool = False
 
 
+# A routine, the deployment, and a trap, the missing `pytest`: what thrice finds with no model.
 _DAYS = (
-    _Day(
-        "add a discount code field",
-        ("src/shop/cart.py", _SCHEMA),
-        "update the changelog too",
-        "deploy to staging",
-    ),
-    _Day(
-        "round prices to whole cents",
-        ("src/shop/prices.py",),
-        "",
-        "looks good, deploy to staging",
-        stumbles=True,
-    ),
-    _Day("show the stock level", ("src/shop/products.py", _SCHEMA), "did you update the changelog?"),
-    _Day(
-        "retry failed payments once", ("src/shop/payments.py",), "", "please deploy to staging", stumbles=True
-    ),
-    _Day(
-        "sort orders by date", ("src/shop/orders.py",), "please update the changelog", "deploy to staging now"
-    ),
-    _Day(
-        "let customers leave a note", ("src/shop/notes.py", _SCHEMA), "", "deploy to staging", stumbles=True
-    ),
-    _Day("hide sold-out sizes", ("src/shop/sizes.py",)),
+    _Day("add a discount code field", "cart", "deploy to staging"),
+    _Day("round prices to whole cents", "prices", "looks good, deploy to staging", stumbles=True),
+    _Day("show the stock level", "products"),
+    _Day("retry failed payments once", "payments", "please deploy to staging", stumbles=True),
+    _Day("sort orders by date", "orders", "deploy to staging now"),
+    _Day("let customers leave a note", "notes", "deploy to staging", stumbles=True),
+    _Day("hide sold-out sizes", "sizes"),
 )
 
 
@@ -58,8 +40,7 @@ def create_demo(folder: Path) -> tuple[Path, Path]:
         raise UserError(f"{folder} is not an empty folder.", hint="Name a new one, or leave the name out.")
     root = folder.resolve()
     write_atomic(root / "README.md", "# Shop\n\nA made-up project, for trying thrice.\n")
-    for file in (_SCHEMA, _CHANGELOG, "scripts/build-image.sh"):
-        write_atomic(root / file, "# Made up.\n")
+    write_atomic(root / "scripts/build-image.sh", "# Made up.\n")
     # Later commands in this repository use the person's real store, which must get no made-up lesson.
     write_atomic(root / SETTINGS, "---\nshare_lessons: false\n---\n")
     git = Git(root)
@@ -92,12 +73,8 @@ def _transcript(root: Path, number: int) -> str:
         for command, description, output in calls:
             call("Bash", {"command": command, "description": description}, output)
 
-    for file in day.files:
-        call("Edit", {"file_path": str(root / file)})
+    call("Edit", {"file_path": str(root / f"src/shop/{day.module}.py")})
     run(_checks(number, day))
-    if day.reminder:
-        messages.append(("user", day.reminder))
-        call("Edit", {"file_path": str(root / _CHANGELOG)})
     if day.request:
         messages.append(("user", day.request))
         run(_deployment(number))
@@ -119,7 +96,6 @@ def _transcript(root: Path, number: int) -> str:
 
 def _checks(number: int, day: _Day) -> list[_Call]:
     return [
-        *[("make codegen", "Regenerate the API client", "Wrote 3 files.")] * (_SCHEMA in day.files),
         *[("pytest -q", "Run the tests", "Exit code 127\nbash: pytest: command not found")] * day.stumbles,
         ("uv run pytest -q", "Run the tests", f"{40 + number} passed"),
         (f'git add -A && git commit -m "{day.task.capitalize()}"', "Commit", ""),
