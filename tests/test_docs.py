@@ -13,7 +13,7 @@ from tests.support import ROOT, THRICE, Repo, run_thrice
 from thrice import __version__, api
 from thrice.workspace.settings import Settings
 
-PAGES = [ROOT / "README.md", ROOT / "AGENTS.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "AGENTS.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 README_COMMANDS = [
     shlex.split(line, comments=True)
     for block in re.findall(r"```sh\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.DOTALL)
@@ -146,17 +146,31 @@ def test_the_first_review_prints_what_its_page_shows(demo):
     page = (ROOT / "docs/first-review.md").read_text(encoding="utf-8")
     (queue, *_) = re.findall(r"```text\n(.*?)```", page, re.DOTALL)
     listed = demo.thrice("list").stdout
-    rows = [row.strip(" »") for row in queue.splitlines() if row.endswith(".")]
-    assert len(rows) == 8 and [row for row in rows if row not in listed] == []
+    rows = [row.strip(" »…") for row in queue.splitlines() if row.endswith((".", "…"))]
+    assert len(rows) == 4 and [row for row in rows if row not in listed] == []
     demo.thrice("approve", "deploy-to-staging")
-    demo.thrice("approve", "run-pytest-with-uv-run")
-    demo.thrice("deliver", "claude")
-    shown = re.findall(r"(?m)^\$ (thrice|git|cat) (.*)\n((?:(?!\$ |```).*\n)+)", page)
-    assert len(shown) > 3
-    for program, arguments, output in shown:
-        words = shlex.split(arguments)
-        if program == "cat":
-            printed = (demo.path / arguments).read_text(encoding="utf-8")
-        else:
-            printed = demo.git(*words) if program == "git" else demo.thrice(*words).stdout
-        assert printed.strip() == output.strip()
+    shown = re.findall(r"(?m)^\$ git (.*)\n((?:(?!\$ |```).*\n)+)", page)
+    assert len(shown) == 2
+    for arguments, output in shown:
+        assert demo.git(*shlex.split(arguments)).strip() == output.strip()
+
+
+def test_the_page_on_reading_quotes_the_demos_digest_and_its_reply_passes(demo, tmp_path):
+    page = (ROOT / "docs/reading.md").read_text(encoding="utf-8")
+    _, entries = re.findall(r"```text\n(.*?)```", page, re.DOTALL)
+    digest = without_dates(demo.thrice("draft", "--prompt").stdout).splitlines()
+    assert [line for line in without_dates(entries).splitlines() if line not in digest] == []
+    (reply,) = re.findall(r"```json\n(.*?)```", page, re.DOTALL)
+    (tmp_path / "reply.json").write_text(reply, encoding="utf-8")
+    taken = demo.json("draft", "--reply", str(tmp_path / "reply.json"))
+    assert [draft["name"] for draft in taken["drafts"]] == ["run-tests-with-uv", "stage-a-build"]
+
+
+def without_dates(text):
+    return re.sub(r"\d{4}-\d\d-\d\d", "", text)
+
+
+def test_the_page_on_polishing_names_every_key_of_the_evidence(demo):
+    page = (ROOT / "docs/polish.md").read_text(encoding="utf-8")
+    evidence = demo.json("evidence", "deploy-to-staging")
+    assert [key for key in (*evidence, *evidence["findings"][0]) if f"`{key}`" not in page] == []
