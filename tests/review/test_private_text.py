@@ -88,6 +88,7 @@ def test_redact_cleans_the_log_candidates_and_drafts_and_leaves_them_usable(repo
     draft = routine(repo, *STEPS)
     repo.thrice("reject", draft["name"], "--reason", "later")
     repo.thrice("reopen", draft["name"])
+    repo.write(".git/thrice/polish/reply.txt", '{"drafts": [], "note": "All of it is about glazeworks."}')
     events = len(repo.events())
     report = repo.json("doctor", "--redact", "--also", "glazeworks")
     assert "memory/patterns/PATTERNS.jsonl" in report["cleaned"] and report["committed"] == []

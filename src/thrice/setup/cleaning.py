@@ -68,9 +68,11 @@ def _patterns_for(workspace: Workspace, also: Sequence[str]) -> list[str]:
 
 
 def _private_files(workspace: Workspace) -> list[Path]:
-    """Candidates, notes, drafts and the copies of drafts, without whatever git tracks."""
-    folders = [workspace.private(paths.CANDIDATES), workspace.state / "backups", workspace.state / "edits"]
+    """Candidates, notes, drafts, their copies and what a model read or wrote, without what git tracks."""
+    folders = [workspace.state / name for name in ("backups", "edits", paths.REPLIES)]
+    folders.append(workspace.private(paths.CANDIDATES))
     files = [workspace.private(paths.NOTES), workspace.private(paths.LOCAL_NOTES), RecentWork(workspace).path]
+    files.append(workspace.state / paths.DIGEST)
     files += [path for folder in folders for path in files_in(folder) if path.suffix != ".jsonl"]
     tracked: set[Path] = set()
     for root in {workspace.root, workspace.private_root} - {workspace.state / "workspace"}:
