@@ -5,6 +5,8 @@ import json
 import os
 import shutil
 import subprocess
+import sys
+import tarfile
 
 import pexpect
 import pytest
@@ -70,11 +72,53 @@ def test_git_takes_no_private_file(repo, layout):
 
 def test_init_and_doctor_say_what_cannot_be_hidden(repo):
     repo.write("memory/.gitignore", "!*.md\n")
-    repo.write("Dockerfile", "FROM scratch\nCOPY . /app\n")
+    repo.write("Dockerfile", "FROM scratch\nCOPY . /app\nRUN echo out of memory\n")
+    repo.write(".dockerignore", "node_modules\n/memory/\n")
     repo.commit("Ours")
     for output in (repo.thrice("init").stdout, repo.thrice("doctor").stdout):
-        assert "`git add -A` can take the private files in memory/" in output and ".dockerignore" in output
+        assert "`git add -A` can take the private files in memory/" in output
+        assert "to .dockerignore: .git/thrice skills/drafts/*/*" in output
     assert repo.git("status", "--porcelain") == ""
+    repo.write(".dockerignore", "memory\n**/.git\nskills/drafts/\n")
+    assert "Docker" not in repo.thrice("init").stdout
+
+
+def test_hatch_packs_no_private_file_and_all_of_the_projects_own(repo, tmp_path):
+    project = '[build-system]\nbuild-backend = "hatchling.build"\n[project]\nname = "pots"\nversion = "1"\n'
+    repo.write("pyproject.toml", project)
+    own = ["memory/MEMORY.md", "skills/drafts/ideas/one.md"]
+    for path in (".gitignore", "memory/.gitkeep", *own):
+        repo.write(path, "Ours\n")
+    repo.commit("Ours")
+    make_draft(repo)
+    repo.thrice("trap", "the kiln is cold")
+    run(repo, sys.executable, "-m", "hatchling", "build", "-t", "sdist", "-d", str(tmp_path / "dist"))
+    with tarfile.open(tmp_path / "dist/pots-1.tar.gz") as packed:
+        names = "\n".join(name.partition("/")[2] for name in packed.getnames())
+    assert sorted(name for name in private_among(names) if not name.endswith(".gitignore")) == own
+    assert repo.git("status", "--porcelain") == "" and "Hatch" not in repo.thrice("init").stdout
+
+
+def test_docker_gets_an_ignore_file_that_git_sees_only_once_the_person_changes_it(repo):
+    repo.write("Dockerfile", "FROM scratch\ncopy . /app\n")
+    repo.commit("Ours")
+    assert repo.json("init")["warnings"] == [] and repo.git("status", "--porcelain") == ""
+    written = repo.read(".dockerignore")
+    assert {"memory/patterns/PATTERNS.jsonl", ".git/thrice", "skills/drafts/*/*"} <= set(written.split())
+    repo.write(".dockerignore", f"{written}.env\n")
+    repo.thrice("scan")
+    assert repo.git("status", "--porcelain").split() == ["??", ".dockerignore"]
+    assert repo.read(".dockerignore") == f"{written}.env\n"
+
+
+def test_a_folder_named_dockerfile_or_a_deleted_ignore_file_is_left_alone(repo):
+    repo.write("Dockerfile/web", "FROM scratch\n")
+    repo.write("pyproject.toml", 'build-backend = "hatchling.build"\n')
+    repo.write(".hgignore", "Ours\n")
+    repo.commit("Ours")
+    (repo.path / ".hgignore").unlink()
+    repo.thrice("scan")
+    assert repo.git("status", "--porcelain").split() == ["D", ".hgignore"]
 
 
 def test_the_projects_own_drafts_folder_stays_in_gits_sight(repo):

@@ -1,14 +1,17 @@
 """Keeps the private files out of commits and packages, and says where that cannot be done.
 
 Each private folder gets a .gitignore of its own. Unlike info/exclude, that outranks the project's
-patterns, holds behind a link, and is read by `npm pack`.
+patterns, holds behind a link, and is read by `npm pack`. Docker and Hatch read only files at the top.
 """
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from thrice.errors import UserError
+from thrice.gitdir import STATE_FOLDER
 from thrice.workspace import paths
 from thrice.workspace.files import append_lines, read_optional, write_atomic
 from thrice.workspace.git import Git
@@ -19,10 +22,22 @@ _PRIVATE = (paths.LOG, paths.LOCAL_LOG, paths.NOTES, paths.LOCAL_NOTES)
 # Files are ignored and their folders are not, or `git add` would refuse a draft even once it is tracked.
 _DRAFT_PATTERNS = ("/*/**", "!/**/", "/.unfinished/")
 _WHOLE_DRAFTS_FOLDER = f"/{paths.DRAFTS}/"  # as earlier releases hid it
-# Tools that read no .gitignore in a subfolder: their file, its sign, what they read and what they make.
+
+
+class _Packer(NamedTuple):
+    """A tool that takes the whole tree, and reads no .gitignore in a subfolder."""
+
+    product: str
+    marker: str
+    sign: str  # in the marker file
+    ignore_file: str
+    opening: str = ""
+
+
 _PACKERS = (
-    ("Dockerfile", r"(?m)^(?:COPY|ADD) (?:--\S+ )*\./? ", ".dockerignore", "A Docker image"),
-    ("pyproject.toml", r"hatchling\.build", ".gitignore", "A source package from Hatch"),
+    _Packer("A Docker image", "Dockerfile", r"(?mi)^\s*(?:COPY|ADD) (?:--\S+ )*\./? ", ".dockerignore"),
+    # Hatch also obeys Mercurial's file, which is free in a git project, whose .gitignore is tracked.
+    _Packer("A package from Hatch", "pyproject.toml", r"hatchling\.build", ".hgignore", "syntax: glob\n"),
 )
 
 
@@ -35,14 +50,14 @@ def hide_private_files(workspace: Workspace) -> None:
     """A .gitignore that is already there is left alone. The private folders must exist."""
     drafts = [re.sub("/", f"/{paths.DRAFTS}/", pattern, count=1) for pattern in _DRAFT_PATTERNS]
     hide_from_git(workspace, [*(f"/{path}" for path in _PRIVATE), f"/{paths.CANDIDATES}/", *drafts])
-    exclude = workspace.common_dir / "info" / "exclude"
-    lines = exclude.read_bytes().splitlines(keepends=True)
-    write_atomic(exclude, b"".join(line for line in lines if line.strip() != _WHOLE_DRAFTS_FOLDER.encode()))
+    _show_to_git(workspace, _WHOLE_DRAFTS_FOLDER)
     for folder, patterns in _patterns_by_folder().items():
         file = workspace.private(folder) / ".gitignore"
         if not os.path.lexists(file):
             own = [f"!/{name}/**" for name in _own_folders(workspace)] if folder == paths.DRAFTS else []
             write_atomic(file, "\n".join([_HEADING, "/.gitignore", "/.*.tmp", *patterns, *own, ""]))
+    for packer in _packers(workspace):
+        _hide_from_packer(workspace, packer)
 
 
 def hide_from_git(workspace: Workspace, patterns: list[str]) -> None:
@@ -70,15 +85,59 @@ def leaks(workspace: Workspace) -> list[Leak]:
                 found.append(
                     Leak(problem, f"Add these lines to {workspace.display(file)}: {' '.join(patterns)}")
                 )
-    for marker, sign, ignore_file, product in _PACKERS:
-        settings = read_optional(root / marker)
-        if re.search(sign, settings) and "memory" not in settings + read_optional(root / ignore_file):
-            private = f"{paths.LOG} {paths.NOTES} {paths.CANDIDATES}/ {paths.DRAFTS}/"
-            found.append(Leak(f"{product} can take the private files.", f"Add to {ignore_file}: {private}"))
+    for packer in _packers(workspace):
+        ignored = _text(root / packer.ignore_file)
+        if lacking := [line for line in _unpackable(workspace) if not _is_covered(line, ignored)]:
+            fix = f"Add these lines to {packer.ignore_file}: {' '.join(lacking)}"
+            found.append(Leak(f"{packer.product} can take the private files.", fix))
     if _own_folders(workspace):
         problem = f"The project has folders of its own in {paths.DRAFTS}/, where git now ignores new folders."
         found.append(Leak(problem, "Add a new one with `git add --force`, or keep them elsewhere."))
     return found
+
+
+def _packers(workspace: Workspace) -> list[_Packer]:
+    return [packer for packer in _PACKERS if re.search(packer.sign, _text(workspace.private(packer.marker)))]
+
+
+def _text(path: Path) -> str:
+    """A file of the project's that cannot be read must not stop a scan."""
+    with suppress(OSError, UserError):
+        return read_optional(path)
+    return ""
+
+
+def _hide_from_packer(workspace: Workspace, packer: _Packer) -> None:
+    """Writes its ignore file, if there is none. It is hidden from git until the person changes it."""
+    name = packer.ignore_file
+    text = f"{_HEADING}\n{packer.opening}" + "".join(f"{line}\n" for line in _unpackable(workspace))
+    pattern = f"/[.]{name[1:]}"  # so spelled that it is no line of the person's
+    files = [root / name for root in workspace.worktrees()]  # they share one info/exclude
+    if any(os.path.lexists(file) and _text(file) != text for file in files):
+        _show_to_git(workspace, pattern)
+    elif not Git(workspace.private_root).attempt("ls-files", "--", name)[1]:
+        hide_from_git(workspace, [pattern])
+        write_atomic(workspace.private(name), text)
+
+
+def _unpackable(workspace: Workspace) -> list[str]:
+    """Patterns that Docker and Hatch read alike. They spare what the project itself keeps in these places."""
+    tracked = Git(workspace.private_root).attempt("ls-files", "--", *_PRIVATE)[1].splitlines()
+    own = [f"!{paths.DRAFTS}/{name}/*" for name in _own_folders(workspace)]
+    private = [path for path in _PRIVATE if path not in tracked]
+    return [*private, paths.CANDIDATES, f".git/{STATE_FOLDER}", f"{paths.DRAFTS}/*/*", *own]
+
+
+def _is_covered(pattern: str, ignored: str) -> bool:
+    """Whether a line of the ignore file is the pattern, a folder above it, or everything."""
+    lines = {re.sub(r"^(?:\*\*|\.)?/|/\**$", "", line.strip()) for line in ignored.splitlines()}
+    return not lines.isdisjoint(["*", "**", pattern, *map(str, PurePosixPath(pattern).parents)])
+
+
+def _show_to_git(workspace: Workspace, pattern: str) -> None:
+    exclude = workspace.common_dir / "info" / "exclude"
+    lines = exclude.read_bytes().splitlines(keepends=True)
+    write_atomic(exclude, b"".join(line for line in lines if line.strip() != pattern.encode()))
 
 
 def _patterns_by_folder() -> dict[str, list[str]]:
