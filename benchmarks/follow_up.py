@@ -66,18 +66,23 @@ def score(case: Path, totals: Counter[str]) -> None:
             continue
         seen = sightings_for(watch, draft["rule"], work)
         before, after = seen.between("", end), seen.between(end)
-        verdict = verdict_on(before, after)
+        verdict = verdict_on(watch, before, after)
         totals[f"verdicts: {verdict}"] += 1
         if watch.command and can_guard(watch, before):
             totals["guards"] += 1
             totals[f"later calls matched: {'failed that way' if watch.error else 'forbidden'}"] += len(
                 after.hits
             )
-            totals["later calls matched: fine"] += len(after.others)
+            totals["later calls matched: passed"] += len(after.fine)
+            totals["later calls matched: failed otherwise"] += len(after.others) - len(after.fine)
             calls = sorted(after.hits + after.others, key=lambda one: one.event.ts, reverse=True)
             for first in {one.event.session: one for one in calls}.values():
                 outcome = (
-                    "fine" if first in after.others else "failed that way" if watch.error else "forbidden"
+                    "did not fail that way"
+                    if first in after.others
+                    else "failed that way"
+                    if watch.error
+                    else "forbidden"
                 )
                 totals[f"first in their session, so stopped: {outcome}"] += 1
         counts = (f"{sessions_in(h.event for h in s.hits)}/{sessions_in(s.chances)}" for s in (before, after))

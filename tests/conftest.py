@@ -26,8 +26,17 @@ def has_no_client(folder):
     )
 
 
+@pytest.fixture(scope="session")
+def old_gh(tmp_path_factory):
+    """Hides this machine's `gh`: one that installs skills changes the name of a draft's file."""
+    program = tmp_path_factory.mktemp("bin") / "gh"
+    program.write_text("#!/bin/sh\nexit 1\n")
+    program.chmod(0o755)
+    return str(program.parent)
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory):
+def home(tmp_path_factory, old_gh):
     folder = tmp_path_factory.mktemp("home")
     (folder / ".gitconfig").write_text(
         "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
@@ -39,7 +48,11 @@ def home(tmp_path_factory):
         HOME=str(folder),
         USERPROFILE=str(folder),
         PATH=os.pathsep.join(
-            [str(Path(sys.executable).parent), *filter(has_no_client, outside["PATH"].split(os.pathsep))]
+            [
+                old_gh,
+                str(Path(sys.executable).parent),
+                *filter(has_no_client, outside["PATH"].split(os.pathsep)),
+            ]
         ),
         GIT_CONFIG_NOSYSTEM="1",
         LANG="C.UTF-8",

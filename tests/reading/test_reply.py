@@ -1,6 +1,8 @@
 """From a reply to drafts, and the refusals on the way."""
 
 import json
+import os
+import sys
 
 import pytest
 import skills_ref
@@ -206,3 +208,24 @@ def test_with_no_terminal_nothing_is_sent_unasked(repo, digest):
 )
 def test_bad_usage(repo, words):
     repo.thrice("draft", *words.split(), status=2)
+
+
+def test_a_models_draft_replaces_the_untouched_template_of_the_same_thing(repo):
+    plant(repo)
+    mined(repo)
+    routine, trap = sorted(repo.json("draft")["drafts"], key=lambda draft: draft["kind"])
+    digest = Digest(repo)
+    repo.write(trap["file"], repo.read(trap["file"]) + "\nMy own note.\n")
+    hand_in(repo, digest.profile(), digest.shipping())
+    pending = {draft["name"] for draft in repo.json("list")["drafts"]}
+    assert pending == {"use-the-profile", "ship-to-staging", trap["name"]} and routine["name"] not in pending
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
+def test_no_draft_is_named_for_an_installer_that_would_take_it(repo, tmp_path):
+    plant(repo)
+    mined(repo)
+    (tmp_path / "gh").write_text("#!/bin/sh\necho 'USAGE gh skill <command>'\n")
+    (tmp_path / "gh").chmod(0o755)
+    drafts = repo.json("draft", env={"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"})["drafts"]
+    assert drafts and not [*repo.path.glob("skills/**/SKILL.md")]

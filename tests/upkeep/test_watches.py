@@ -1,6 +1,6 @@
 import pytest
 
-from tests.reading.models import Digest, answer_with, hand_in, reply, rule
+from tests.reading.models import Digest, answer_with, hand_in, plant, reply, rule
 from tests.support import Repo
 from tests.upkeep.rules import (
     ERROR,
@@ -13,9 +13,7 @@ from tests.upkeep.rules import (
     stumble,
     written,
 )
-from thrice.mining.watching import Sightings
 from thrice.text.patterns import Pattern, PatternError, commands_matching, is_among, may_match, needed_words
-from thrice.upkeep.watches.verdicts import verdict_on
 
 DAYS_LATER = range(-24, -24 * 9, -24)
 
@@ -198,5 +196,12 @@ def test_globs():
     assert is_among("docs/a/b.md", ["docs/"]) and not is_among("lib/src/a.py", ["src/*.py"])
 
 
-def test_no_chance_is_no_verdict():
-    assert verdict_on(Sightings([], [], []), Sightings([], [], [])) == "too-early"
+def test_a_prompt_watch_counts_typed_commands_and_needs_a_longer_silence(repo):
+    plant(repo)
+    assert not hand_in(repo, Digest(repo).changelog(watch={"prompt": "changelog|release notes"}))[1]
+    repo.thrice("approve", "update-the-changelog")
+    for hours in range(-1, -13, -1):
+        repo.session(hours).say("fix the parser").run("make").save()
+    assert followed_up(repo)["verdict"] == "too-early"
+    repo.session(-20).say("<command-name>/changelog</command-name>").run("make").save()
+    assert followed_up(repo)["after"]["times"] == 1

@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+import subprocess
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ from thrice.workspace.client_homes import claude_home
 from thrice.workspace.failures import obstacle_to
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import DRAFTS, SKILLS, Workspace
-from thrice.workspace.skills import PROVENANCE_FILE, approved_skills
+from thrice.workspace.skills import HIDDEN_SKILL_FILE, PROVENANCE_FILE, SKILL_FILE, approved_skills
 
 LINK_FOLDERS = (".claude/skills", ".agents/skills")  # between them, every client
 PERSONAL_MARK = "personal"  # in the state folder of the repository that holds the user's own skills
@@ -130,6 +132,24 @@ def exposures(workspace: Workspace) -> list[str]:
             if any(reaches_drafts(root / os.path.expanduser(path)) for path in re.findall('"(.*?)"', listed)):
                 found.append(f"{name} lists {SKILLS}/ under skills.paths")
     return list(dict.fromkeys(found))
+
+
+def draft_file_name(workspace: Workspace) -> str:
+    """SKILL.md, unless something here would take a draft of that name for a skill."""
+    return HIDDEN_SKILL_FILE if exposures(workspace) or _has_an_installer() else SKILL_FILE
+
+
+@cache
+def _has_an_installer() -> bool:
+    """`gh skill install --from-local` obeys neither .gitignore nor a draft's marks."""
+    quiet = {"GH_TELEMETRY": "false", "DO_NOT_TRACK": "1", "GH_NO_UPDATE_NOTIFIER": "1"}
+    try:
+        asked = subprocess.run(
+            ["gh", "help", "skill"], env=os.environ | quiet, capture_output=True, timeout=5
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return b"gh skill" in asked.stdout
 
 
 def link_problems(workspace: Workspace) -> list[str]:

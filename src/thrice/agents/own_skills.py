@@ -10,7 +10,7 @@ from thrice.workspace.files import read_optional
 from thrice.workspace.skills import SKILL_FILE
 
 NAMES = ("review-skill", "done", "stop", "status")
-_MARK = "shipped-with: thrice"
+SHIPPED_MARK = "shipped-with: thrice"
 
 
 def own_skills(site: Site, folder: Path, reserved: tuple[str, ...]) -> list[Wanted]:
@@ -19,7 +19,7 @@ def own_skills(site: Site, folder: Path, reserved: tuple[str, ...]) -> list[Want
     for name in NAMES:
         text = (_shipped() / name / SKILL_FILE).read_text(encoding="utf-8")
         present = read_optional(folder / name / SKILL_FILE)
-        if name in reserved or (present and _MARK not in present):
+        if name in reserved or (present and SHIPPED_MARK not in present):
             text = text.replace(f"name: {name}\n", f"name: thrice-{name}\n", 1)
             name = f"thrice-{name}"
         path = folder / name / SKILL_FILE

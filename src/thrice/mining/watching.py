@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from thrice.mining.steps.places import folder_of, is_inside, relative_path, relative_text
+from thrice.mining.steps.reader import Step
 from thrice.mining.steps.turns import Turn, prompt_text
 from thrice.mining.work import Work
-from thrice.model.events import EDIT, FAILED, OK, REFUSED, SHELL, Event
+from thrice.model.events import EDIT, FAILED, OK, PROMPT, REFUSED, SHELL, SKILL, Event
 from thrice.model.watches import Watch
 from thrice.text.patterns import Pattern, commands_matching, is_among, may_match, needed_words
 from thrice.text.shell import Command
@@ -56,8 +58,8 @@ def sightings_of(watch: Watch, work: Work, right: Collection[str] = ()) -> Sight
     if watch.edit:
         return _of_edit(watch, work)
     pattern = Pattern(watch.prompt, any_case=True)
-    said = [Sighting(event, text) for event in work.prompts if pattern.finds(text := prompt_text(event))]
-    return Sightings(said, [], work.prompts)
+    typed = [Sighting(event, text) for event in work.events if (text := _typed(event))]
+    return Sightings([one for one in typed if pattern.finds(one.text)], [], [one.event for one in typed])
 
 
 class Calls:
@@ -85,13 +87,22 @@ def _of_command(watch: Watch, work: Work, right: Collection[str]) -> Sightings:
         if event.payload.get("outcome") == REFUSED or not (commands := calls.matching(event)):
             continue
         matched.add(event.id)
-        if command := next((command for command, is_excused in commands if not is_excused), None):
-            is_hit = not watch.error or error.finds(str(event.payload.get("output", "")))
-            line = relative_text(command.line(), work.reader.roots.of(event))
-            (found.hits if is_hit else found.others).append(Sighting(event, line))
-            keys |= {work.reader.vocabulary.read(command).key} if is_hit else set()
+        if (command := next((one for one, is_excused in commands if not is_excused), None)) is None:
+            continue
+        sighting = Sighting(event, relative_text(command.line(), work.reader.roots.of(event)))
+        key = work.reader.vocabulary.read(command).key
+        if not watch.error or error.finds(str(event.payload.get("output", ""))):
+            found.hits.append(sighting)
+            keys.add(key)
+        elif not _failed_before(key, work.reader.by_event.get(event.id, [])):
+            found.others.append(sighting)
     matched |= {step.event.id for step in work.steps if step.key and step.key in keys}
     return found._replace(chances=[event for event in work.events if event.id in matched])
+
+
+def _failed_before(key: str, call: list[Step]) -> bool:
+    """Whether an earlier command of its call failed, so that it may never have run."""
+    return any(step.outcome == FAILED for step in takewhile(lambda step: step.key != key, call))
 
 
 def _of_edit(watch: Watch, work: Work) -> Sightings:
@@ -124,6 +135,12 @@ def _judge_edits(
         if due and not (turn.following and turn.following.interrupts):
             yield due, True
             return
+
+
+def _typed(event: Event) -> str:
+    if event.event == SKILL and event.payload.get("by_person"):
+        return f"/{event.target}"
+    return prompt_text(event) if event.event == PROMPT else ""
 
 
 def _edited(event: Event, work: Work) -> str:

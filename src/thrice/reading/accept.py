@@ -14,7 +14,7 @@ from thrice.reading.checks.run import Checker
 from thrice.reading.history import History
 from thrice.reading.reply import MAX_DRAFTS, MAX_WATCHES, Refusal, Reply, Written
 from thrice.reading.settled import PENDING, Settled
-from thrice.scan.drafts import draft_candidates, refresh_draft
+from thrice.scan.drafts import draft_candidates, refresh_draft, withdraw_templates
 from thrice.text import slug
 from thrice.times import stamp
 from thrice.workspace import clock
@@ -82,6 +82,7 @@ class _Taking:
         candidate.detected_at = stamp(clock.now())
         candidate.merged = sorted({*candidate.merged, *_same_traps(cited, self._store)})
         self._store.save(candidate)
+        withdraw_templates(self._history.workspace, candidate)
         self._history.settled.append(_as_pending(cited, candidate))
         self.kept[candidate.cluster_id] = candidate.kind
         return []

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from thrice.agents.own_skills import SHIPPED_MARK
 from thrice.errors import UserError
 from thrice.mining.work import Work
 from thrice.privacy.redact import Redactor
@@ -34,7 +35,7 @@ class History:
 
     @cached_property
     def skills(self) -> list[told.Told]:
-        return told.skills(self.workspace)
+        return [one for one in told.skills(self.workspace) if SHIPPED_MARK not in one.text]
 
     @cached_property
     def guides(self) -> list[told.Told]:

@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from thrice.agents.links import exposures
+from thrice.agents.links import draft_file_name
 from thrice.drafting import file_updates
 from thrice.drafting.render import SIDE_FILE, Renderer
 from thrice.errors import UserError
 from thrice.mishaps import surviving
 from thrice.model.candidates import APPROVED, REJECTED, SURFACED, Candidate
+from thrice.model.signatures import hash_steps, is_same_routine
 from thrice.privacy.names import name_pattern
 from thrice.privacy.redact import Redactor
 from thrice.review.queue.drafts import UPDATE, file_digest, target_of
@@ -42,7 +43,6 @@ from thrice.workspace.person import names_of_person
 from thrice.workspace.scaffold import initialise
 from thrice.workspace.settings import Settings, load_settings
 from thrice.workspace.skills import (
-    HIDDEN_SKILL_FILE,
     PROVENANCE_FILE,
     SKILL_FILE,
     Skill,
@@ -103,11 +103,8 @@ def follow_changed_targets(workspace: Workspace) -> None:
     for draft in drafted_skills(workspace):
         target = target_of(workspace, draft)
         if target and draft.field("written_by") and file_digest(target) != draft.field("base_sha256"):
-            is_untouched = digest(draft.file.read_bytes()) == _written_digest(
-                workspace, draft.field("cluster_id")
-            )
             with suppress(UserError):  # approval says why it cannot be applied
-                if is_untouched:
+                if _is_untouched(workspace, draft):
                     refresh_draft(workspace, draft.name)
 
 
@@ -158,8 +155,19 @@ def place_draft(workspace: Workspace, name: str, files: dict[str, str]) -> Skill
     return _skill_at(folder)
 
 
-def skill_file_name(workspace: Workspace) -> str:
-    return HIDDEN_SKILL_FILE if exposures(workspace) else SKILL_FILE
+def withdraw_templates(workspace: Workspace, written: Candidate) -> None:
+    """A model's draft takes the place of a template's on the same trap or routine, unless that was edited."""
+    for draft in drafted_skills(workspace):
+        key, steps = draft.field("cluster_id"), draft.field("signature").split(",")
+        is_same = key in written.merged or is_same_routine(hash_steps(written.signature), steps)
+        if is_same and not draft.field("written_by") and _is_untouched(workspace, draft):
+            with suppress(UserError):
+                _require_uncommitted(workspace, draft)
+                shutil.rmtree(draft.folder)
+
+
+def _is_untouched(workspace: Workspace, draft: Skill) -> bool:
+    return digest(draft.file.read_bytes()) == _written_digest(workspace, draft.field("cluster_id"))
 
 
 def _require_uncommitted(workspace: Workspace, draft: Skill) -> None:
@@ -183,7 +191,7 @@ def _drift(workspace: Workspace, settings: Settings, pending: set[str]) -> list[
 
 def _write_update(workspace: Workspace, settings: Settings, drift: Drift) -> Skill:
     name = drift.followed.skill.name
-    draft = place_draft(workspace, name, update_files(workspace, settings, drift, skill_file_name(workspace)))
+    draft = place_draft(workspace, name, update_files(workspace, settings, drift, draft_file_name(workspace)))
     log_own_event(workspace, "update-drafted", name, {"why": drift.why})
     return draft
 
@@ -215,7 +223,7 @@ def _file_updates(
 def _write_file_update(workspace: Workspace, settings: Settings, update: FileUpdate) -> Skill:
     name = free_name(workspace, settings, update.wanted_name)
     draft = place_draft(
-        workspace, name, files_for(workspace, settings, update, name, skill_file_name(workspace))
+        workspace, name, files_for(workspace, settings, update, name, draft_file_name(workspace))
     )
     log_own_event(workspace, "update-drafted", name, {"why": draft.field("description")})
     return draft
@@ -266,7 +274,7 @@ def free_name(workspace: Workspace, settings: Settings, wanted: str) -> str:
 
 def _write(workspace: Workspace, settings: Settings, candidate: Candidate) -> Skill:
     name = free_name(workspace, settings, candidate.suggested_skill_name or candidate.verb)
-    file = skill_file_name(workspace)
+    file = draft_file_name(workspace)
     files = draft_files(workspace, settings, candidate, name, file)
     _note_written(workspace, candidate, files[file])
     draft = place_draft(workspace, name, files)

@@ -80,7 +80,7 @@ MISSING = CuedPattern(
 # Trouble that passes by itself.
 BLIP = CuedPattern(
     r"""(?ix)
-      timed?\ ?out | connection\ (?:reset|refused|closed) | ECONNRE | ETIMEDOUT | EAI_AGAIN | ENOTFOUND
+      timed?\ ?out | connection\ (?:reset|refused|closed) | \bE(?:CONNRE|TIMEDOUT|AI_AGAIN|NOTFOUND)
     | could\ not\ resolve\ host | temporary\ failure | network\ is\ unreachable | rate\ limit | HTTP\ 5\d\d
     | \b50[234]\b | bad\ gateway | service\ unavailable | TLS\ handshake | index\.lock | error\ connecting
     """,

@@ -150,7 +150,7 @@ class Grounds:
         pieces = [piece.strip("/") if ANY in path else piece for piece in path.split(ANY)]
         # A leading wildcard adds nothing to a search, and would make it slow.
         pattern = r"[^\s\"']{0,200}?".join(re.escape(piece) for piece in pieces if piece)
-        is_ending = re.fullmatch(r"[._][\w.]+", path)  # `.mdx`, `_test.go`
+        is_ending = re.fullmatch(r"[._][\w.]+|/[\w-]+", path)  # `.mdx`, `_test.go`, the `/job` of a URL
         pattern += r"(?![\w-]|\.\w)" * bool(pieces[-1])
         if not pieces[0] or is_ending:
             return any(

@@ -79,12 +79,14 @@ def _false_alarms(cited: Cited, seen: Sightings, work: Work) -> Iterator[str]:
 def _fixes_matched(cited: Cited, seen: Sightings, work: Work) -> list[Sighting]:
     """The retries that it cannot tell from the failures, where other words were the fix."""
     watch, hits = cited.written.watch, {hit.event.id for hit in seen.hits}
-    traps = [trap for e in cited.errors if (trap := e.trap) and trap.fix and trap.fix[0].kind in (ADD, DROP)]
-    mended = [failure for trap in traps for failure in trap.mended if failure.step.event.id in hits]
-    retries = [failure.retry for failure in mended if failure.retry and failure.retry.outcome != FAILED]
+    failures = [
+        failure for entry in cited.errors for failure in entry.failures if failure.step.event.id in hits
+    ]
+    reworded = [f for f in failures if not f.edits and any(d.kind in (ADD, DROP) for d in f.differences)]
+    retries = [failure.retry for failure in reworded if failure.retry and failure.retry.outcome != FAILED]
     calls = Calls(work, watch.command, watch.unless)
     fired = [step for step in retries if not all(is_excused for _, is_excused in calls.matching(step.event))]
-    return [Sighting(step.event, step.text) for step in fired] if len(fired) > len(retries) / 2 else []
+    return [Sighting(step.event, step.text) for step in fired] if len(fired) > len(failures) / 2 else []
 
 
 def _some(sightings: list[Sighting]) -> str:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from thrice.agents.links import exposures
+from thrice.agents.links import draft_file_name
 from thrice.errors import UserError
 from thrice.model.candidates import APPROVED, DRAFTED, REJECTED
 from thrice.review.decisions import preconditions
@@ -56,7 +56,7 @@ def _unupdate(change: Transaction, origin: Workspace, update: Decision) -> Path:
     kept, commit = _unchanged_since(change, update)
     if kept.state == "update":
         draft = _back_to_draft(change, origin, kept)
-        restore_target(change, kept.skill, commit, draft / _draft_file_name(origin))
+        restore_target(change, kept.skill, commit, draft / draft_file_name(origin))
         return draft
     git, folder = change.repository.git, kept.skill.folder
     before = {path: git.file_at(f"{commit}^", change.git_name(path)) for path in files_in(folder)}
@@ -73,7 +73,7 @@ def _unupdate(change: Transaction, origin: Workspace, update: Decision) -> Path:
             change.remove(draft / path.name)
         else:
             change.write(path, content)
-    file = draft / _draft_file_name(origin)
+    file = draft / draft_file_name(origin)
     change.write(
         file, as_draft(read_text(file), kind=UPDATE, base_sha256=file_digest(kept.skill.file)).encode()
     )
@@ -112,7 +112,7 @@ def _unsubmit(change: Transaction, origin: Workspace, submission: Decision) -> P
         change.copy(submitted, private)
         change.remove(submitted)
     if (private / HIDDEN_SKILL_FILE).exists():
-        (private / HIDDEN_SKILL_FILE).replace(private / _draft_file_name(origin))
+        (private / HIDDEN_SKILL_FILE).replace(private / draft_file_name(origin))
     return private
 
 
@@ -213,9 +213,5 @@ def _back_to_draft(change: Transaction, origin: Workspace, kept: Kept) -> Path:
     preconditions.require_absent(origin, draft, hint="Decide that draft first.")
     change.copy(kept.skill.folder, draft)
     change.remove(draft / kept.skill.file.name)
-    change.write(draft / _draft_file_name(origin), as_draft(read_text(kept.skill.file)).encode())
+    change.write(draft / draft_file_name(origin), as_draft(read_text(kept.skill.file)).encode())
     return draft
-
-
-def _draft_file_name(workspace: Workspace) -> str:
-    return HIDDEN_SKILL_FILE if exposures(workspace) else SKILL_FILE

@@ -50,7 +50,7 @@ def _guard(rule: Watched, counts: FollowUp, seen: Sightings) -> Candidate:
     else:
         effect = "Stops the command once in a session, and gives the agent the rule. The agent can insist."
         calls = count(len(seen.hits) + len(seen.others), "past call")
-        past = f"would have stopped {calls}, of which {len(seen.others)} {_were(len(seen.others))} fine"
+        past = f"would have stopped {calls}, of which {len(seen.fine)} {_were(len(seen.fine))} fine"
     guard.why = f"{relapses} This guard {past}."
     guard.plan = Plan(f"Guard for {rule.name}", effect, rule=rule.text)
     return guard

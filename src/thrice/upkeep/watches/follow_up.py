@@ -55,7 +55,7 @@ def follow_up(rule: Watched, work: Work) -> FollowUp:
     before, after = seen.between("", rule.since), seen.between(rule.since)
     if not all(event.project for event in work.events):
         after = after.in_this_project()  # elsewhere, the rule is not in force
-    verdict = verdict_on(before, after)
+    verdict = verdict_on(rule.watch, before, after)
     passed = f"The command that it blames has since passed {count(len(after.fine), 'time')}."
     return FollowUp(
         rule.name,

@@ -31,14 +31,17 @@ class Tally(NamedTuple):
         return cls(len(seen.hits), sessions_in(hit.event for hit in seen.hits), sessions_in(seen.chances))
 
 
-def verdict_on(before: Sightings, after: Sightings) -> str:
+def verdict_on(watch: Watch, before: Sightings, after: Sightings) -> str:
     if _works_now(before, after):
         return OBSOLETE
     recent = list(dict.fromkeys(event.session for event in reversed(after.chances)))[:_RECENT_CHANCES]
     relapses = [hit.event for hit in after.hits if hit.event.session in recent]
     if sessions_in(relapses) >= _RELAPSE_SESSIONS or len(relapses) >= _RELAPSE_TIMES:
         return STILL_HAPPENING
-    return WORKING if _has_fallen(Tally.of(before), Tally.of(after)) else TOO_EARLY
+    earlier = Tally.of(before)
+    if watch.prompt:  # it was written to match those very prompts, and later ones are worded otherwise
+        earlier = earlier._replace(sessions=earlier.sessions // 2)
+    return WORKING if _has_fallen(earlier, Tally.of(after)) else TOO_EARLY
 
 
 def can_guard(watch: Watch, seen: Sightings) -> bool:
