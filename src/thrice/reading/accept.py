@@ -8,7 +8,7 @@ import msgspec
 from thrice.errors import UserError
 from thrice.model.candidates import RULE, WATCH, Candidate
 from thrice.model.watches import Watch
-from thrice.reading.candidates import candidate_from, id_of, watch_candidate
+from thrice.reading.candidates import candidate_from, contradiction_candidate, id_of, watch_candidate
 from thrice.reading.checks.evidence import Cited
 from thrice.reading.checks.run import Checker
 from thrice.reading.history import History
@@ -75,6 +75,8 @@ class _Taking:
             return problems
         if written.kind == WATCH:
             candidate = watch_candidate(cited, self._history, self._written_by)
+        elif cited.sources:
+            candidate = contradiction_candidate(cited, self._history, self._written_by)
         else:
             candidate = candidate_from(cited, self._written_by)
             candidate.watch = self._tried_watch(cited)

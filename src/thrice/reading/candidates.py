@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from thrice.drafting.evidence import (
+    MAX_NAME,
     cluster_id_of,
     entities_of,
     examples_among,
@@ -15,17 +16,21 @@ from thrice.drafting.evidence import (
 from thrice.drafting.traps import failure_line
 from thrice.mining.finding import sessions_in
 from thrice.mining.watching import sightings_of
-from thrice.model.candidates import UPDATE, WATCH, Candidate, Facts, Plan
+from thrice.model.candidates import UPDATE, WATCH, Candidate, Example, Facts, Plan, Run
 from thrice.model.events import Event
 from thrice.reading.checks.claims import language_of
 from thrice.reading.checks.evidence import Cited
+from thrice.reading.checks.sources import lines_of
 from thrice.reading.history import History
 from thrice.reading.reply import Written
-from thrice.text import count, join_words
-from thrice.text.inert import quoted
-from thrice.times import local_day
+from thrice.text import count, join_words, one_line, slug
+from thrice.text.inert import code, quoted
+from thrice.times import local_day, stamp
 from thrice.upkeep.watches.verdicts import Tally
 from thrice.upkeep.watches.watched import passage_written_at
+from thrice.workspace import clock
+
+_MOST_SOURCES = 3
 
 
 def id_of(cited: Cited) -> str:
@@ -73,6 +78,33 @@ def watch_candidate(cited: Cited, history: History, written_by: str) -> Candidat
         f" since, in {after.sessions} of {count(after.chances, 'session')}."
     )
     return candidate
+
+
+def contradiction_candidate(cited: Cited, history: History, written_by: str) -> Candidate:
+    """For an update whose evidence is the repository's own lines, and no event."""
+    written, now = cited.written, stamp(clock.now())
+    quoted_lines = (
+        (source, (lines_of(history.workspace, source.path) or [])[source.first - 1 : source.last])
+        for source in cited.sources[:_MOST_SOURCES]
+    )
+    return Candidate(
+        cluster_id=id_of(cited),
+        kind=UPDATE,
+        suggested_skill_name=slug(written.name, MAX_NAME),
+        written_by=written_by,
+        why=f"The agent found it contradicted by {join_words([code(str(one)) for one in cited.sources])}.",
+        first_seen=now,
+        last_seen=now,
+        subject=written.path,
+        signature=cited.signature,
+        entities={"paths": sorted({source.path for source in cited.sources})},
+        facts=Facts(fields={"old": written.old, "new": written.new}),
+        plan=written.plan(),
+        runs=[Run(now)],
+        examples=[
+            Example(now, history.redact(f"{at} {one_line(' '.join(text))}")) for at, text in quoted_lines
+        ],
+    )
 
 
 def plan_from(written: Written) -> Plan:

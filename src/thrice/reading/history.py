@@ -71,7 +71,8 @@ class History:
     @cached_property
     def by_id(self) -> dict[str, Entry]:
         """Also the entries of earlier digests, which a reply may still cite."""
-        return {entry.id: entry for entry in (*self.shown.entries, *self.catalogue.entries) if entry.id}
+        shown = self.shown.entries if self.catalogue.turns else []  # an audit's fixes need no history
+        return {entry.id: entry for entry in (*shown, *self.catalogue.entries) if entry.id}
 
     def labelled(self, entries: Catalogue) -> Catalogue:
         with changing_state(self.workspace) as state:

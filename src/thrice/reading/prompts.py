@@ -73,7 +73,7 @@ def refusal_text(history: History, refusal: Refusal) -> str:
         history.by_id[key] for key in (given if isinstance(given, list) else ()) if str(key) in history.by_id
     ]
     programs = set(re.findall(r"`([^` ]+)", " ".join(refusal.problems)))
-    cited += [one for one in history.shown.commands if one.key.split()[0] in programs][:12]
+    cited += [one for one in history.catalogue.commands if one.id and one.key.split()[0] in programs][:12]
     lines = [f"## {refusal.name}", history.redact(json.dumps(refusal.draft, ensure_ascii=False))]
     lines += [_WATCH_REFUSED if refusal.is_of_watch else "Refused because:"]
     lines += [*(f"- {history.redact(problem)}" for problem in refusal.problems)]

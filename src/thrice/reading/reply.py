@@ -129,7 +129,8 @@ def read_reply(text: str) -> Reply:
             reply.malformed.append(Refusal(draft, [f"It is not in the form that was asked for: {error}."]))
         else:
             written.kind = written.kind.strip().lower()
-            written.evidence = list(dict.fromkeys(key.strip("[] ").lower() for key in written.evidence))
+            cited = (key.strip() if ":" in key else key.strip("[] ").lower() for key in written.evidence)
+            written.evidence = list(dict.fromkeys(cited))
             reply.drafts.append(written)
     return reply
 

@@ -9,6 +9,7 @@ from thrice.errors import UserError
 from thrice.model.candidates import WATCH
 from thrice.reading.accept import Taken, take_reply
 from thrice.reading.asking import ask
+from thrice.reading.checks.sources import source_in
 from thrice.reading.digest.layout import MAX_CHARACTERS, Digest
 from thrice.reading.history import History
 from thrice.reading.prompts import ANSWER, brief_for, closing, repair_prompt
@@ -52,7 +53,9 @@ class Reading:
 
     def take(self, reply: Reply, written_by: str) -> Taken:
         taken = take_reply(self.history, reply, written_by)
-        self.note_offered()
+        cited = [key for written in reply.drafts for key in written.evidence]
+        if not (cited and all(map(source_in, cited))):  # an audit's fixes come from no reading
+            self.note_offered()
         return taken
 
     def note_offered(self) -> None:

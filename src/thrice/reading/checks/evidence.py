@@ -13,6 +13,7 @@ from thrice.model.candidates import RULE, UPDATE, WRITTEN_SKILL
 from thrice.model.events import Event
 from thrice.model.signatures import hash_steps, is_same_routine
 from thrice.reading.checks.claims import code_in, commands_in
+from thrice.reading.checks.sources import Source, source_in
 from thrice.reading.digest.commands import CommandEntry
 from thrice.reading.digest.entries import Entry
 from thrice.reading.digest.errors import ErrorEntry
@@ -33,6 +34,7 @@ class Cited(NamedTuple):
     errors: list[ErrorEntry]
     commands: list[CommandEntry]
     files: list[FileEntry]
+    sources: list[Source]
     unknown: list[str]
 
     @classmethod
@@ -49,7 +51,8 @@ class Cited(NamedTuple):
             [one for one in found if isinstance(one, ErrorEntry)],
             [one for one in found if isinstance(one, CommandEntry) and _names_command(one.key, keys, text)],
             [one for one in found if isinstance(one, FileEntry) and _names_file(one.path, text)],
-            [key for key in written.evidence if key not in entries],
+            [source for key in written.evidence if (source := source_in(key))],
+            [key for key in written.evidence if key not in entries and not source_in(key)],
         )
 
     @property
@@ -95,7 +98,7 @@ def citation_problems(cited: Cited, *, was_asked_for: bool) -> Iterator[str]:
     sessions = sessions_in(cited.events)
     has_error = sessions_in(event for error in cited.errors for event in error.events) >= MIN_STRIKES
     needed = 1 if was_asked_for else MIN_STRIKES if has_error else MIN_SESSIONS
-    if sessions < needed:
+    if sessions < needed and not cited.sources:
         unnamed = [key for key in cited.written.evidence if all(key != entry.id for entry in cited.entries)]
         yield f"It rests on {count(sessions, 'session')}, and needs {needed}." + (
             f" {join_words(unnamed)} did not count, as it does not name that command or file." * bool(unnamed)

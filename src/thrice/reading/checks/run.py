@@ -9,6 +9,7 @@ from thrice.reading.checks.evidence import Cited, citation_problems, repeat_prob
 from thrice.reading.checks.form import form_problems, hidden_problems, line_problems, update_problems
 from thrice.reading.checks.grounds import Grounds
 from thrice.reading.checks.records import Records
+from thrice.reading.checks.sources import source_problems
 from thrice.reading.checks.watch import watch_problems
 from thrice.reading.history import History
 from thrice.reading.reply import Written, composed
@@ -45,6 +46,7 @@ class Checker:
             dict.fromkeys(
                 [
                     *citation_problems(cited, was_asked_for=history.request.is_narrow),
+                    *source_problems(written, cited.sources, history.workspace),
                     *repeat_problems(cited, settled),
                     *(
                         update_problems(written, self._targets)
