@@ -28,6 +28,12 @@ def main() -> None:
         for command in (["git", "init"], [*thrice, "install", "--agent", "claude"], [*thrice, "done"]):
             subprocess.run(command, cwd=project, env=environment, check=True, capture_output=True)
         ratios = measure(project, environment, "empty log")
+        add_guard(project)
+        subprocess.run(
+            [*thrice, "approve", "guard-uv"], cwd=project, env=environment, check=True, capture_output=True
+        )
+        for command in ("git status", "uv run pytest"):  # only the second holds the guard's word
+            ratios += measure(project, environment, command, {"PreToolUse": "guard"})
         write_long_log(project / "memory/patterns/PATTERNS.jsonl")
         # With this setting the worker does not mine, which would only lengthen the waits between runs.
         (project / "config").mkdir()
@@ -36,9 +42,13 @@ def main() -> None:
     sys.exit(f"The hook took over {LIMIT} times a bare start." if max(ratios) > LIMIT else 0)
 
 
-def measure(project: Path, environment: dict[str, str], label: str) -> list[float]:
+def measure(
+    project: Path, environment: dict[str, str], label: str, events: dict[str, str] = EVENTS
+) -> list[float]:
     def seconds(line: str) -> float:
-        payload = json.dumps({"cwd": str(project)}).encode()
+        payload = json.dumps(
+            {"session_id": "s", "cwd": str(project), "tool_input": {"command": label}}
+        ).encode()
         start = time.perf_counter()
         subprocess.run(line, shell=True, input=payload, env=environment, check=True, capture_output=True)
         elapsed = time.perf_counter() - start
@@ -48,13 +58,22 @@ def measure(project: Path, environment: dict[str, str], label: str) -> list[floa
 
     hooks = json.loads((project / ".claude/settings.local.json").read_text())["hooks"]
     ratios = []
-    for name, event in EVENTS.items():
+    for name, event in events.items():
         lines = (f'"{sys.executable}" -c pass', hooks[name][0]["hooks"][0]["command"])
         pairs = [[seconds(line) for line in lines] for _ in range(RUNS)]
         bare, hook = map(statistics.median, zip(*pairs, strict=True))
         ratios.append(hook / bare)
         print(f"{label:16} {event:6} {hook * 1000:5.1f} ms   bare {bare * 1000:5.1f} ms   {hook / bare:.2f}x")
     return ratios
+
+
+def add_guard(project: Path) -> None:
+    """As a teammate would have committed it."""
+    metadata = "{kind: guard, guards: uv, watch_command: pytest, watch_unless: uv run}"
+    for folder in ("rules/uv", "guards/guard-uv"):
+        (project / "memory" / folder).mkdir(parents=True)
+        text = f"---\nmetadata: {metadata}\n---\n\n## Rule\n\nUse uv.\n"
+        (project / "memory" / folder / "SKILL.md.draft").write_text(text)
 
 
 def write_long_log(path: Path) -> None:
