@@ -10,7 +10,17 @@ from tests.forked import LAZY_IMPORTS
 from thrice.errors import UserError
 
 FINISHED, REFUSED, STOPPED, BUG = 0, 1, 2, 3
-GIT_WRITES = {"add", "commit", "mv", "reset", "update-index", "update-ref"}
+GIT_WRITES = {
+    "add",
+    "commit",
+    "commit-tree",
+    "mv",
+    "read-tree",
+    "reset",
+    "update-index",
+    "update-ref",
+    "write-tree",
+}
 
 
 def needs_space(event, arguments):

@@ -20,6 +20,14 @@ _RUNNING = "scan.running"  # outlives a worker that was killed
 _STARTED = "scan.started"
 _LOCK = "worker.lock"
 
+# These can load the rules by themselves, and then get a briefing without them. A hook knows each by its
+# variable. The first two also set Claude Code's, and our plugin sets the last.
+IMPORTING_AGENTS = {
+    "copilot": "COPILOT_PROJECT_DIR",
+    "gemini": "GEMINI_PROJECT_DIR",
+    "claude": "CLAUDE_PROJECT_DIR",
+    "opencode": "THRICE_IN_OPENCODE",
+}
 COPILOT_HOOKS = ("hooks", "thrice.json")  # in .github, or in its home
 
 _IN_WORKER = "THRICE_WORKER"
@@ -88,8 +96,8 @@ def copilot_folder() -> str:
     return os.path.expanduser(os.environ.get("COPILOT_HOME") or "~/.copilot")
 
 
-def briefing_file(git_dir: str) -> str:
-    return os.path.join(git_dir, gitdir.STATE_FOLDER, BRIEFING)
+def briefing_file(git_dir: str, agent: str = "") -> str:
+    return os.path.join(git_dir, gitdir.STATE_FOLDER, f"{BRIEFING}-{agent}" if agent else BRIEFING)
 
 
 def state_of(root: str, paths: list[str]) -> str:
@@ -174,8 +182,10 @@ def _is_copilots_second_call(payload: bytes, root: str) -> bool:
 
 
 def _read_briefing(git_dir: str) -> list[bytes]:
+    agent = next((agent for agent, variable in IMPORTING_AGENTS.items() if os.environ.get(variable)), "")
+    own = briefing_file(git_dir, agent)
     try:
-        with open(briefing_file(git_dir), "rb") as file:
+        with open(own if os.path.exists(own) else briefing_file(git_dir), "rb") as file:
             return [file.readline(), file.readline(), file.readline(), file.read()]
     except FileNotFoundError:
         return [b""] * 4

@@ -61,7 +61,7 @@ def test_a_memory_that_is_withdrawn_elsewhere_is_gone_at_once(repo, tmp_path, co
 
 def test_a_retired_rule_is_gone_at_once_and_each_worktree_has_its_own(repo, tmp_path):
     make_draft(repo, kind="trap")
-    repo.thrice("approve", "ship-pots")
+    repo.thrice("approve", "ship-pots", "--as", "rules")
     repo.git("worktree", "add", "-q", tmp_path / "linked")
     assert RULE in briefing_of(repo)
     repo.thrice("retire", "ship-pots")

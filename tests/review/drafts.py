@@ -71,6 +71,23 @@ def make_draft(repo, name="ship-pots", *, kind="routine", file="SKILL.md", rank=
     return folder
 
 
+def make_rule(repo, name, wording="", **options):
+    folder = make_draft(repo, name, kind="trap", **options)
+    replace_in(folder / "SKILL.md", RULE, wording or f"Mind the {name}.")
+    return folder
+
+
+def bullet(name="ship-pots", wording=RULE):
+    return f"- {wording} <!-- thrice:{name} -->"
+
+
+def commit_files(repo, files):
+    for name, text in files.items():
+        repo.write(name, text)
+    repo.git("add", "-A")
+    repo.git("commit", "-qm", "Add instructions", "--allow-empty")
+
+
 def make_update(repo, name="ship-pots"):
     """An update that changes the flag of every step."""
     skill = read_skill(repo.path / "skills" / name)
@@ -100,6 +117,10 @@ def candidate_of(repo, name="ship-pots"):
 
 def actions(repo):
     return [decision.action for decision in read_decisions(repo.workspace)]
+
+
+def subjects(repo):
+    return repo.git("log", "--format=%s").splitlines()
 
 
 def snapshot(repo):

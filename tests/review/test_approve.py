@@ -9,6 +9,7 @@ import skills_ref
 from tests.review.drafts import (
     RULE,
     actions,
+    bullet,
     candidate_of,
     cluster_of,
     git_hook,
@@ -79,6 +80,7 @@ def test_untracked_draft_that_gitignore_covers_is_approved_with_local_links(repo
     repo.write("skills/drafts/ship-pots/.DS_Store", b"\0")
     approve(repo)
     assert repo.git("ls-files", "skills", ".claude").split() == [
+        "skills/.gitattributes",
         "skills/ship-pots/PROVENANCE.md",
         "skills/ship-pots/SKILL.md",
     ]
@@ -312,8 +314,8 @@ def test_approval_works_in_a_worktree_inside_a_bare_repository(repo, tmp_path):
 
 def test_rule_goes_to_the_rules_file_with_its_provenance(repo):
     make_draft(repo, kind="trap")
-    approve(repo)
-    assert repo.git("show", "HEAD:_shared/rules.md") == f"# Rules\n\n- {RULE}"
+    approve(repo, form="rules")
+    assert repo.git("show", "HEAD:_shared/rules.md") == f"# Rules\n\n{bullet()}"
     assert "memory/rules/ship-pots/PROVENANCE.md" in repo.git("ls-files")
     assert not (repo.path / ".claude").exists() and not (repo.path / "skills/ship-pots").exists()
 
@@ -325,7 +327,8 @@ def test_rule_goes_under_its_heading_in_a_linked_agents_file(repo):
     make_draft(repo, kind="trap")
     approve(repo, form="agents")
     assert (
-        repo.git("show", "HEAD:CLAUDE.md") == f"# Ours\n\n## Learned rules\n\n- First.\n- {RULE}\n\n## Style"
+        repo.git("show", "HEAD:CLAUDE.md")
+        == f"# Ours\n\n## Learned rules\n\n- First.\n{bullet()}\n\n## Style"
     )
     assert repo.git("status", "--porcelain") == ""
 

@@ -15,7 +15,7 @@ def ignore(repo, patterns):
     ("pattern", "kind", "command", "named"),
     [
         ("AGENTS.md", "trap", ["approve", "--as", "agents"], "AGENTS.md"),
-        ("_shared/", "trap", ["approve"], "_shared/rules.md"),
+        ("_shared/", "trap", ["approve", "--as", "rules"], "_shared/rules.md"),
         ("skills", "routine", ["approve"], "skills/ship-pots/PROVENANCE.md"),
         ("skills", "routine", ["submit"], "skills/ship-pots/PROVENANCE.md"),
         ("*.local", "routine", ["approve"], "skills/ship-pots/notes.local"),

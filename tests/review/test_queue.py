@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 
 import pytest
 
@@ -15,6 +16,7 @@ from tests.review.drafts import (
     make_update,
     replace_in,
     snapshot,
+    subjects,
 )
 from tests.support import THRICE
 from thrice.review.decisions.approve import approve_draft
@@ -80,6 +82,8 @@ def test_all_four_actions_then_a_summary(repo, tmp_path):
     assert re.search(r"Approved: +a-pots\s+Rejected: +b-pots\s+Deferred: +c-pots", summary)
     assert "Bakes a batch" in repo.git("show", "HEAD:skills/a-pots/SKILL.md")
     assert actions(repo) == ["approved", "rejected"]
+    assert subjects(repo) == ["Approve 1 skill; reject 1 draft", "Draft a-pots", "Start"]
+    assert repo.git("rev-parse", "--short=7", "HEAD") in summary
     assert [(draft.name, draft.defer_count) for draft in pending_drafts(repo.workspace)] == [("c-pots", 1)]
 
 
@@ -124,13 +128,14 @@ def test_queue_offers_where_a_rule_goes_and_a_personal_skill(repo, home):
     make_draft(repo, rank=2, projects=["~/studio"])
     terminal = Terminal(repo)
     terminal.open_first()
-    terminal.answer(ACTIONS, "a\r")
-    terminal.answer("Add it to", "a\r")
+    assert "Changes to AGENTS.md" in terminal.answer(ACTIONS, "w\r")
+    terminal.answer("Add it to", "r\r")
+    assert "Changes to _shared/rules.md" in terminal.answer("Make this change?", "y\r")
     terminal.answer("Add and commit a line", "\r")
     terminal.open_first()
     assert "~/studio" in terminal.answer(ACTIONS, "u\r")
     terminal.end()
-    assert RULE in repo.git("show", "HEAD:AGENTS.md")
+    assert RULE in repo.git("show", "HEAD:_shared/rules.md")
     assert (home / ".claude/skills/ship-pots/SKILL.md").is_file()
 
 
@@ -216,14 +221,27 @@ def test_rules_are_shown_in_full_and_only_the_ticked_ones_are_approved(repo):
     assert len(re.findall(r"THE\s+END", listed)) == 3 and "●" not in listed
     terminal.answer(QUEUE, "t")
     terminal.answer("Rules to decide together", " jj \r")
-    terminal.answer("2 rules ticked", "a\r")
-    terminal.answer("Add it to", "r\r")
-    assert terminal.answer("Add and commit a line", " \r").count("does NOT get it") == 6
-    assert "gets it through an import in AGENTS.md" in terminal.answer(QUEUE, "q")
+    assert "+- Mind the shelves" in terminal.answer("2 rules ticked", "a\r")
+    assert terminal.answer("Add and commit a line", " \r").count("does NOT get it") == 1
+    assert "gets it through an import in GEMINI.md" in terminal.answer(QUEUE, "q")
     terminal.end()
-    assert re.findall(r"Mind the (\w+)", repo.git("show", "HEAD:_shared/rules.md")) == ["damper", "shelves"]
-    assert repo.git("ls-files", "AGENTS.md", "GEMINI.md") == "AGENTS.md"
-    assert repo.git("status", "--porcelain") == ""
+    assert re.findall(r"Mind the (\w+)", repo.git("show", "HEAD:AGENTS.md")) == ["damper", "shelves"]
+    assert subjects(repo) == ["Approve 2 rules", "Draft damper and shelves", "Start"]
+    assert repo.git("ls-files", "GEMINI.md") and repo.git("status", "--porcelain") == ""
+
+
+def test_a_killed_queue_loses_no_decision(repo):
+    for rank, name in enumerate(["a-pots", "b-pots", "c-pots"], 1):
+        make_draft(repo, name, rank=rank)
+    terminal = Terminal(repo)
+    for _ in range(2):
+        terminal.open_first()
+        terminal.answer(ACTIONS, "a\r")
+    terminal.see("1 draft to review")
+    terminal.child.kill(signal.SIGKILL)
+    terminal.child.wait()
+    assert subjects(repo) == ["Approve 2 skills", "Draft a-pots and b-pots", "Start"]
+    assert actions(repo) == ["approved"] * 2 and repo.git("status", "--porcelain") == ""
 
 
 def test_a_ticked_rule_that_changed_is_refused_and_enter_alone_adds_no_line(repo):
@@ -234,11 +252,10 @@ def test_a_ticked_rule_that_changed_is_refused_and_enter_alone_adds_no_line(repo
     terminal.see("2 rules ticked")
     replace_in(repo.path / "skills/drafts/damper/SKILL.md", "THE END", "Unseen")
     terminal.child.send("a\r")
-    terminal.answer("Add it to", "r\r")
     assert "not the text that was shown" in terminal.answer("Add and commit a line", "\r")
     assert "`thrice deliver` can do it later" in terminal.answer(QUEUE, "q")
     assert "Approved:  cones" in terminal.end()
-    assert not (repo.path / "AGENTS.md").exists()
+    assert not (repo.path / "GEMINI.md").exists()
 
 
 def test_the_last_rule_scrolls_wholly_into_a_short_screen(repo):

@@ -1,16 +1,29 @@
 """A decision that is killed, or runs out of space, at each of its writes."""
 
+import errno
 import itertools
 import os
 import shutil
 
 import pytest
 
-from tests.faults import FINISHED, REFUSED, STOPPED, fill_disk_at, kill_at, start, wait
-from tests.review.drafts import actions, candidate_of, git_hook, make_draft, replace_in, snapshot
-from thrice.review.decisions.approve import approve_draft
-from thrice.review.decisions.recovery import recover
-from thrice.review.decisions.reject import reject_draft
+from tests.faults import FINISHED, REFUSED, STOPPED, fill_disk_at, kill_at, needs_space, start, wait
+from tests.review.drafts import (
+    actions,
+    candidate_of,
+    commit_files,
+    git_hook,
+    make_draft,
+    make_rule,
+    replace_in,
+    snapshot,
+    subjects,
+)
+from thrice.cli.decide import approve as approve_command
+from thrice.review.decisions.approve import approve_draft, approve_drafts
+from thrice.review.decisions.recovery import recover, withdraw_unfinished
+from thrice.review.decisions.reject import reject_draft, reject_drafts
+from thrice.review.decisions.sitting import Sitting
 from thrice.review.queue.drafts import pending_drafts
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -19,30 +32,42 @@ DECISIONS = {
     "approved": lambda workspace: approve_draft(workspace, "ship-pots"),
     "rejected": lambda workspace: reject_draft(workspace, "ship-pots", "too rare"),
 }
+NAMES = ["ship-pots", "damper", "cones"]
+SITTINGS = {
+    "approved": lambda workspace: approve_drafts(workspace, NAMES, deliver_to=["codex"]),
+    "rejected": lambda workspace: reject_drafts(workspace, NAMES[:2], "too rare"),
+}
 
 
-def assert_decided_once(repo, action):
-    assert actions(repo) == [action] and candidate_of(repo).state == action
-    assert [event["event"] for event in repo.events()].count(f"skill-{action}") == 1
+def assert_decided_once(repo, action, names=NAMES[:1]):
+    assert actions(repo) == [action] * len(names)
+    assert {candidate_of(repo, name).state for name in names} == {action}
+    assert [event["event"] for event in repo.events()].count(f"skill-{action}") == len(names)
     assert repo.git("status", "--porcelain") == "" and pending_drafts(repo.workspace) == []
-    assert repo.git("rev-list", "--count", "HEAD") == {"approved": "3", "rejected": "2"}[action]
 
 
 @pytest.mark.parametrize("fault", [kill_at, fill_disk_at])
-@pytest.mark.parametrize("action", DECISIONS)
+@pytest.mark.parametrize("action", SITTINGS)
 def test_next_run_recovers_from_a_fault_at_each_step(repo, tmp_path, action, fault):
+    names = NAMES if action == "approved" else NAMES[:2]
+    commit_files(repo, {"CLAUDE.md": "Be brief.\n"})
     make_draft(repo)
+    for name in names[1:]:
+        make_rule(repo, name)
     shutil.rmtree(repo.path / ".git/hooks")
     before = snapshot(repo)
     shutil.copytree(repo.path, tmp_path / "pristine")
     endings = set()
     for step in itertools.count():
-        status = wait(start(lambda: DECISIONS[action](repo.workspace), fault(step)))
+        status = wait(start(lambda: SITTINGS[action](repo.workspace), fault(step)))
         assert status in (STOPPED, FINISHED), step
+        if step % 2:
+            withdraw_unfinished(repo.workspace)
         recover(repo.workspace)
         assert not (repo.workspace.state / "journal").exists()
         if actions(repo):
-            assert_decided_once(repo, action)
+            assert_decided_once(repo, action, names)
+            assert len(subjects(repo)) == {"approved": 4, "rejected": 3}[action]
         else:
             assert snapshot(repo) == before, step
         if status == FINISHED:
@@ -52,6 +77,45 @@ def test_next_run_recovers_from_a_fault_at_each_step(repo, tmp_path, action, fau
             shutil.rmtree(repo.path)
             shutil.copytree(tmp_path / "pristine", repo.path)
     assert endings == {True, False}
+
+
+@pytest.mark.parametrize("fault", [kill_at, fill_disk_at])
+def test_a_fault_at_each_step_of_joining_a_sitting_loses_no_decision(repo, fault):
+    make_draft(repo)
+    make_rule(repo, "damper")
+    sitting = Sitting(repo.workspace)
+    sitting.add(approve_draft(repo.workspace, "ship-pots").made)
+    second = approve_draft(repo.workspace, "damper").made
+    files = snapshot(repo)[:2]
+    for step in itertools.count():
+        status = wait(start(lambda: sitting.add(second), fault(step)))
+        assert snapshot(repo)[:2] == files and repo.git("status", "--porcelain") == ""
+        assert status in (STOPPED, FINISHED) and len(subjects(repo)) in (3, 5)
+        if status == FINISHED:
+            break
+        repo.git("update-ref", "HEAD", second.last)
+    assert step > 2 and len(subjects(repo)) == 3
+
+
+def test_a_disk_that_fills_just_after_the_commit_is_no_failure(repo, capfd):
+    make_draft(repo)
+    commits = []
+
+    def hook(event, arguments):
+        if len(commits) == 2 and needs_space(event, arguments):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        if event == "subprocess.Popen" and "commit" in arguments[1]:
+            commits.append(arguments)
+
+    def work():
+        os.chdir(repo.path)
+        approve_command.main(["ship-pots"], standalone_mode=False)
+
+    assert wait(start(work, hook)) == FINISHED
+    said = capfd.readouterr().out
+    assert said.startswith("Approved ship-pots (commit") and "thrice doctor --fix" in said
+    assert "completed" in recover(repo.workspace)[0]
+    assert_decided_once(repo, "approved")
 
 
 def crash_at_commit(repo, number, **options):
@@ -107,6 +171,24 @@ def test_an_agent_is_not_briefed_on_a_rule_whose_approval_is_unfinished(repo):
     assert "Be kind." in context and "kiln" not in context
     repo.thrice("approve", "ship-pots")
     assert "kiln" in repo.thrice("context").stdout
+
+
+@pytest.mark.parametrize("is_committed_after_all", [False, True])
+def test_a_scan_takes_the_rule_of_a_killed_approval_out_of_the_file(repo, is_committed_after_all):
+    commit_files(repo, {"CLAUDE.md": "Be brief.\n"})
+    make_draft(repo, kind="trap")
+    crash_at_commit(repo, 2)
+    assert "kiln" in repo.read("CLAUDE.md")
+    in_git = snapshot(repo)[1:]
+    repo.thrice("scan")
+    assert repo.read("CLAUDE.md") == "Be brief.\n" and snapshot(repo)[1:] == in_git
+    if is_committed_after_all:
+        repo.git("commit", "-qm", "What was staged")
+    recover(repo.workspace)
+    assert repo.git("status", "--porcelain") == ""
+    assert (
+        ("kiln" in repo.read("CLAUDE.md")) == is_committed_after_all == (not pending_drafts(repo.workspace))
+    )
 
 
 def test_recovery_completes_a_decision_that_the_person_committed_by_hand(repo):

@@ -5,8 +5,8 @@ import os
 import pytest
 
 from tests.review.drafts import (
-    RULE,
     actions,
+    bullet,
     candidate_of,
     cluster_of,
     make_draft,
@@ -124,7 +124,7 @@ def test_rule_is_retired_restored_and_unapproved(repo, form, file):
     retire_skill(repo.workspace, "ship-pots")
     assert repo.read(file) == "# Ours\n"
     undo_latest(repo.workspace)
-    assert repo.read(file).endswith(f"- {RULE}\n")
+    assert repo.read(file).endswith(f"{bullet()}\n")
     undo_latest(repo.workspace)
     assert repo.read(file) == "# Ours\n" and find_draft(repo.workspace, "ship-pots").digest == before
     assert_clean(repo)

@@ -76,7 +76,7 @@ def test_an_approved_rule_a_retired_skill_and_a_hand_written_one_are_shown(repo)
     make_draft(repo, "slow-firing", kind="trap")
     repo.thrice("approve", "slow-firing")
     said = repo.thrice("show", "slow-firing").stdout
-    assert RULE in said and "How each agent gets _shared/rules.md" in said
+    assert RULE in said and "How each agent gets AGENTS.md" in said
     repo.thrice("retire", "slow-firing")
     said = repo.thrice("show", "slow-firing").stdout
     assert "Retired by" in said and "How each agent" not in said

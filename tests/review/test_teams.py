@@ -46,7 +46,7 @@ def test_first_decisions_on_two_branches_merge_without_conflict(repo, tmp_path):
         make_draft(place, skill)
         replace_in(make_draft(place, rule, kind="trap") / "SKILL.md", "cracks", f"needs {rule}")
         approve_draft(place.workspace, skill)
-        approve_draft(place.workspace, rule)
+        approve_draft(place.workspace, rule, form="rules")
     other.git("pull", "-q", "--no-rebase", "--no-edit")
     assert actions(other) == ["approved"] * 4
     assert other.read("memory/DECISIONS.md").count("# Decisions") == 1

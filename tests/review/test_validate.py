@@ -218,3 +218,19 @@ def test_a_folders_name_gives_the_runner_no_command(repo, command):
     plain = [line.strip() for line in lines if not line.startswith(("::error file=", "::warning file="))]
     assert any("stop-commands" in line for line in plain)
     assert not any(line.startswith("::") or "##[" in line for line in plain)
+
+
+@pytest.mark.parametrize(
+    "folder", [".claude/skills", ".agents/skills/group", ".opencode/skill", "packages/web/.claude/skills"]
+)
+def test_skills_in_a_clients_folder_are_counted_once_and_only_warned_about(repo, folder):
+    repo.write(f"{folder}/good/SKILL.md", "---\nname: good\ndescription: Good.\n---\nDo it.\n")
+    repo.write(f"{folder}/bad/SKILL.md", "---\nname: bad\ndescription: a: b\n---\nDo it.\n")
+    repo.write("node_modules/kit/.claude/skills/theirs/SKILL.md", "Broken.")
+    (repo.path / ".gemini/skills").mkdir(parents=True)
+    (repo.path / ".gemini/skills/good").symlink_to(repo.path / folder / "good")
+    make_draft(repo)
+    approve_draft(repo.workspace, "ship-pots")
+    repo.thrice("install", "--agent", "claude")
+    said = repo.thrice("validate").stdout
+    assert f"{folder}/bad/SKILL.md" in said and "Passed: 3 skills, 0 errors, 1 warning." in said

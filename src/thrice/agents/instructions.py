@@ -3,23 +3,32 @@
 tests_clients/test_rules.py checks it against the real clients.
 """
 
+import glob
 import os
 import re
+import tomllib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from thrice.agents.client import setting
+from thrice.workspace.client_homes import claude_home, codex_home, gemini_home
 from thrice.workspace.files import read_optional
 
 AGENTS_FILE, CLAUDE_FILE = "AGENTS.md", "CLAUDE.md"
-CODEX_LIMIT = 32 * 1024  # bytes of its instructions; the rest is dropped
+CLAUDE_FILES = (CLAUDE_FILE, ".claude/CLAUDE.md")
 
+_CODEX_LIMIT = 32 * 1024
 _COMMENT = re.compile(r"(?s)<!--.*?-->")
 _CODE = re.compile(r"(?ms)^[ \t]*(```|~~~).*?^[ \t]*\1|`[^`\n]*`")
-_IMPORT = re.compile(r"(?<!\S)@([^\s\\]+?)[.,;:]?(?!\S)")
+_SCOPED = re.compile(r"\A---\s*\n(?:(?!---).*\n)*?paths:")
+_CLAUDE_IMPORT = re.compile(r"""(?<![^\s*])@([^\s\\#]+?)(?:#\S*|[.,;:!?)\]*"']*)(?!\S)""")
+_COPILOT_IMPORT = re.compile(r"""(?<![^\s(\["'])@([^\s\\]+?)[.,;:!?)\]"']*(?!\S)""")
+_GEMINI_IMPORT = re.compile(r"(?<!\S)@([./A-Za-z]\S*)")
 _IMPORT_DEPTH = 4
-_OVERRIDE = "AGENTS.override.md"
+_OVERRIDE, _LOCAL, _GEMINI_FILE = "AGENTS.override.md", "CLAUDE.local.md", "GEMINI.md"
+_CLAUDE_RULES = ".claude/rules/"
 
 Exists = Callable[[str], bool]
 
@@ -27,64 +36,113 @@ Exists = Callable[[str], bool]
 class Reader(NamedTuple):
     files: Callable[[Path, Exists], list[str]]  # those that it reads, the best place for a new line first
     imports: re.Pattern[str] | None = None  # the paths that it replaces with their text
-    limit: int | None = None
+    limit: Callable[[Path], int | None] = lambda _: None  # bytes of a file; the rest is dropped
+    repeats_imports: bool = False  # it sends a file again for each other file that imports it
+    plain_files: tuple[str, ...] = ()  # in which it follows no import
 
 
 def _claude_files(root: Path, exists: Exists) -> list[str]:
-    own = list(filter(exists, (CLAUDE_FILE, ".claude/CLAUDE.md")))
-    local = list(filter(exists, ["CLAUDE.local.md"]))
-    rules = [path.relative_to(root).as_posix() for path in sorted(root.glob(".claude/rules/**/*.md"))]
-    return [*(own or [CLAUDE_FILE if local else AGENTS_FILE]), *local, *rules]
+    """It reads AGENTS.md only where it finds no file of its own, here or in a folder above."""
+    above = (folder / name for folder in root.parents for name in (*CLAUDE_FILES, _LOCAL))
+    has_other = exists(_LOCAL) or any(os.path.isfile(file) and file.parent != claude_home() for file in above)
+    own = list(filter(exists, CLAUDE_FILES)) or [CLAUDE_FILE if has_other else AGENTS_FILE]
+    return [*own, _LOCAL, *_claude_rules(root)]
 
 
-def _first_of(*names: str) -> Callable[[Path, Exists], list[str]]:
-    return lambda _, exists: [next(filter(exists, names), AGENTS_FILE)]
+def _claude_rules(root: Path) -> list[str]:
+    return [path.relative_to(root).as_posix() for path in sorted(root.glob(f"{_CLAUDE_RULES}**/*.md"))]
 
 
-def _copilot_files(_: Path, exists: Exists) -> list[str]:
-    """It also reads GEMINI.md, but follows no import there."""
-    return list(filter(exists, (AGENTS_FILE, CLAUDE_FILE, ".github/copilot-instructions.md"))) or [
-        AGENTS_FILE
-    ]
+def _codex_files(root: Path, exists: Exists) -> list[str]:
+    fallbacks = _names(_codex_setting(root, "project_doc_fallback_filenames"))
+    return [next(filter(exists, (_OVERRIDE, AGENTS_FILE, *fallbacks)), AGENTS_FILE)]
+
+
+def _codex_limit(root: Path) -> int:
+    limit = _codex_setting(root, "project_doc_max_bytes")
+    return limit if isinstance(limit, int) and limit >= 0 else _CODEX_LIMIT
+
+
+def _codex_setting(root: Path, key: str) -> Any:
+    """The project's settings outrank the user's, unless the user distrusts the project."""
+    user, project = (_toml(folder / "config.toml") for folder in (codex_home(), root / ".codex"))
+    with suppress(KeyError, TypeError):
+        if user["projects"][str(root)]["trust_level"] == "untrusted":
+            project = {}
+    return (user | project).get(key)
+
+
+def _toml(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_optional(file))
+    except (ValueError, OSError):
+        return {}
+
+
+def _pi_files(_: Path, exists: Exists) -> list[str]:
+    return [next(filter(exists, (_OVERRIDE, AGENTS_FILE, CLAUDE_FILE)), AGENTS_FILE)]
+
+
+def _copilot_files(root: Path, exists: Exists) -> list[str]:
+    own = list(filter(exists, (AGENTS_FILE, CLAUDE_FILE, ".github/copilot-instructions.md")))
+    return [*(own or [AGENTS_FILE]), _GEMINI_FILE, *_claude_rules(root)]
 
 
 def _gemini_files(root: Path, _: Exists) -> list[str]:
-    return [*_names(setting(root / ".gemini/settings.json", "context", "fileName")), "GEMINI.md"]
+    named = (
+        setting(folder / "settings.json", "context", "fileName")
+        for folder in (root / ".gemini", gemini_home())
+    )
+    return [*_names(next(filter(None, named), None)), _GEMINI_FILE]
 
 
 def _opencode_files(root: Path, _: Exists) -> list[str]:
     """Version 1 falls back on CLAUDE.md. Version 2 does not, so that is not counted on."""
     listed = [setting(root / name, "instructions") for name in ("opencode.json", "opencode.jsonc")]
-    return [AGENTS_FILE, *(name for value in listed for name in _names(value))]
+    patterns = [name for value in listed for name in _names(value)]
+    matches = (sorted(glob.glob(pattern, root_dir=root, recursive=True)) or [pattern] for pattern in patterns)
+    return [AGENTS_FILE, *(Path(name).as_posix() for names in matches for name in names)]
 
 
 READERS = {
-    "claude": Reader(_claude_files, _IMPORT),
-    "codex": Reader(_first_of(_OVERRIDE), limit=CODEX_LIMIT),
-    "gemini": Reader(_gemini_files, re.compile(r"(?<!\S)@([./A-Za-z]\S*)")),
+    "claude": Reader(_claude_files, _CLAUDE_IMPORT),
+    "codex": Reader(_codex_files, limit=_codex_limit),
+    "gemini": Reader(_gemini_files, _GEMINI_IMPORT),
     "opencode": Reader(_opencode_files),
-    "copilot": Reader(_copilot_files, _IMPORT),
-    "pi": Reader(_first_of(_OVERRIDE, AGENTS_FILE, CLAUDE_FILE)),
+    "copilot": Reader(_copilot_files, _COPILOT_IMPORT, repeats_imports=True, plain_files=(_GEMINI_FILE,)),
+    "pi": Reader(_pi_files),
 }
 
 
 def loaded_files(root: Path, reader: Reader, exists: Exists) -> Iterator[list[str]]:
-    """Each file whose text the client sends, as the chain of imports that leads to it."""
+    """Each file whose text the client sends in every session, as the chain of imports that leads to it."""
     chains, seen = [[name] for name in reader.files(root, exists)], set()
     for chain in chains:  # it grows as imports are found
-        if chain[-1] in seen or not exists(chain[-1]):
+        name = chain[-1]
+        if not exists(name):
             continue
-        seen.add(chain[-1])
-        yield chain
-        if reader.imports and len(chain) <= _IMPORT_DEPTH:
-            folder = os.path.dirname(chain[-1])
-            paths = reader.imports.findall(_CODE.sub("", sent_text(root, chain[-1], reader)))
-            chains += [[*chain, Path(os.path.normpath(Path(folder, path))).as_posix()] for path in paths]
+        key = tuple(
+            os.path.realpath(root / one) for one in (chain[0] if reader.repeats_imports else name, name)
+        )
+        if key in seen:
+            continue
+        seen.add(key)
+        text = sent_text(root, name, reader)
+        # A rule for some paths waits for one of them. Claude Code loads its imports at once all the same.
+        is_scoped = name.startswith(_CLAUDE_RULES) and _SCOPED.match(text)
+        if not is_scoped:
+            yield chain
+        follows = name not in reader.plain_files and not (is_scoped and reader.repeats_imports)
+        if reader.imports and follows and len(chain) <= _IMPORT_DEPTH:
+            paths = (
+                Path(os.path.dirname(name), path) for path in reader.imports.findall(_CODE.sub("", text))
+            )
+            chains += [[*chain, Path(os.path.normpath(path)).as_posix()] for path in paths]
 
 
 def sent_text(root: Path, name: str, reader: Reader) -> str:
     """A file as far as the client reads it, without comments."""
-    text = read_optional(root / name).encode(errors="replace")[: reader.limit].decode(errors="ignore")
+    text = read_optional(root / name).encode(errors="replace")[: reader.limit(root)].decode(errors="ignore")
     return _COMMENT.sub("", text)
 
 

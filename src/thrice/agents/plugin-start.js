@@ -11,7 +11,8 @@ const needsPerson = (command) => new RegExp(setup.needsPerson).test(command)
 function callHook(event, cwd) {
   try {
     const [program, ...words] = setup.hook
-    const options = { input: JSON.stringify({ cwd }), timeout: 5000, windowsHide: true }
+    const env = { ...process.env, ...setup.variables }
+    const options = { input: JSON.stringify({ cwd }), env, timeout: 5000, windowsHide: true }
     const result = spawnSync(program, [...words, event], options)
     if (result.status !== 0 && setup.errorLog) {
       appendFileSync(setup.errorLog, "The hook could not start: thrice was moved or removed.\n")

@@ -7,7 +7,7 @@ from thrice.agents.additions import Wanted
 from thrice.agents.client import GUARDED_GLOBS
 from thrice.agents.launch import PORTABLE_HOOK, hook_words, thrice_words
 from thrice.agents.site import Site
-from thrice.hook import NEEDS_PERSON
+from thrice.hook import IMPORTING_AGENTS, NEEDS_PERSON
 from thrice.model.events import Event
 from thrice.times import seconds
 
@@ -19,6 +19,7 @@ def plugin(site: Site, client: str, path: Path, source: str, *, mcp: bool) -> Wa
     portable = site.is_shared(path)
     setup = {
         "hook": [PORTABLE_HOOK] if portable else hook_words(),
+        "variables": {IMPORTING_AGENTS[client]: "1"} if client in IMPORTING_AGENTS else {},
         "errorLog": None if portable else str(site.error_log),
         "signOfLife": None if portable else str(_sign_of_life(site, client)),
         "guarded": GUARDED_GLOBS,

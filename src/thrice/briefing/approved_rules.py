@@ -21,6 +21,17 @@ def approved_rules(workspace: Workspace) -> list[str]:
     return [rule for rule in parse_rules(read_optional(path)) if rule not in undecided]
 
 
+def agents_sent_the_rules(workspace: Workspace) -> set[str]:
+    """Those whose client sends that file by itself, so that the start hook must not."""
+    if not workspace.shared(RULES).is_file():
+        return set()
+    from thrice.agents.instructions import READERS
+    from thrice.review.rules.delivery import InstructionFiles  # slow to import
+
+    files = InstructionFiles(workspace, RULES)
+    return {agent for agent, reader in READERS.items() if files.sent_chains(reader)}
+
+
 def parse_rules(text: str) -> list[str]:
     """Not through markdown-it: this runs after every scan, and that takes longer to import."""
     return [" ".join(bullet.split()) for bullet in _BULLET.findall(_HIDDEN.sub(r"\g<kept>", text))]

@@ -23,7 +23,9 @@ LEFT_OUT = "Not everything fits here. For more, run `thrice context --budget N T
 IDENTITY_SHARE, LESSONS_SHARE = 0.2, 0.3
 
 
-def build_context(workspace: Workspace | None, task: str = "", budget: int | None = None) -> Context:
+def build_context(
+    workspace: Workspace | None, task: str = "", budget: int | None = None, *, with_rules: bool = True
+) -> Context:
     """Writes nothing. Rules come first, no rule is cut in two, and a last line tells of anything left out."""
     settings = load_settings(workspace) if workspace else Settings()
     room = (budget or settings.context_budget) - 1  # the final newline
@@ -34,7 +36,7 @@ def build_context(workspace: Workspace | None, task: str = "", budget: int | Non
     found = best_lessons(Audience(workspace), situation, [*rules, *(one.text for one in stated)])
     lessons = [one._replace(text=_bullet(one.text, redact)) for one in found]
     identity = identity_text(workspace, situation.stack, terms_in(task))
-    rules = list(map(redact, rules))
+    rules = list(map(redact, rules)) if with_rules else []
 
     text, solutions = _fitted(rules, memories, identity, lessons, room)
     if not all(part in text for part in (*memories, identity, *(one.text for one in lessons))):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from thrice import hook
 from thrice.model.candidates import SURFACED
+from thrice.model.context import Context
 from thrice.text import count, join_words
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.files import read_optional, write_atomic
@@ -23,6 +24,7 @@ def refresh_briefing(workspace: Workspace | None, store: CandidateStore | None =
     """Pass the candidates if they are at hand."""
     if workspace is None or not workspace.is_initialised:
         return
+    from thrice.briefing.approved_rules import agents_sent_the_rules
     from thrice.briefing.context import build_context  # slow to import
     from thrice.briefing.sources import sources_of
 
@@ -32,13 +34,22 @@ def refresh_briefing(workspace: Workspace | None, store: CandidateStore | None =
         state = hook.state_of(str(workspace.root), sources)  # before reading, so that no change is missed
         notice = _review_notice(workspace, store or CandidateStore(workspace))
         budget = min(load_settings(workspace).context_budget, _MAX_CHARACTERS - len(f"{notice}\n\n"))
-        context = build_context(workspace, budget=budget)
-        text = "\n\n".join(filter(None, (notice, context.text.strip())))
-        contents = {"version": BRIEFING_VERSION, "solutions": context.solutions}
-        output = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
-        shown = {"systemMessage": notice} if notice else {}
-        lines = [json.dumps(contents), json.dumps(output | shown) if text else "", state, "\0".join(sources)]
-        write_atomic(Path(hook.briefing_file(str(workspace.git_dir))), os.fsencode("\n".join(lines)))
+        served = agents_sent_the_rules(workspace)
+        for agent in ["", *hook.IMPORTING_AGENTS]:
+            file = Path(hook.briefing_file(str(workspace.git_dir), agent))
+            if agent and agent not in served:
+                file.unlink(missing_ok=True)
+                continue
+            lines = _lines(build_context(workspace, budget=budget, with_rules=not agent), notice)
+            write_atomic(file, os.fsencode("\n".join([*lines, state, "\0".join(sources)])))
+
+
+def _lines(context: Context, notice: str) -> list[str]:
+    text = "\n\n".join(filter(None, (notice, context.text.strip())))
+    contents = {"version": BRIEFING_VERSION, "solutions": context.solutions}
+    output = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
+    shown = {"systemMessage": notice} if notice else {}
+    return [json.dumps(contents), json.dumps(output | shown) if text else ""]
 
 
 def _review_notice(workspace: Workspace, store: CandidateStore) -> str:

@@ -11,6 +11,7 @@ from thrice.lessons.settings import config_files
 from thrice.lessons.sharing import project_of, sharing_projects, withheld_projects, workspace_at
 from thrice.lessons.solution_store import SolutionStore
 from thrice.lessons.words import CATEGORIES
+from thrice.workspace.agent_files import FOLDER_INSTRUCTIONS, instruction_files, with_imports
 from thrice.workspace.paths import DECISIONS, RULES, SETTINGS, Workspace
 
 
@@ -20,6 +21,7 @@ def sources_of(workspace: Workspace) -> list[str]:
     others = filter(None, map(workspace_at, sorted(projects - {project_of(workspace).path})))
     paths = [
         workspace.shared(RULES),
+        *_leading_to_rules(workspace),
         workspace.state / "journal",
         *(path for project in (workspace, *others) for path in _project_files(project)),
         *config_files(),
@@ -31,6 +33,14 @@ def sources_of(workspace: Workspace) -> list[str]:
         *map(solutions.path, solutions.ids()),
     ]
     return list(map(str, paths))
+
+
+def _leading_to_rules(workspace: Workspace) -> list[Path]:
+    """The files that could import the rules, or name them to a client."""
+    if not workspace.shared(RULES).is_file():
+        return []
+    usual = (*FOLDER_INSTRUCTIONS, ".claude", ".claude/rules", ".gemini/settings.json", "opencode.json")
+    return [*map(workspace.shared, usual), *with_imports(workspace, instruction_files(workspace))]
 
 
 def _project_files(project: Workspace) -> list[Path]:

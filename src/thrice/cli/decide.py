@@ -10,14 +10,22 @@ from thrice.cli.ui.editor import edit_draft
 from thrice.cli.ui.ignored import asking_about_ignored, ignored_option
 from thrice.cli.ui.outcomes import report, report_deferral
 from thrice.review.checks.validation import step_warnings
-from thrice.review.decisions.approve import approve_draft, submit_draft
+from thrice.review.decisions.approve import approve_drafts, submit_draft
 from thrice.review.decisions.recovery import recover
-from thrice.review.decisions.reject import defer_draft, reject_draft, reopen_rejection
-from thrice.review.queue.drafts import find_draft
+from thrice.review.decisions.reject import defer_draft, reject_drafts, reopen_rejection
+from thrice.review.queue.drafts import find_draft, find_drafts
 from thrice.workspace.paths import Workspace
 
 _digest_option = click.option(
     "--digest", metavar="DIGEST", help="Refuse unless the draft is still the text that `show` printed."
+)
+_names_argument = click.argument("names", metavar="NAME...", nargs=-1, required=True)
+_digests_option = click.option(
+    "--digest",
+    "digests",
+    multiple=True,
+    metavar="DIGEST",
+    help="Refuse unless the draft is still the text that `show` printed. Give one for each name, in order.",
 )
 message_option = click.option(
     "-m", "--message", default="", metavar="TEXT", help="Your own commit message, such as one a hook demands."
@@ -38,13 +46,13 @@ def recovered(workspace: Workspace) -> Workspace:
 
 
 @click.command()
-@click.argument("name")
-@_digest_option
+@_names_argument
+@_digests_option
 @click.option(
     "--as",
     "form",
     type=click.Choice(["rules", "agents", "skill"]),
-    help="Where a rule goes: _shared/rules.md (the default), AGENTS.md, or a skill of its own.",
+    help="Put a rule in _shared/rules.md, AGENTS.md or a skill, and not in the file that agents load.",
 )
 @click.option(
     "--deliver",
@@ -60,8 +68,8 @@ def recovered(workspace: Workspace) -> Workspace:
 @message_option
 @json_option
 def approve(
-    name: str,
-    digest: str | None,
+    names: tuple[str, ...],
+    digests: tuple[str, ...],
     form: str | None,
     agents: tuple[str, ...],
     personal: bool,
@@ -71,13 +79,13 @@ def approve(
     message: str,
     as_json: bool,
 ) -> None:
-    """Make a draft a skill or a rule for your agents, and commit only that."""
+    """Make drafts into skills or rules for your agents, and commit only that."""
     workspace = recovered(current_workspace())
     attempt = partial(
-        approve_draft,
+        approve_drafts,
         workspace,
-        name,
-        shown=digest,
+        names,
+        shown=digests,
         form=form or "",
         personal=personal,
         commits=not no_commit,
@@ -85,42 +93,50 @@ def approve(
         allowed=allowed,
         deliver_to=named_agents(agents),
     )
-    report(workspace, asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
+    report(workspace, *asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
 
 
 @click.command()
-@click.argument("name")
+@_names_argument
 @click.option("--reason", metavar="TEXT", help="Why. It is committed, for your team to read.")
-@_digest_option
+@_digests_option
 @ignored_option
 @message_option
 @json_option
 def reject(
-    name: str, reason: str | None, digest: str | None, allow_ignored: bool, message: str, as_json: bool
+    names: tuple[str, ...],
+    reason: str | None,
+    digests: tuple[str, ...],
+    allow_ignored: bool,
+    message: str,
+    as_json: bool,
 ) -> None:
-    """Turn a draft down. It is not offered again for `rejection_days` (90 by default)."""
+    """Turn drafts down. They are not offered again for `rejection_days` (90 by default)."""
     if reason is None and not at_terminal():
         raise click.UsageError("Say why, with --reason TEXT.")
     workspace = recovered(current_workspace())
     if reason is None:
-        digest = find_draft(workspace, name, digest).digest
+        drafts = find_drafts(workspace, names, digests)
+        names, digests = tuple(draft.name for draft in drafts), tuple(draft.digest for draft in drafts)
         reason = str(click.prompt("Why? (this is committed)"))
-    attempt = partial(reject_draft, workspace, name, reason, shown=digest, message=message)
-    report(workspace, asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
+    attempt = partial(reject_drafts, workspace, names, reason, shown=digests, message=message)
+    report(workspace, *asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
 
 
 @click.command()
-@click.argument("name")
+@_names_argument
 @click.option("-m", "--message", default="", metavar="TEXT", help="A note for the log. Nothing is committed.")
 @json_option
-def defer(name: str, message: str, as_json: bool) -> None:
-    """Leave a draft for later. After three times, it comes first in the queue."""
+def defer(names: tuple[str, ...], message: str, as_json: bool) -> None:
+    """Leave drafts for later. After three times, a draft comes first in the queue."""
     workspace = recovered(current_workspace())
-    draft = defer_draft(workspace, name, message=message)
+    drafts = [defer_draft(workspace, draft.name, message=message) for draft in find_drafts(workspace, names)]
     if as_json:
-        print_json(draft.as_json(workspace))
+        listed = [draft.as_json(workspace) for draft in drafts]
+        print_json(listed[0] if len(listed) == 1 else {"drafts": listed})
     else:
-        report_deferral(draft)
+        for draft in drafts:
+            report_deferral(draft)
 
 
 @click.command()

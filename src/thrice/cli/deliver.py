@@ -3,6 +3,8 @@ import click
 from thrice.cli.common import current_workspace, json_option, print_json, say
 from thrice.cli.decide import message_option, recovered
 from thrice.cli.ui.delivery import agent_choice, named_agents, report_added, report_deliveries, report_offers
+from thrice.review.decisions.repository import Repository
+from thrice.review.decisions.transaction import DETACHED
 from thrice.review.rules.delivery import deliveries
 from thrice.review.rules.pointers import deliver_rules, files_with_rules
 
@@ -15,16 +17,17 @@ def deliver(agents: tuple[str, ...], message: str, as_json: bool) -> None:
     """Show how each agent gets the approved rules. For those named, add the line they need, and commit it."""
     workspace = current_workspace()
     files = files_with_rules(recovered(workspace) if agents else workspace)
-    added, commit = (
+    added, made = (
         deliver_rules(workspace, named_agents(agents), files, message=message)
         if agents and files
-        else ([], "")
+        else ([], None)
     )
+    commit = made.last if made else ""
     by_file = [deliveries(workspace, rules) for rules in files]
     if as_json:
         print_json(
             {
-                "added": [offer._asdict() for offer in added],
+                "added": [offer.as_json() for offer in added],
                 "commit": commit or None,
                 "delivery": [one.as_json() for found in by_file for one in found],
             }
@@ -35,6 +38,8 @@ def deliver(agents: tuple[str, ...], message: str, as_json: bool) -> None:
     elif agents and not added:
         say("There was no line to add.")
     report_added(added, commit)
+    if made and Repository(workspace).branch() == "HEAD":
+        say(DETACHED)
     for found in by_file:
         report_deliveries(found)
         report_offers(found)

@@ -94,6 +94,8 @@ def _summarise(queue: Queue) -> None:
                 line, width, subsequent_indent=" " * 11, break_on_hyphens=False, break_long_words=False
             )
         )
+    if queue.sitting.tip:
+        say(f"{'Commit:':11}{queue.sitting.tip[:7]}; `thrice undo NAME` takes one decision back")
     if pending := len(pending_drafts(queue.workspace)):
         say(f"{'Pending:':11}{count(pending, 'draft')}, for the next `thrice review`")
 

@@ -1,4 +1,7 @@
-"""Writes a draft's PROVENANCE.md, in a form that a formatter leaves alone: its digest must never change."""
+"""Writes a draft's PROVENANCE.md, in a form that a formatter leaves alone: its digest must never change.
+
+It is committed, so it proves and does not tell: an event is cited by hash and day, and is never quoted.
+"""
 
 import textwrap
 from collections import defaultdict
@@ -8,6 +11,7 @@ from typing import Any
 from thrice.model.candidates import Candidate, Member, Plan
 from thrice.text import count
 from thrice.text.inert import code, inert
+from thrice.times import to_stamp
 from thrice.workspace.provenance import (
     HASH_PREFIX,
     PROVENANCE_VERSION,
@@ -27,8 +31,8 @@ def provenance_text(candidate: Candidate, plan: Plan, render: Callable[[str, dic
         "events": len(candidate.members),
         "sessions": candidate.sessions,
         "score": candidate.score,
-        "first_seen": candidate.first_seen,
-        "last_seen": candidate.last_seen,
+        "first_seen": _day(candidate.first_seen),
+        "last_seen": _day(candidate.last_seen),
         "why": candidate.why,
         "signature": candidate.signature,
         "steps": [step.command for step in plan.steps if step.command],
@@ -71,11 +75,15 @@ def _citation(member: Member) -> str:
     line = "- " + code("".join(member.event_hash.split()))
     line += f" id `{member.id}`" if member.id else ""
     line += f" logged {code(member.logged_hash)}" if member.logged_hash else ""
-    return f"{line} at {member.ts} {code(member.payload_summary or '-')}"
+    return f"{line} on {_day(member.ts) or 'no-date'}"
+
+
+def _day(ts: str) -> str:
+    return (to_stamp(ts) or "")[:10]
 
 
 def _short_citations(members: list[Member]) -> str:
     hashes = " ".join(member.event_hash.removeprefix(HASH_PREFIX)[:SHORT_HASH_LENGTH] for member in members)
-    times = [member.ts for member in members]
-    heading = f"- {count(len(members), 'more event')} from {min(times)} to {max(times)}, by hash:"
+    days = [_day(member.ts) for member in members]
+    heading = f"- {count(len(members), 'more event')} from {min(days)} to {max(days)}, by hash:"
     return f"{heading}\n{textwrap.fill(hashes, 210, initial_indent='  ', subsequent_indent='  ')}"

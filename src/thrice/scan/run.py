@@ -10,6 +10,7 @@ from thrice.errors import UserError
 from thrice.mishaps import surviving
 from thrice.model.candidates import SURFACED, Candidate
 from thrice.privacy.redact import Redactor
+from thrice.review.decisions.recovery import withdraw_unfinished
 from thrice.scan.checkpoint import Checkpoint
 from thrice.scan.ingest import Intake, ingest
 from thrice.scan.learn import learn
@@ -57,6 +58,7 @@ def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanRepo
         return ScanReport(options, Intake([]), is_off=True)
     initialise(workspace)
     with locked(workspace.lock_file), recording_mishaps(workspace, "scan") as mishaps:
+        withdraw_unfinished(workspace)
         store = CandidateStore(workspace)
         with open_log(workspace, Redactor(settings.redact)) as log:
             intake = ingest(workspace, log, options.sources, all_projects=options.all_projects)

@@ -11,17 +11,26 @@ from thrice.errors import UserError
 MAX_TEXT_BYTES = 64 * 2**20
 
 
-def decode_text(data: bytes) -> str:
-    """Decodes what a person saved as UTF-8, UTF-16, UTF-32 or Windows-1252, and gives it LF line ends.
+def decode_exactly(data: bytes) -> tuple[str, str]:
+    """Decodes what a person saved as UTF-8, UTF-16, UTF-32 or Windows-1252.
 
-    Not for thrice's own stores: those are strict UTF-8.
+    Gives the text, with any byte order mark, and the encoding that turns it back into the same bytes.
     """
     # With no sample to score, the library takes the first encoding that fits. Its scores misread short files.
     encodings = [json.detect_encoding(data).removesuffix("-sig"), "cp1252", "latin_1"]
-    text = charset_normalizer.from_bytes(
+    found = charset_normalizer.from_bytes(
         data, steps=1, chunk_size=1, cp_isolation=encodings, preemptive_behaviour=False, threshold=99
     ).best()
-    return str(text).replace("\r\n", "\n").replace("\r", "\n")
+    assert found is not None  # Latin-1 fits any bytes
+    encoding = found.encoding
+    if encoding in ("utf_16", "utf_32"):  # named with its order, a codec keeps that order
+        encoding += "_le" if data.startswith(b"\xff") else "_be"
+    return "\ufeff" * found.bom + str(found), encoding
+
+
+def decode_text(data: bytes) -> str:
+    """What a person saved, with LF line ends. Not for thrice's own stores: those are strict UTF-8."""
+    return decode_exactly(data)[0].removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:

@@ -9,12 +9,13 @@ import yaml
 from thrice.workspace.files import read_text
 from thrice.workspace.yamltext import split_frontmatter
 
-PROVENANCE_VERSION = 1
+PROVENANCE_VERSION = 2  # gives days, in UTC, where 1 gave times and quoted each event
 _FILE_NAME = re.compile(r"PROVENANCE(?:\.(\d+))?\.md")
-_CITATION = re.compile(r"^- `([^`\s]*)`(?: id `(\w+)`)?(?: logged `[^`]*`)? at (\S+)", re.MULTILINE)
+_CITATION = re.compile(r"^- `([^`\s]*)`(?: id `(\w+)`)?(?: logged `[^`]*`)? (?:at|on) (\S+)", re.MULTILINE)
 _SHORT_CITATIONS = re.compile(
     r"^- [\d,]+ more events? from (\S+) to \S+ by hash:((?:\s+[0-9a-f]{12}\b)+)", re.M
 )
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 HASH_PREFIX = "sha256:"
 SHORT_HASH_LENGTH = 12
 
@@ -37,7 +38,7 @@ class _Dumper(yaml.SafeDumper):
 class Citation(NamedTuple):
     event_hash: str  # `content_hash` of the event; for a Zeref candidate, whatever that file gave
     id: str  # empty for a member of a Zeref candidate, and where only the start of the hash is cited
-    ts: str
+    ts: str  # or only the day
 
 
 class Provenance(NamedTuple):
@@ -52,7 +53,12 @@ def read_provenance(path: Path) -> Provenance:
     citations = [Citation(*found) for found in _CITATION.findall(body)]
     for earliest, hashes in _SHORT_CITATIONS.findall(body):
         citations += [Citation(HASH_PREFIX + start, "", earliest) for start in hashes.split()]
-    return Provenance(facts or {}, citations)
+    facts = facts or {}
+    # Readers compare these with the times of events, so a day stands for the whole of it.
+    for key, time in (("first_seen", "T00:00:00.000Z"), ("last_seen", "T23:59:59.999Z")):
+        if _DAY.fullmatch(str(facts.get(key))):
+            facts[key] = f"{facts[key]}{time}"
+    return Provenance(facts, citations)
 
 
 def provenance_frontmatter(facts: dict[str, Any]) -> str:

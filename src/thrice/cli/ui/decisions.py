@@ -7,18 +7,19 @@ from typing import TypeVar
 from thrice.agents.instructions import AGENTS_FILE
 from thrice.cli.common import say, warn
 from thrice.cli.ui import prompts
-from thrice.cli.ui.delivery import report_added, report_deliveries, titles_of
+from thrice.cli.ui.delivery import deliveries_in_use, report_added, report_deliveries, titles_of
 from thrice.cli.ui.ignored import asking_about_ignored
 from thrice.cli.ui.rows import tick_row
+from thrice.cli.ui.screen import show_rules
 from thrice.errors import UserError
 from thrice.privacy.redact import Redactor
 from thrice.review.checks.private_text import DoubtError
 from thrice.review.decisions.approve import approve_draft, submit_draft
 from thrice.review.decisions.reject import reject_draft
 from thrice.review.decisions.repository import MessageRefusedError
-from thrice.review.decisions.transaction import Outcome
-from thrice.review.queue.drafts import RULE, Draft
-from thrice.review.rules.delivery import deliveries, offers_in
+from thrice.review.decisions.transaction import Commits, Outcome
+from thrice.review.queue.drafts import Draft
+from thrice.review.rules.delivery import offers_in
 from thrice.review.rules.pointers import deliver_rules
 from thrice.workspace.paths import RULES, Workspace
 
@@ -34,19 +35,18 @@ def staying_in_the_queue() -> Iterator[None]:
         warn(Redactor().without_secrets(f"Error: {error.message}\n{error.hint}"))  # it may quote a git hook
 
 
-def ask_detail(workspace: Workspace, action: str, draft: Draft) -> str | None:
-    """A rejection's reason, or where a rule goes. None where the person goes back."""
-    if action == "reject":
-        return prompts.ask_reason() or None
-    if action != "approve" or draft.kind != RULE:
-        return ""
+def ask_form(workspace: Workspace, draft: Draft) -> str | None:
+    """Another place for a rule than the one that was shown. None where the person goes back."""
     forms = [
-        ("r", "rules", f"{RULES}: {_reach(workspace, RULES)}"),
-        ("a", "agents", f"{AGENTS_FILE}: {_reach(workspace, AGENTS_FILE)}"),
+        ("r", "rules", f"{RULES}, which an agent reads only if a line leads it there"),
+        ("a", "agents", AGENTS_FILE),
         ("s", "skill", "a skill of its own, loaded only when it seems to apply"),
         ("b", prompts.BACK, "decide nothing"),
     ]
-    form = prompts.choose_action("Add it to", forms, default=None)
+    form = prompts.choose_action("Add it to", forms)
+    if form in ("rules", "agents"):
+        show_rules(workspace, [draft], form)
+        return form if prompts.confirm("Make this change?", default=False) else None
     return None if form == prompts.BACK else form
 
 
@@ -76,36 +76,30 @@ def decide(workspace: Workspace, action: str, draft: Draft, detail: str) -> Outc
                 allowed.append(doubt.id)
 
 
-def offer_delivery(workspace: Workspace, rules: str) -> None:
-    """Says how each agent gets the rules in that file, and offers the lines that are missing."""
-    found = deliveries(workspace, rules)
+def offer_delivery(workspace: Workspace, rules: str) -> Commits | None:
+    """Says how the person's agents get the rules in that file, and offers the lines that are missing."""
+    found = deliveries_in_use(workspace, rules)
     say()
     report_deliveries(found)
     rows = [
-        (agents, tick_row(f"{offer.file}, for {titles_of(agents)}", offer.line))
+        (agents, tick_row(f"For {titles_of(agents)}", *(f"add {change}" for change in offer.changes)))
         for offer, agents in offers_in(found).items()
     ]
     if not rows:
-        return
-    agents = [agent for ticked in prompts.tick("Add and commit a line in", rows) for agent in ticked]
+        return None
+    agents = [agent for ticked in prompts.tick("Add and commit a line", rows) for agent in ticked]
     done = None
     with staying_in_the_queue():
         if agents:
             done = _with_a_message_that_passes(
                 lambda text: deliver_rules(workspace, agents, [rules], message=text)
             )
-    if done:
-        report_added(*done)
-        report_deliveries(deliveries(workspace, rules))
-    else:
+    if not done:
         say("No line was added. `thrice deliver` can do it later.")
-
-
-def _reach(workspace: Workspace, rules: str) -> str:
-    missed = [delivery.agent for delivery in deliveries(workspace, rules) if not delivery.route]
-    if len(missed) > 2:
-        return "needs a line to reach agents, offered next"
-    return f"reaches all but {titles_of(missed)}" if missed else "reaches every agent"
+        return None
+    report_added(done[0], "")
+    report_deliveries(deliveries_in_use(workspace, rules))
+    return done[1]
 
 
 def _with_a_message_that_passes(attempt: Callable[[str], T]) -> T | None:

@@ -1,13 +1,15 @@
 """Reports a decision in the same words, whether a prompt or a flag made it."""
 
-from thrice.cli.common import print_json, say
-from thrice.cli.ui.delivery import report_deliveries, report_offers
+from thrice.cli.common import print_json, say, warn
+from thrice.cli.ui.delivery import deliveries_in_use, report_deliveries, report_offers
+from thrice.errors import UserError
 from thrice.review.decisions.transaction import Outcome
 from thrice.review.queue.drafts import Draft
 from thrice.review.rules.delivery import deliveries
 from thrice.scan.drafts import follow_changed_targets
 from thrice.scan.triage import triage
 from thrice.text import count, join_words
+from thrice.workspace.failures import explained
 from thrice.workspace.paths import Workspace
 
 _NEXT = {
@@ -17,33 +19,46 @@ _NEXT = {
 }
 
 
-def report(workspace: Workspace, outcome: Outcome, *, as_json: bool = False, headline: str = "") -> None:
-    """Also ranks the candidates again, since a decision frees a place."""
-    found = deliveries(workspace, outcome.rules) if outcome.rules else []
+def report(workspace: Workspace, *outcomes: Outcome, as_json: bool = False, headline: str = "") -> None:
+    """In JSON, one decision is an object, and several are listed under `decisions`."""
     if as_json:
-        print_json(_as_json(workspace, outcome) | {"delivery": [one.as_json() for one in found]})
+        listed = [_as_json(workspace, outcome) for outcome in outcomes]
+        print_json(listed[0] if len(listed) == 1 else {"decisions": listed})
     else:
-        describe(workspace, outcome, headline)
-        report_deliveries(found)
-        report_offers(found)
-    triage(workspace)
-    follow_changed_targets(workspace)
+        for outcome in outcomes:
+            describe(workspace, outcome, headline)
+        for rules in {outcome.rules for outcome in outcomes} - {""}:
+            report_deliveries(found := deliveries_in_use(workspace, rules))
+            report_offers(found)
+    catch_up(workspace)
+
+
+def catch_up(workspace: Workspace) -> None:
+    """Ranks the candidates again, since a decision frees a place. It stands whatever fails here."""
+    try:
+        triage(workspace)
+        follow_changed_targets(workspace)
+    except (OSError, UserError) as error:
+        cause = explained(error) if isinstance(error, OSError) else error
+        warn(f"The decision stands, but the queue is out of date until the next scan. {cause.message}")
 
 
 def _as_json(workspace: Workspace, outcome: Outcome) -> dict[str, object]:
+    found = deliveries(workspace, outcome.rules) if outcome.rules else []
     return outcome.decision._asdict() | {
         "commit": outcome.commit or None,
         "path": workspace.display(outcome.path) if outcome.path else None,
         "links": [workspace.display(link) for link in outcome.links],
         "notes": outcome.notes,
+        "delivery": [one.as_json() for one in found],
     }
 
 
-def describe(workspace: Workspace, outcome: Outcome, headline: str = "") -> None:
+def describe(workspace: Workspace, outcome: Outcome, headline: str = "", where: str = "") -> None:
     decision = outcome.decision
-    where = f"commit {outcome.commit[:7]}" if outcome.commit else "staged, not committed"
+    where = where or (f"commit {outcome.commit[:7]}" if outcome.commit else "staged, not committed")
     say(f"{headline or f'{decision.action.capitalize()} {decision.name}'} ({where}).")
-    if outcome.path:
+    if outcome.path and not outcome.rules:
         say(f"  Now in {workspace.display(outcome.path)}")
     if outcome.links:
         say(f"  Linked from {join_words([workspace.display(link.parent) for link in outcome.links])}")

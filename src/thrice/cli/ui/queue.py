@@ -1,30 +1,29 @@
-"""The review loop. Each decision is saved as it is made, so an interruption loses nothing."""
+"""The review loop. Each decision is committed as it is made, so an interruption loses nothing."""
 
 import click
 
 from thrice.cli.common import say, warn
 from thrice.cli.ui import prompts
-from thrice.cli.ui.decisions import ask_detail, decide, offer_delivery, staying_in_the_queue
+from thrice.cli.ui.decisions import ask_form, decide, offer_delivery, staying_in_the_queue
 from thrice.cli.ui.editor import edit_draft
-from thrice.cli.ui.outcomes import describe, report_deferral
+from thrice.cli.ui.outcomes import catch_up, describe, report_deferral
 from thrice.cli.ui.rows import draft_row, heading, rule_row, step_row
-from thrice.cli.ui.screen import show_draft, show_drop, show_run
+from thrice.cli.ui.screen import quotes_text, show_draft, show_drop, show_rules, show_run
 from thrice.errors import UserError
 from thrice.review.decisions.reject import defer_draft
+from thrice.review.decisions.sitting import Sitting
 from thrice.review.queue.defers import defer_key
 from thrice.review.queue.drafts import RULE, UPDATE, Draft, find_draft, pending_drafts
 from thrice.review.queue.dropping import apply_drop, droppable_steps, plan_drop
 from thrice.review.queue.evidence import Evidence, candidate_of, gather_evidence, lapses
 from thrice.review.queue.real_run import has_real_run, real_run
-from thrice.scan.drafts import follow_changed_targets
-from thrice.scan.triage import triage
 from thrice.text import count, printable
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import Workspace
 from thrice.workspace.provenance import provenance_files
 
 _TICK = "ticks rules"
-_DECISIONS = ("approve", "personal", "reject", "defer", "submit")
+_DECISIONS = ("approve", "elsewhere", "personal", "reject", "defer", "submit")
 _REJECT = ("r", "reject", "say why; it will not be offered again")
 _DEFER = ("d", "defer", "leave it for later")
 _BACK = ("b", prompts.BACK, "to the queue, deciding nothing")
@@ -34,6 +33,7 @@ class Queue:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.done: dict[str, list[str]] = {}  # names, by what was done to them
+        self.sitting = Sitting(workspace)
         self._handled: set[str] = set()
         self._delivered: set[str] = set()  # files of rules whose delivery has been shown
 
@@ -79,10 +79,11 @@ class Queue:
                 name = self._look_or_change(action, draft).name
 
     def _actions_on(self, draft: Draft, evidence: Evidence) -> list[prompts.Action]:
-        effect = {RULE: "add the rule, and commit", UPDATE: "apply these changes, and commit"}
+        effect = {RULE: "add the line as shown, and commit", UPDATE: "apply these changes, and commit"}
         has_run = has_real_run(candidate_of(self.workspace, draft))
         return [
             ("a", "approve", effect.get(draft.kind, "commit it as a skill, and link it for your agents")),
+            ("w", "elsewhere", "approve it into another file, or as a skill" * (draft.kind == RULE)),
             ("u", "personal", "approve it as your own skill, for all repositories" * bool(evidence.projects)),
             ("e", "edit", "open it in your editor, then look again"),
             ("x", "drop steps", "take some out; the rest are renumbered" * bool(droppable_steps(draft))),
@@ -106,7 +107,8 @@ class Queue:
         if action == "drop steps":
             return self._drop_steps(draft)
         if action == "provenance":
-            click.echo_via_pager(printable("\n".join(map(read_text, provenance_files(draft.skill.folder)))))
+            texts = map(read_text, provenance_files(draft.skill.folder))
+            click.echo_via_pager(printable("\n".join([*texts, quotes_text(self.workspace, draft)])))
         elif action == "one run" and (candidate := candidate_of(self.workspace, draft)):
             show_run(real_run(self.workspace, candidate))
         return draft
@@ -131,7 +133,8 @@ class Queue:
         rows = [(rule, row) for rule, row in rows if prompts.fits_the_screen(row)]
         if not rows or not (ticked := prompts.tick(heading("Rules to decide together", old), rows)):
             return
-        approve = ("a", "approve", "add each rule, and commit it with its provenance")
+        show_rules(self.workspace, ticked)
+        approve = ("a", "approve", "add the lines as shown, and commit them with their provenance")
         action = prompts.choose_action(
             f"{count(len(ticked), 'rule')} ticked", [approve, _REJECT, _DEFER, _BACK]
         )
@@ -140,7 +143,11 @@ class Queue:
 
     def _decide(self, action: str, drafts: list[Draft]) -> bool:
         """Says whether any has left the queue. One that is refused does not hold up the others."""
-        detail = ask_detail(self.workspace, action, drafts[0])
+        detail: str | None = ""
+        if action == "reject":
+            detail = prompts.ask_reason() or None
+        elif action == "elsewhere":
+            detail = ask_form(self.workspace, drafts[0])
         if detail is None:
             return False
         handled, rules = len(self._handled), ""
@@ -150,14 +157,16 @@ class Queue:
                     report_deferral(defer_draft(self.workspace, draft.name))
                     self._note(draft, "deferred", draft.name)
                 elif outcome := decide(self.workspace, action, draft, detail):
-                    describe(self.workspace, outcome)
+                    describe(self.workspace, outcome, where="committed")
                     self._note(draft, outcome.decision.action, outcome.decision.name)
                     rules = outcome.rules
-                    triage(self.workspace)  # a decision frees a place
-                    follow_changed_targets(self.workspace)
+                    if outcome.made and action != "personal":
+                        self.sitting.add(outcome.made)
+                    catch_up(self.workspace)
         if rules and rules not in self._delivered:
             self._delivered.add(rules)
-            offer_delivery(self.workspace, rules)
+            if made := offer_delivery(self.workspace, rules):
+                self.sitting.add(made)
         return len(self._handled) > handled
 
     def _note(self, draft: Draft, action: str, name: str) -> None:

@@ -13,6 +13,9 @@ from thrice.review.queue.drafts import RULE, Draft, side_files
 from thrice.review.queue.dropping import Drop
 from thrice.review.queue.evidence import Evidence, StepCount, update_diff
 from thrice.review.queue.real_run import RealRun
+from thrice.review.record.cited_events import quotes_of
+from thrice.review.rules.placement import placement_for
+from thrice.review.rules.rule_bullets import rules_diff
 from thrice.text import count, join_words, one_line, printable
 from thrice.times import age, local_day, seconds
 from thrice.workspace import clock
@@ -29,7 +32,21 @@ Rows = list[tuple[str, RenderableType]]
 
 def show_draft(workspace: Workspace, draft: Draft, evidence: Evidence) -> None:
     show_files(workspace, draft, update_diff(workspace, draft))
+    if draft.kind == RULE:
+        show_rules(workspace, [draft])
     show_evidence(draft, evidence)
+
+
+def show_rules(workspace: Workspace, drafts: list[Draft], form: str = "") -> None:
+    place = placement_for(workspace, form)
+    _panel(f"Changes to {place.file}", diff_view(rules_diff(workspace, [one.skill for one in drafts], place)))
+    if place.first and place.first.link_to:
+        _console().print(Group(*_warnings([f"It also adds {place.first.changes[0]}."])))
+
+
+def quotes_text(workspace: Workspace, draft: Draft) -> str:
+    lines = [f"{quote.ts} {one_line(quote.text, 300)}" for quote in quotes_of(workspace, draft.skill)]
+    return "\n".join(["==> The cited events, which stay on this machine <==", *lines]) if lines else ""
 
 
 def show_files(workspace: Workspace, draft: Draft, diff: list[str]) -> None:

@@ -19,7 +19,7 @@ _ANY_NAME = re.compile(r"[^\W_]+(?:-[^\W_]+)*")  # in any script
 # skills/drafts is ours, Claude Code reserves `synced`, and Windows the names of its devices.
 _RESERVED = re.compile(r"drafts|synced|con|prn|aux|nul|(?:com|lpt)\d")
 _NO_BODY = "it has no instructions below the frontmatter"
-_RULE_SECTION = re.compile(r"^##[ \t]+Rule[ \t]*\n(.*?)(?=^#{1,2}[ \t]|\Z)", re.I | re.M | re.S)
+RULE_SECTION = re.compile(r"^##[ \t]+Rule[ \t]*\n(.*?)(?=^#{1,2}[ \t]|\Z)", re.I | re.M | re.S)
 
 
 def content_problems(skill: Skill) -> list[str]:
@@ -79,5 +79,5 @@ def provenance_problem(skill: Skill) -> str:
 
 def rule_text(skill: Skill) -> str:
     """A rule draft's rule, on one line."""
-    section = _RULE_SECTION.search(skill.body)
+    section = RULE_SECTION.search(skill.body)
     return " ".join(section[1].split()).removeprefix("- ") if section else ""

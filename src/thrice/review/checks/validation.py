@@ -12,6 +12,7 @@ from thrice.review.checks.content import (
     draft_problems,
     provenance_problem,
 )
+from thrice.review.checks.loaded_skills import client_skill_folders, client_skills, nested_skills
 from thrice.review.checks.steps import compare_steps
 from thrice.review.decisions.repository import Repository
 from thrice.review.queue.drafts import UPDATE, file_digest, newest_provenance, side_files
@@ -27,7 +28,6 @@ from thrice.workspace.skills import (
     SKILL_FILE,
     Skill,
     drafted_skills,
-    read_skill,
 )
 
 _LARGEST_TEXT = 2**20  # a larger file in a skill is data
@@ -50,6 +50,10 @@ def validate_workspace(workspace: Workspace) -> Validation:
     def about(path: Path, problems: list[str]) -> list[Finding]:
         shown = workspace.display(path)
         return [Finding(shown, f"{shown}: {problem}") for problem in problems if problem]
+
+    def cautions(skill: Skill) -> list[Finding]:
+        secrets = [one for file in (skill.file, *side_files(skill)) for one in about(file, _secrets_in(file))]
+        return about(skill.file, [_opening_problem(skill), *content_warnings(skill)]) + secrets
 
     errors: list[Finding] = []
     warnings: list[Finding] = []
@@ -74,14 +78,12 @@ def validate_workspace(workspace: Workspace) -> Validation:
             warnings += about(draft.file, [remedy])
 
     everything = everything_kept(workspace)
-    nested = [Kept(skill, "skill") for skill in _nested_skills(workspace)]
+    nested = [Kept(skill, "skill") for skill in nested_skills(workspace)]
     for kept in everything + nested:
         errors += about(kept.skill.file, digest_problems(kept, [] if kept in nested else decisions)[:1])
         if kept.state == "skill":
             errors += about(kept.skill.file, _skill_problems(kept.skill))
-            warnings += about(kept.skill.file, [_opening_problem(kept.skill), *content_warnings(kept.skill)])
-            for file in [kept.skill.file, *side_files(kept.skill)]:
-                warnings += about(file, _secrets_in(file))
+            warnings += cautions(kept.skill)
         elif kept.skill.file.name == SKILL_FILE:
             unloaded = (
                 ("retired skill", RETIRED_SKILL_FILE)
@@ -91,9 +93,15 @@ def validate_workspace(workspace: Workspace) -> Validation:
             warnings += about(kept.skill.file, [_installable(*unloaded)])
     for folder in _folders_without_a_skill(workspace.shared(SKILLS)):
         errors += about(folder, [f"it has no file named exactly {SKILL_FILE}"])
-    for folder in _folders_without_a_skill(workspace.shared(DRAFTS)):
+    # Skills in a client's own folder are the project's, and only ever get warnings.
+    folders = client_skill_folders(workspace)
+    others = client_skills(workspace, folders)
+    for skill in others:
+        warnings += about(skill.file, [*_skill_problems(skill), provenance_problem(skill)]) + cautions(skill)
+    misnamed = [one for top in (workspace.shared(DRAFTS), *folders) for one in _folders_without_a_skill(top)]
+    for folder in (folder for folder in misnamed if not folder.is_symlink()):
         warnings += about(folder, [f"it has no file named exactly {SKILL_FILE}"])
-    skills = sum(kept.state == "skill" for kept in everything + nested)
+    skills = sum(kept.state == "skill" for kept in everything + nested) + len(others)
     return Validation(skills, len(drafts), errors, warnings)
 
 
@@ -122,20 +130,6 @@ def digest_problems(kept: Kept, decisions: list[Decision]) -> list[str]:
             else f"a provenance file that {DECISIONS} records is missing"
         )
     return list(filter(None, problems))
-
-
-def _nested_skills(workspace: Workspace) -> list[Skill]:
-    """Skills in a group or a hidden folder, as installers find them. One inside a skill is an example."""
-    top = workspace.shared(SKILLS)
-    found: list[Skill] = []
-    for parent, folders, files in os.walk(top):
-        folder = Path(parent)
-        folders.sort()
-        if folder == workspace.shared(DRAFTS) or (SKILL_FILE in files and folder != top):
-            folders.clear()
-            if folder.parent != top or folder.name.startswith("."):
-                found += filter(None, [read_skill(folder)])
-    return found
 
 
 def _secrets_in(file: Path) -> list[str]:

@@ -3,36 +3,29 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from thrice.errors import UserError
 from thrice.model.events import Event, content_hash
-from thrice.privacy.redact import Redactor
-from thrice.review.checks.content import provenance_problem
+from thrice.review.checks.content import provenance_problem, rule_text
 from thrice.review.decisions.repository import Repository
 from thrice.review.queue.drafts import file_digest
 from thrice.review.record.approved_items import Kept, approvals_of, everything_kept, find_kept
+from thrice.review.record.cited_events import SHORT, citations_in, cited_events
 from thrice.review.record.commits import Commit, SkillHistory, first_committed, is_shallow
+from thrice.review.rules.rule_lines import Bullet, RuleFinder
 from thrice.text import count
 from thrice.workspace.decisions import Decision, read_decisions
-from thrice.workspace.log.files import readable_logs
-from thrice.workspace.log.reading import log_for_reading
 from thrice.workspace.log.rewriting import redacted_hashes
 from thrice.workspace.paths import DECISIONS, Workspace
 from thrice.workspace.provenance import (
-    HASH_PREFIX,
-    SHORT_HASH_LENGTH,
     Citation,
     provenance_files,
-    read_provenance,
 )
-from thrice.workspace.settings import load_settings
-from thrice.workspace.skills import SKILL_FILE, digest
+from thrice.workspace.skills import SKILL_FILE, Skill, digest
 
 OK, FAILED, UNCHECKED = "ok", "failed", "unchecked"
-_SHORT = len(HASH_PREFIX) + SHORT_HASH_LENGTH
 
 
 class Check(NamedTuple):
-    against: str  # skill, decisions, commit or events
+    against: str  # skill, decisions, commit, events or line
     result: str
     detail: str
 
@@ -55,10 +48,11 @@ def verify_kept(workspace: Workspace, name: str | None = None) -> list[Verdict]:
     # A line that was rewritten later is judged as it was first committed.
     as_committed = {key: decision for key, (decision, _) in first_committed(repository).items()}
     citations = {
-        path: _citations(path) for kept in everything for path in provenance_files(kept.skill.folder)
+        path: citations_in(path) for kept in everything for path in provenance_files(kept.skill.folder)
     }
-    events = _cited_events(workspace, [citation for cited in citations.values() for citation in cited])
+    events = cited_events(workspace, [citation for cited in citations.values() for citation in cited])
     redacted = redacted_hashes(workspace)
+    finder = RuleFinder(workspace)
     verdicts = []
     for kept in everything:
         files = provenance_files(kept.skill.folder)
@@ -70,6 +64,8 @@ def verify_kept(workspace: Workspace, name: str | None = None) -> list[Verdict]:
             checks.append(_against_first_commit(repository, path, history.of(path)))
             if citations[path] or kept.state != "update":  # a renamed file needs no events
                 checks.append(_against_events(path, citations[path], events, redacted))
+        if kept.state == "rule":
+            checks += _against_its_line(kept.skill, finder.copies_of(kept.skill))
         verdicts.append(Verdict(kept.skill.name, kept.state, checks))
     return verdicts
 
@@ -82,6 +78,16 @@ def _against_skill(kept: Kept, files: list[Path]) -> Check:
     if not kept.skill.field("provenance_sha256"):
         return Check("skill", UNCHECKED, f"{SKILL_FILE} records no digest")
     return Check("skill", OK, f"{files[-1].name} matches the digest in {SKILL_FILE}")
+
+
+def _against_its_line(record: Skill, copies: list[Bullet]) -> list[Check]:
+    """People may reword a rule, so this only says what became of it."""
+    if not copies:
+        return [
+            Check("line", UNCHECKED, f"no file that agents load holds it; see `thrice log {record.name}`")
+        ]
+    is_reworded = copies[0].wording != rule_text(record)
+    return [Check("line", OK, f"{copies[0].file} holds it, reworded since it was approved")] * is_reworded
 
 
 def _against_decisions(
@@ -121,10 +127,10 @@ def _against_events(
     changed = [
         cited
         for cited, event in found
-        if (cited.id or len(cited.event_hash) == _SHORT)
+        if (cited.id or len(cited.event_hash) == SHORT)
         and not content_hash(event).startswith(cited.event_hash)
     ]
-    known = redacted | {before[:_SHORT] for before in redacted}
+    known = redacted | {before[:SHORT] for before in redacted}
     differing = [cited for cited in changed if cited.event_hash not in known]
     total = count(len(citations), "cited event")
     if differing:
@@ -141,20 +147,3 @@ def _against_events(
             "events", UNCHECKED, f"the local log lacks {len(citations) - len(found):,} of {total}{rest}"
         )
     return Check("events", OK, f"the local log matches {total} in {path.name}")
-
-
-def _citations(path: Path) -> list[Citation]:
-    try:
-        return read_provenance(path).citations
-    except UserError:
-        return []
-
-
-def _cited_events(workspace: Workspace, citations: list[Citation]) -> dict[str, Event]:
-    """By id, and by the hash that they were logged with, which is all that a Zeref candidate cites."""
-    if not citations or not any(path.exists() for path in readable_logs(workspace)):
-        return {}
-    with log_for_reading(workspace, Redactor(load_settings(workspace).redact)) as log:
-        events = log.read(since=min(cited.ts for cited in citations)[:10])
-    by_hash = {key: event for event in events if event.hash for key in (event.hash, event.hash[:_SHORT])}
-    return by_hash | {event.id: event for event in events}

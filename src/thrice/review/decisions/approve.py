@@ -1,20 +1,33 @@
 """The decisions that commit a draft: approve, as a skill, a rule or an update, and submit."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import Any
 
 from thrice.errors import UserError
 from thrice.model.candidates import APPROVED
+from thrice.review.checks.content import rule_text
 from thrice.review.decisions import preconditions
+from thrice.review.decisions.commit_message import Summary
 from thrice.review.decisions.decision_line import decision_on
 from thrice.review.decisions.file_updates import apply_to_target
 from thrice.review.decisions.markers import as_approved, loadable
 from thrice.review.decisions.personal import create_personal_workspace
 from thrice.review.decisions.transaction import Outcome, Transaction, deciding
-from thrice.review.queue.drafts import RULE, UPDATE, file_digest, files_in, find_draft
+from thrice.review.queue.drafts import (
+    RULE,
+    UPDATE,
+    file_digest,
+    files_in,
+    find_draft,
+    find_drafts,
+    newest_provenance,
+)
 from thrice.review.record.approved_items import RULE_RECORDS
-from thrice.review.rules.pointers import add_pointers, keep_claude_file_read
-from thrice.review.rules.rule_bullets import RULE_FILES, add_rule
+from thrice.review.rules.placement import Placement, placement_for
+from thrice.review.rules.pointers import add_offer, add_pointers
+from thrice.review.rules.rule_bullets import add_rule
+from thrice.workspace.decisions import Decision
 from thrice.workspace.files import read_text
 from thrice.workspace.locks import locked
 from thrice.workspace.paths import DRAFTS, SKILLS, Workspace
@@ -22,48 +35,55 @@ from thrice.workspace.provenance import provenance_files
 from thrice.workspace.skills import HIDDEN_SKILL_FILE, SKILL_FILE, Skill, read_skill
 
 
-def approve_draft(
+def approve_drafts(
     workspace: Workspace,
-    reference: str,
+    references: Sequence[str],
     *,
-    shown: str | None = None,
+    shown: Sequence[str] = (),
     form: str = "",
     personal: bool = False,
     commits: bool = True,
     message: str = "",
     allowed: Collection[str] = (),
     deliver_to: Collection[str] = (),
-) -> Outcome:
-    """`shown` is the digest that the person saw. `form` is "rules", "agents" or "skill", for a rule draft.
+) -> list[Outcome]:
+    """All of them in two commits, or none. `shown` are the digests that the person saw.
 
-    The agents in `deliver_to` get a line in their instructions that leads to the rule, where they need one.
+    `form` is "rules", "agents" or "skill", for the rule drafts. The agents in `deliver_to` get what leads
+    them to the rules, where they need it.
     """
     with deciding(workspace):
-        draft = find_draft(workspace, reference, shown).skill
-        preconditions.require_fit_to_commit(workspace, draft, was_shown=shown is not None, allowed=allowed)
-        rules = _rule_file_for(draft, form, personal)
-        if deliver_to and not rules:
-            raise UserError("Only a rule needs delivering.", hint="Leave out `--deliver`.")
-        if personal and draft.field("target"):
-            raise UserError("Only skills can be personal.", hint="Leave out `--user`.")
+        drafts = [draft.skill for draft in find_drafts(workspace, references, shown)]
+        # An update replaces its whole file, so it comes before any rule that is added there.
+        drafts.sort(key=lambda draft: not _is_update(draft))
+        for draft in drafts:
+            preconditions.require_fit_to_commit(workspace, draft, was_shown=bool(shown), allowed=allowed)
+        place = _placement(workspace, drafts, form, personal, deliver_to)
         target = create_personal_workspace(workspace) if personal else workspace
-        preconditions.require_movable(workspace, target, draft)
-        name = draft.frontmatter["name"]
-        is_update = draft.field("kind") == UPDATE
-        decision = decision_on(draft, "updated" if is_update else "approved")._replace(name=name)
+        _require_room(workspace, target, drafts, place)
         with (
             locked(target.lock_file),
-            Transaction(target, decision, origin=workspace, commits=commits, message=message) as change,
+            Transaction(
+                target, _decision(drafts[0]), origin=workspace, commits=commits, message=message
+            ) as change,
         ):
-            if is_update:
-                change.afterwards(draft, "")
-                return apply_to_target(change, draft) if draft.field("target") else _update(change, draft)
-            hint = f"Give the draft another `name` with `thrice edit {draft.name}`."
-            preconditions.require_free_name(target, name, hint=hint, linked=not rules)
-            change.afterwards(draft, APPROVED)
-            if rules:
-                return _add_rule(change, draft, name, rules, deliver_to)
-            return _add_skill(change, draft, name)
+            drafts = _commit_drafts(change, drafts, place)
+            for draft in drafts:
+                change.turn_to(_decision(draft))
+                change.afterwards(draft, "" if _is_update(draft) else APPROVED)
+                if _is_update(draft):
+                    _apply_update(change, draft)
+                elif place and _is_rule(draft):
+                    _add_rule(change, draft, place, deliver_to)
+                else:
+                    _add_skill(change, draft)
+            return change.outcomes()
+
+
+def approve_draft(
+    workspace: Workspace, reference: str, *, shown: str | None = None, **options: Any
+) -> Outcome:
+    return approve_drafts(workspace, [reference], shown=[] if shown is None else [shown], **options)[0]
 
 
 def submit_draft(
@@ -80,32 +100,58 @@ def submit_draft(
         preconditions.require_movable(workspace, workspace, draft)
         with Transaction(workspace, decision_on(draft, "submitted"), message=message) as change:
             change.afterwards(draft, "")
+            summary = _summary("Submit", "draft", change.journal.decision.name, draft)
             folder = _stage_draft(change, draft)
             if not change.has_staged():
                 raise UserError(
                     f"{draft.name} is already submitted.", hint="Push the branch, for a teammate to review."
                 )
-            return change.conclude(f"Submit draft {change.journal.decision.name} for review", folder)
+            return change.conclude(summary, folder)
 
 
-def _add_skill(change: Transaction, draft: Skill, name: str) -> Outcome:
+def _commit_drafts(change: Transaction, drafts: list[Skill], place: Placement | None) -> list[Skill]:
+    """`git log --follow` traces only what was committed before a move. Gives the drafts as now placed."""
+    if place:
+        change.require_committed(change.workspace.shared(place.file))  # before any hook has run
+    staged = [
+        draft if _is_update(draft) else draft._replace(file=_stage_draft(change, draft) / HIDDEN_SKILL_FILE)
+        for draft in drafts
+    ]
+    change.commit_drafts([draft.frontmatter["name"] for draft in drafts if not _is_update(draft)])
+    return staged
+
+
+def _add_skill(change: Transaction, draft: Skill) -> None:
+    name = draft.frontmatter["name"]
     folder = change.workspace.shared(SKILLS) / name
+    summary = _summary("Approve", "skill", name, draft)
     _promote(change, draft, folder / SKILL_FILE)
     change.link(name)
-    return change.conclude(f"Approve skill {name}", folder)
+    change.record(summary, folder)
 
 
-def _add_rule(change: Transaction, draft: Skill, name: str, file: str, agents: Collection[str]) -> Outcome:
-    change.require_committed(change.workspace.shared(file))
-    _promote(change, draft, change.workspace.shared(RULE_RECORDS) / name / HIDDEN_SKILL_FILE, added_to=file)
-    kept = keep_claude_file_read(change, file)
-    add_rule(change, draft, file)
-    added = [f"Added to {offer.file}: {offer.line}" for offer in add_pointers(change, file, agents)]
-    outcome = change.conclude(f"Approve rule {name}", change.workspace.shared(file))
-    return outcome._replace(rules=file, notes=outcome.notes + kept + added)
+def _add_rule(change: Transaction, draft: Skill, place: Placement, agents: Collection[str]) -> None:
+    name, shared = draft.frontmatter["name"], change.workspace.shared
+    record = shared(RULE_RECORDS) / name / HIDDEN_SKILL_FILE
+    summary = _summary("Approve", "rule", name, draft)
+    _promote(change, draft, record, added_to=place.file)
+    if place.first and not shared(place.first.file).exists():
+        add_offer(change, place.first)
+    add_rule(change, name, rule_text(draft), place.file)
+    add_pointers(change, place.file, agents)
+    change.record(summary, shared(place.file), place.file)
 
 
-def _update(change: Transaction, draft: Skill) -> Outcome:
+def _apply_update(change: Transaction, draft: Skill) -> None:
+    if target := draft.field("target"):
+        summary = _summary("Update", "file", target, draft)
+        change.record(summary, apply_to_target(change, draft))
+    else:
+        summary = _summary("Update", "skill", draft.name, draft)._replace(what="")
+        change.record(summary, _update_skill(change, draft))
+
+
+def _update_skill(change: Transaction, draft: Skill) -> Path:
     folder = change.workspace.shared(SKILLS) / draft.name
     skill = _skill_to_update(draft, folder)
     change.require_committed(folder)
@@ -117,14 +163,12 @@ def _update(change: Transaction, draft: Skill) -> Outcome:
     change.stage(folder)
     change.remove(draft.folder)
     change.link(draft.name)
-    return change.conclude(f"Update skill {draft.name}", folder)
+    return folder
 
 
 def _promote(change: Transaction, draft: Skill, file: Path, **metadata: str) -> None:
-    """Commits the draft, then moves it: `git log --follow` traces only what was committed before a move."""
-    source, folder = _stage_draft(change, draft), file.parent
-    change.commit(f"Draft {folder.name}")
-    change.move(source, folder)
+    folder = file.parent
+    change.move(draft.folder, folder)
     change.rename_skill_file(folder / HIDDEN_SKILL_FILE, file.name)
     change.write(file, as_approved(read_text(file), **metadata).encode())
     change.stage(folder)
@@ -162,11 +206,52 @@ def _skill_to_update(draft: Skill, folder: Path) -> Skill:
     return skill
 
 
-def _rule_file_for(draft: Skill, form: str, personal: bool) -> str:
-    """The file that a rule goes to, or "" when the draft becomes a skill."""
-    is_rule = draft.field("kind") == RULE
-    if form in RULE_FILES and not is_rule:
-        raise UserError(f"{draft.name} is not a rule draft.", hint="Leave out `--as`.")
-    if form in RULE_FILES and personal:
+def _placement(
+    workspace: Workspace, drafts: list[Skill], form: str, personal: bool, deliver_to: Collection[str]
+) -> Placement | None:
+    """Where the rules go. None where no draft becomes one. It refuses options that fit no draft."""
+    has_rules = any(map(_is_rule, drafts))
+    if form not in ("", "skill") and not has_rules:
+        raise UserError(f"{drafts[0].name} is not a rule draft.", hint="Leave out `--as`.")
+    if form not in ("", "skill") and personal:
         raise UserError("Only skills can be personal.", hint="Leave out `--user`, or use `--as skill`.")
-    return RULE_FILES.get(form or "rules", "") if is_rule and not personal else ""
+    if personal and any(draft.field("target") for draft in drafts):
+        raise UserError("Only skills can be personal.", hint="Leave out `--user`.")
+    if has_rules and not personal and form != "skill":
+        return placement_for(workspace, form)
+    if deliver_to:
+        raise UserError("Only a rule needs delivering.", hint="Leave out `--deliver`.")
+    return None
+
+
+def _require_room(origin: Workspace, target: Workspace, drafts: list[Skill], place: Placement | None) -> None:
+    taken: dict[str, str] = {}
+    for draft in drafts:
+        preconditions.require_movable(origin, target, draft)
+        name = draft.field("target") or draft.frontmatter["name"]
+        if (other := taken.setdefault(name, draft.name)) != draft.name:
+            raise UserError(
+                f"{other} and {draft.name} would both write {name}.", hint="Approve one at a time."
+            )
+        if not _is_update(draft):
+            hint = f"Give the draft another `name` with `thrice edit {draft.name}`."
+            preconditions.require_free_name(target, name, hint=hint, linked=not (place and _is_rule(draft)))
+
+
+def _summary(verb: str, noun: str, name: str, draft: Skill) -> Summary:
+    """Only from what the same commit holds, and the person has seen."""
+    what = rule_text(draft) if _is_rule(draft) else draft.field("description")
+    return Summary(verb, noun, name, what, str(newest_provenance(draft).facts.get("why") or ""))
+
+
+def _decision(draft: Skill) -> Decision:
+    decision = decision_on(draft, "updated" if _is_update(draft) else "approved")
+    return decision._replace(name=draft.frontmatter["name"])
+
+
+def _is_update(draft: Skill) -> bool:
+    return draft.field("kind") == UPDATE
+
+
+def _is_rule(draft: Skill) -> bool:
+    return draft.field("kind") == RULE

@@ -24,7 +24,16 @@ class Saved(msgspec.Struct):
     existed: bool
     new_parents: list[str]  # innermost first
     index: list[str]  # git's entries at or under the path
-    added_line: str = ""  # for a file that others write too: only this line is ours
+    added_line: str = ""  # for a file that others write too: only these lines are ours
+
+
+class Step(msgspec.Struct):
+    """A decision, and how to mark its candidate once it stands."""
+
+    decision: Decision
+    defer_key: str = ""
+    rejected_at: str | None = None
+    state: str = ""
 
 
 class Journal(msgspec.Struct):
@@ -40,11 +49,17 @@ class Journal(msgspec.Struct):
     saved: list[Saved] = []
     is_complete: bool = False
     links: list[str] = []  # skills to link once the decision stands, so that no agent loads one sooner
+    earlier: list[Step] = []  # the decisions before `decision`, which the same commit holds
+    is_withdrawn: bool = False  # a scan has put the files back, and left git as it was
+
+    @property
+    def steps(self) -> list[Step]:
+        return [*self.earlier, Step(self.decision, self.defer_key, self.rejected_at, self.state)]
 
     @property
     def mark(self) -> str:
         """The trailer on each commit that this decision makes."""
-        return f"Thrice-Decision: {self.decision.ts}"
+        return f"Thrice-Decision: {self.steps[0].decision.ts}"
 
 
 def journal_folder(workspace: Workspace) -> Path:
@@ -96,13 +111,18 @@ def restore_paths(workspace: Workspace, journal: Journal, *, after_crash: bool) 
         if after_crash and original.is_dir() and path.is_dir() and not path.is_symlink():
             _fill_in(original, path)
         elif _fingerprint(path) != _fingerprint(original) and not _take_back_line(saved, original):
-            if after_crash and path.exists() and not path.is_symlink():
-                # The person may have worked on it since.
-                copy(path, _new_backup_folder(workspace) / path.name)
+            if after_crash:
+                back_up(workspace, path)
             delete(path)
             if saved.existed:
                 _put_back(original, path)
         _remove_leftovers(saved)
+
+
+def back_up(workspace: Workspace, path: Path) -> None:
+    """For a path that the person may have worked on since a crash."""
+    if path.exists() and not path.is_symlink():
+        copy(path, _new_backup_folder(workspace) / path.name)
 
 
 def copy(source: Path, target: Path) -> None:
@@ -121,14 +141,15 @@ def delete(path: Path) -> None:
 
 
 def _take_back_line(saved: Saved, original: Path) -> bool:
-    """Where someone else has edited the file too, removes only our line. Says whether that was the case."""
+    """Where someone else has edited the file too, removes only our lines. Says whether that was the case."""
     path = Path(saved.path)
     if not saved.added_line or not path.is_file():
         return False
     present = Lines.of(path.read_bytes())
     before = Lines.of(original.read_bytes() if saved.existed else b"").lines
-    if present.lines.count(saved.added_line) > before.count(saved.added_line):
-        present.drop(saved.added_line)
+    for line in saved.added_line.split("\n"):
+        if present.lines.count(line) > before.count(line):
+            present.drop(line)
     if all(not line or line.startswith("#") for line in set(present.lines) ^ set(before)):
         return False  # only the heading that we added
     write_atomic(path, present.encode())

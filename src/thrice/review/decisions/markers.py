@@ -5,6 +5,7 @@ import textwrap
 from typing import Any
 
 from thrice.errors import UserError
+from thrice.review.checks.content import RULE_SECTION
 from thrice.workspace.skills import DRAFT_MARKS, SKILL_FILE
 from thrice.workspace.yamltext import dump_mapping, join_frontmatter, split_frontmatter
 
@@ -20,6 +21,12 @@ def loadable(text: str) -> str:
 
 def as_approved(text: str, **metadata: object) -> str:
     return _with_metadata(text, {"status": "", "internal": "", "base_sha256": ""} | metadata)
+
+
+def with_rule(text: str, wording: str) -> str:
+    return RULE_SECTION.sub(
+        lambda old: f"## Rule\n\n{wording}\n" + "\n" * (old.end() < len(text)), text, count=1
+    )
 
 
 def as_draft(text: str, **metadata: object) -> str:

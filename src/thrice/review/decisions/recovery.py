@@ -1,14 +1,20 @@
 """Ends a decision one way or the other: at once, or in the next command after a crash."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from thrice.agents.links import links_of
+from thrice.errors import UserError
 from thrice.review.decisions.journal import (
     Journal,
+    Step,
+    back_up,
+    delete,
     discard_journal,
     journal_folder,
     read_journal,
     restore_paths,
+    write_journal,
 )
 from thrice.review.decisions.personal import personal_workspace
 from thrice.review.decisions.repository import Repository
@@ -37,9 +43,22 @@ def recover(workspace: Workspace) -> list[str]:
                 discard_journal(place)
                 continue
             outcome = "completed" if settle(place, journal) else "rolled back"
-            decision = journal.decision
-            notes.append(f"An interrupted decision ({decision.name} {decision.action}) was {outcome}.")
+            decided = ", ".join(f"{step.decision.name} {step.decision.action}" for step in journal.steps)
+            notes.append(f"An interrupted decision ({decided}) was {outcome}.")
     return notes
+
+
+def withdraw_unfinished(workspace: Workspace) -> None:
+    """Puts back the files of an interrupted decision that has no commit, so that no agent goes on reading it.
+
+    It runs no git command that writes, so a scan may call it. The caller holds the lock.
+    """
+    with suppress(OSError, UserError):  # `recover` tries again, and reports what is wrong
+        journal = read_journal(workspace)
+        if journal and not (journal.is_withdrawn or journal.is_complete or _is_committed(workspace, journal)):
+            restore_paths(workspace, journal, after_crash=True)
+            journal.is_withdrawn = True
+            write_journal(workspace, journal)
 
 
 def settle(workspace: Workspace, journal: Journal) -> bool:
@@ -57,21 +76,18 @@ def finish(workspace: Workspace, journal: Journal) -> None:
     repository = _repository(journal)
     if repository and not journal.is_complete and repository.branch() == journal.branch:
         repository.match_index_to_head(_git_paths(repository, journal))
+        if journal.is_withdrawn:
+            _check_out_again(repository, journal)
     for name in journal.links:
         for link in links_of(repository.workspace, name) if repository else []:
             if link.skill.is_dir() and not link.is_taken:
                 link.make()
     origin = _workspace_at(journal.origin) or (workspace if journal.origin == journal.root else None)
-    if origin and origin.is_initialised:
-        decision = journal.decision
-        candidates = CandidateStore(origin)
-        if journal.state and (candidate := candidates.by_id.get(decision.cluster_id)):
-            candidate.state, candidate.rejected_at = journal.state, journal.rejected_at
-            candidates.save(candidate)
-        facts = {"cluster_id": decision.cluster_id, "kind": decision.kind, "reason": decision.reason}
-        log_own_event(origin, f"skill-{decision.action}", decision.name, facts, key=decision.line())
-    if origin:
-        set_defer_count(origin, journal.defer_key, 0)
+    for step in journal.steps:
+        if origin and origin.is_initialised:
+            _mark_candidate(origin, step)
+        if origin:
+            set_defer_count(origin, step.defer_key, 0)
     discard_journal(workspace)
 
 
@@ -80,7 +96,8 @@ def roll_back(workspace: Workspace, journal: Journal, *, after_crash: bool) -> N
     repository = _repository(journal)
     if repository and repository.branch() == journal.branch:
         repository.take_back_commits(journal.head, journal.mark)
-    restore_paths(workspace, journal, after_crash=after_crash)
+    if not journal.is_withdrawn:
+        restore_paths(workspace, journal, after_crash=after_crash)
     if repository and repository.head() != journal.head:
         repository.match_index_to_head(_git_paths(repository, journal))
         _name_drafts_as_committed(repository, journal)
@@ -89,6 +106,26 @@ def roll_back(workspace: Workspace, journal: Journal, *, after_crash: bool) -> N
             if name := repository.name_of(Path(saved.path)):
                 repository.restore_index(name, saved.index)
     discard_journal(workspace)
+
+
+def _mark_candidate(origin: Workspace, step: Step) -> None:
+    decision, candidates = step.decision, CandidateStore(origin)
+    if step.state and (candidate := candidates.by_id.get(decision.cluster_id)):
+        candidate.state, candidate.rejected_at = step.state, step.rejected_at
+        candidates.save(candidate)
+    facts = {"cluster_id": decision.cluster_id, "kind": decision.kind, "reason": decision.reason}
+    log_own_event(origin, f"skill-{decision.action}", decision.name, facts, key=decision.line())
+
+
+def _check_out_again(repository: Repository, journal: Journal) -> None:
+    """What was staged has been committed after all, since a scan put the files back."""
+    for name in _git_paths(repository, journal):
+        path, files = repository.workspace.shared(name), repository.tracked(name)
+        if files or path.is_dir():
+            back_up(repository.workspace, path)
+            delete(path)
+        if files:
+            repository.git.run("checkout-index", "--force", "--index", "--", *files)
 
 
 def _name_drafts_as_committed(repository: Repository, journal: Journal) -> None:

@@ -1,6 +1,7 @@
 """The decisions that keep a draft out of use: reject, reopen and defer."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from thrice.errors import UserError
@@ -8,10 +9,11 @@ from thrice.model.candidates import DRAFTED, REJECTED, SUPPRESSED
 from thrice.model.signatures import hash_steps, is_same_routine
 from thrice.privacy.redact import Redactor
 from thrice.review.decisions import preconditions
+from thrice.review.decisions.commit_message import Summary
 from thrice.review.decisions.decision_line import decision_on
 from thrice.review.decisions.transaction import Outcome, Transaction, deciding
 from thrice.review.queue.defers import defer_key, set_defer_count
-from thrice.review.queue.drafts import UPDATE, Draft, find_draft
+from thrice.review.queue.drafts import UPDATE, Draft, find_draft, find_drafts
 from thrice.review.queue.ideas import idea_of
 from thrice.text import slug
 from thrice.workspace.candidates import CandidateStore
@@ -21,23 +23,41 @@ from thrice.workspace.paths import DRAFTS, Workspace
 from thrice.workspace.settings import load_settings
 
 
-def reject_draft(
-    workspace: Workspace, reference: str, reason: str, *, shown: str | None = None, message: str = ""
-) -> Outcome:
+def reject_drafts(
+    workspace: Workspace,
+    references: Sequence[str],
+    reason: str,
+    *,
+    shown: Sequence[str] = (),
+    message: str = "",
+) -> list[Outcome]:
+    """All of them in one commit, or none."""
     if not reason.strip():
         raise UserError("A rejection needs a reason.", hint='Give one, such as `--reason "too rare"`.')
     with deciding(workspace):
-        draft = find_draft(workspace, reference, shown).skill
-        preconditions.require_movable(workspace, workspace, draft)
-        decision = decision_on(draft, "rejected", Redactor(load_settings(workspace).redact)(reason))
-        decision = idea_of(workspace, draft).marked_on(decision)
-        with Transaction(workspace, decision, message=message) as change:
-            decision = change.journal.decision
-            # Turning an update down says nothing against the skill.
-            change.afterwards(draft, "" if decision.kind == UPDATE else REJECTED, decision.ts)
-            change.copy(draft.folder, backup_of(workspace, decision))
-            change.remove(draft.folder)
-            return change.conclude(f"Reject draft {decision.name}")
+        drafts = [draft.skill for draft in find_drafts(workspace, references, shown)]
+        reason = Redactor(load_settings(workspace).redact)(reason).strip()
+        decisions = [
+            idea_of(workspace, one).marked_on(decision_on(one, "rejected", reason)) for one in drafts
+        ]
+        with Transaction(workspace, decisions[0], message=message) as change:
+            for draft, unsigned in zip(drafts, decisions, strict=True):
+                preconditions.require_movable(workspace, workspace, draft)
+                change.turn_to(unsigned)
+                decision = change.journal.decision
+                # Turning an update down says nothing against the skill.
+                change.afterwards(draft, "" if decision.kind == UPDATE else REJECTED, decision.ts)
+                change.copy(draft.folder, backup_of(workspace, decision))
+                change.remove(draft.folder)
+                change.record(Summary("Reject", "draft", decision.name, why=reason.splitlines()[0]))
+            return change.outcomes()
+
+
+def reject_draft(
+    workspace: Workspace, reference: str, reason: str, *, shown: str | None = None, message: str = ""
+) -> Outcome:
+    digests = [] if shown is None else [shown]
+    return reject_drafts(workspace, [reference], reason, shown=digests, message=message)[0]
 
 
 def reopen_rejection(workspace: Workspace, reference: str, *, message: str = "") -> Outcome:
@@ -47,7 +67,7 @@ def reopen_rejection(workspace: Workspace, reference: str, *, message: str = "")
         with Transaction(
             workspace, rejection._replace(action="reopened", reason="", words=(), events=()), message=message
         ) as change:
-            return change.conclude(f"Reopen {rejection.name}", restore_rejected(change, rejection))
+            return change.conclude(Summary("Reopen", "", rejection.name), restore_rejected(change, rejection))
 
 
 def defer_draft(workspace: Workspace, reference: str, *, message: str = "") -> Draft:

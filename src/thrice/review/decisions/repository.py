@@ -89,8 +89,9 @@ class Repository:
             path for path in paths if not self.git.attempt("check-ignore", "-q", "--no-index", "--", path)[0]
         }
 
-    def merges_by_union(self, path: str) -> bool:
-        return self.git.run("check-attr", "merge", "--", path).endswith(": union")
+    def attribute(self, path: str, name: str) -> str:
+        """Its value, or "set", "unset" or "unspecified"."""
+        return self.git.run("check-attr", name, "--", path).rpartition(": ")[2]
 
     def index_entries(self, *paths: str) -> list[str]:
         return self._listed("ls-files", "--stage", "-z", "--", *_literal(paths))
@@ -143,11 +144,32 @@ class Repository:
         try:
             git.run("commit", "--quiet", *(word for paragraph in message for word in ("-m", paragraph)))
         except GitError as error:
-            hooks = self.git.root / self.git.run("rev-parse", "--git-path", "hooks")
-            if not (hooks / "commit-msg").exists():
+            if not self._has_hook("commit-msg"):
                 raise
             hint = "If a hook refused the commit message, give your own with `--message TEXT`."
             raise MessageRefusedError(error.message, hint=f"{error.hint} {hint}") from None
+
+    def commit_tree(self, tree: str, parent: str, message: list[str], scratch: Path) -> str:
+        """A commit that is on no branch yet. It is signed, and its message checked, as `git commit` would."""
+        file = scratch / "COMMIT_EDITMSG"
+        file.write_bytes(("\n\n".join(message) + "\n").encode())
+        for hook, arguments in (("prepare-commit-msg", ["message"]), ("commit-msg", [])):
+            if self._has_hook(hook):
+                self.git.run("hook", "run", hook, "--", str(file), *arguments)
+        signs = self.git.attempt("config", "--type=bool", "commit.gpgSign")[1] == "true"
+        return self.git.run(
+            "commit-tree", tree, "-F", str(file), *["-S"] * signs, *["-p", parent] * bool(parent)
+        )
+
+    def is_only_here(self, start: str, tip: str) -> bool:
+        """Whether there are commits after `start`, and no other branch, tag or remote holds any."""
+        commits = self.git.run("rev-list", f"{start}..{tip}" if start else tip).split()
+        holders = ("for-each-ref", "--format=%(refname)", "--contains")
+        return bool(commits) and set(self.git.run(*holders, commits[-1]).split()) <= {self.branch()}
+
+    def has_made(self, since: str, mark: str) -> bool:
+        """Whether HEAD has moved on from `since`, to a commit that bears `mark`."""
+        return self.head() != since and mark in self.git.attempt("log", "-1", "--format=%B")[1]
 
     def match_index_to_head(self, paths: list[str]) -> None:
         """A hook that restages a file does so in a temporary index, and leaves the real one behind."""
@@ -162,10 +184,7 @@ class Repository:
         span = f"{start}..{tip}" if start else tip
         commits = self.git.run("rev-list", span).split()
         ours = self.git.run("rev-list", "--fixed-strings", f"--grep={mark}", span).split()
-        if not commits or commits != ours:
-            return
-        holders = self.git.run("for-each-ref", "--format=%(refname)", "--contains", commits[-1]).split()
-        if set(holders) <= {self.branch()}:
+        if commits == ours and self.is_only_here(start, tip):
             change = ["HEAD", start, tip] if start else ["-d", "HEAD", tip]
             self.git.run("update-ref", "-m", "thrice: roll back", *change)
 
@@ -176,6 +195,9 @@ class Repository:
         if sum(bool(_CONVENTIONAL.match(line)) for line in subjects) * 2 > len(subjects):
             return f"chore: {subject[0].lower()}{subject[1:]}"
         return subject
+
+    def _has_hook(self, name: str) -> bool:
+        return os.access(self.git.root / self.git.run("rev-parse", "--git-path", "hooks") / name, os.X_OK)
 
     def _listed(self, *arguments: str) -> list[str]:
         return [entry for entry in self.git.run(*arguments).split("\0") if entry]

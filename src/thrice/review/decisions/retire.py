@@ -6,14 +6,17 @@ from pathlib import Path
 from thrice.errors import UserError
 from thrice.model.candidates import RETIRED as RETIRED_STATE
 from thrice.privacy.redact import Redactor
+from thrice.review.checks.content import rule_text
+from thrice.review.decisions.commit_message import Summary
 from thrice.review.decisions.decision_line import decision_on
 from thrice.review.decisions.transaction import Outcome, Transaction, deciding
 from thrice.review.queue.drafts import files_in
 from thrice.review.record.approved_items import find_kept
-from thrice.review.rules.rule_bullets import remove_rule, rule_file
+from thrice.review.rules.rule_bullets import remove_rule
+from thrice.review.rules.rule_lines import rule_file
 from thrice.workspace.paths import RETIRED, Workspace
 from thrice.workspace.settings import load_settings
-from thrice.workspace.skills import RETIRED_SKILL_FILE, SKILL_FILE
+from thrice.workspace.skills import RETIRED_SKILL_FILE, SKILL_FILE, Skill
 
 
 def retire_skill(workspace: Workspace, name: str, reason: str = "", *, message: str = "") -> Outcome:
@@ -29,18 +32,29 @@ def retire_skill(workspace: Workspace, name: str, reason: str = "", *, message: 
         with Transaction(workspace, decision, message=message) as change:
             change.require_committed(skill.folder)
             change.afterwards(None, RETIRED_STATE)
-            if state == "rule" and not remove_rule(change, skill) and not reason:
-                raise UserError(
-                    f"{rule_file(skill)} no longer holds this rule as it was approved.",
-                    hint="Remove its bullet yourself, commit, and run this again with `--reason`.",
-                )
+            what = skill.field("description")
+            if state == "rule":
+                what = _take_rule_out(change, skill, reason)
             change.unlink(name)
             folder = _free_folder(workspace.shared(RETIRED), name)
             change.move(skill.folder, folder)
             for path in files_in(folder):
                 if path.name == SKILL_FILE or path == folder / skill.file.name:
                     change.rename_skill_file(path, RETIRED_SKILL_FILE)
-            return change.conclude(f"Retire {state} {change.journal.decision.name}", folder)
+            why = decision.reason.strip().partition("\n")[0]
+            return change.conclude(Summary("Retire", state, decision.name, what, why), folder)
+
+
+def _take_rule_out(change: Transaction, record: Skill, reason: str) -> str:
+    """Gives the rule as it was approved, since a later wording may be in a file that git ignores."""
+    if not remove_rule(change, record):
+        gone = f"thrice cannot find this rule in {rule_file(record)}, or in any other file that agents load."
+        if not reason:
+            raise UserError(
+                gone, hint="If it is still there, remove it and commit. Then run this with `--reason`."
+            )
+        change.note(gone)
+    return rule_text(record)
 
 
 def _free_folder(parent: Path, name: str) -> Path:

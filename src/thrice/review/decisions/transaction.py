@@ -1,29 +1,62 @@
-"""A decision is one transaction: lock, check, journal, act. Any failure rolls it back."""
+"""The decisions of one command are one transaction: lock, check, journal, act. Any failure rolls it back."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from thrice.agents.links import can_link_in, links_of, unusable_link_folders
 from thrice.errors import UserError
 from thrice.review.decisions import journal as journals
+from thrice.review.decisions.commit_message import Summary, body_of, drafts_subject, subject_of, trailers_of
 from thrice.review.decisions.decision_line import signed
 from thrice.review.decisions.ignored import require_agreed
 from thrice.review.decisions.lines import Lines
 from thrice.review.decisions.personal import personal_workspace
 from thrice.review.decisions.recovery import finish, recover, roll_back
 from thrice.review.decisions.repository import Repository
+from thrice.review.decisions.unfinished import RECOVER_COMMAND
 from thrice.review.queue.defers import defer_key
 from thrice.review.queue.drafts import file_digest, files_in
 from thrice.workspace.decisions import Decision
 from thrice.workspace.files import write_atomic
+from thrice.workspace.git import GitError
 from thrice.workspace.locks import locked
-from thrice.workspace.paths import DECISIONS, DRAFTS, Workspace
+from thrice.workspace.paths import DECISIONS, DRAFTS, SKILLS, Workspace
 from thrice.workspace.provenance import provenance_files
 from thrice.workspace.scaffold import initialise
 from thrice.workspace.skills import SKILL_FILE, SKILL_FILES, Skill
+
+# For each folder, lines that let two branches add to a file, or that make a pull request fold one.
+# A folder gets all of its lines at once, so that two branches add the same file.
+_FOLDED = "PROVENANCE*.md linguist-generated"
+_ATTRIBUTES = {
+    "memory": ("/DECISIONS.md merge=union", _FOLDED, "SKILL.md.draft linguist-generated"),
+    SKILLS: (_FOLDED,),
+}
+DETACHED = "HEAD is detached, so no branch holds this commit. Keep it with `git switch -c NAME`."
+
+
+class Commits(NamedTuple):
+    """What a transaction committed, and what its messages said."""
+
+    parent: str
+    drafts: str  # the commit of the drafts, where there is one
+    last: str
+    drafted: list[str]  # their names
+    summaries: list[Summary]
+    decisions: list[Decision]
+    mark: str
+    message: str  # the person's own
+
+    def paragraphs(self, repository: Repository, drafts_subject: str = "") -> list[str]:
+        """The message of the last commit, or with `drafts_subject` that of the drafts."""
+        subject = drafts_subject or subject_of(self.summaries)
+        opening = [self.message, subject] if self.message else [repository.styled(subject)]
+        if drafts_subject:
+            return [*opening, self.mark]
+        return [*opening, *filter(None, [body_of(self.summaries)]), trailers_of(self.decisions, self.mark)]
 
 
 class Outcome(NamedTuple):
@@ -33,6 +66,7 @@ class Outcome(NamedTuple):
     links: list[Path]
     notes: list[str]  # what was left undone
     rules: str = ""  # for an approved rule, the file that it was added to
+    made: Commits | None = None
 
 
 @contextmanager
@@ -45,7 +79,10 @@ def deciding(workspace: Workspace) -> Iterator[None]:
 
 
 class Transaction:
-    """Use it as a context manager, inside `deciding`, and end the block with `conclude`."""
+    """Use it as a context manager, inside `deciding`, and end the block with `conclude`.
+
+    For several decisions, `turn_to` each and `record` it, then `commit`.
+    """
 
     def __init__(
         self,
@@ -61,12 +98,11 @@ class Transaction:
         self.repository = Repository(workspace)
         self.repository.require_idle()
         self._commits = commits
-        self._message = message.strip()
         self._notes: list[str] = []
+        self._outcomes: list[Outcome] = []
         self._paths: list[str] = []
         self._links: list[Path] = []
         self._kept_out: set[str] = set()
-        self.require_committed(workspace.shared(DECISIONS))
         self.journal = journals.Journal(
             journals.JOURNAL_VERSION,
             str(workspace.root),
@@ -75,21 +111,39 @@ class Transaction:
             self.repository.head(),
             signed(self.repository, decision),
         )
+        self._made = Commits(self.journal.head, "", "", [], [], [], self.journal.mark, message.strip())
+        self.require_committed(workspace.shared(DECISIONS))
 
     def __enter__(self) -> "Transaction":
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         # If this fails as well, the journal stays, and the next command ends the work.
-        with suppress(OSError, UserError):
+        try:
             if kind is None:
                 finish(self.workspace, self.journal)
             else:
                 roll_back(self.workspace, self.journal, after_crash=False)
+        except (OSError, UserError):
+            self.note(f"It stands, but tidying up after it failed. Run `{RECOVER_COMMAND}` to finish that.")
+
+    def turn_to(self, decision: Decision) -> None:
+        """Starts the next decision. The first was given at the start."""
+        if self._outcomes:
+            self.journal.earlier = self.journal.steps
+            self.journal.decision = signed(self.repository, decision)
+            self.afterwards(None, "")
+            self._notes, self._links = [], []
+
+    def note(self, text: str) -> None:
+        if text not in self._notes:
+            self._notes.append(text)
 
     def require_committed(self, path: Path) -> None:
         """Refuses where our commit would take the person's other edits along."""
         name = self.git_name(path.resolve())
+        if self.has_saved(self.workspace.shared(name)):
+            return
         self.repository.require_checked_out(name)
         if changed := self.repository.changed(name, staged_too=self._commits):
             raise UserError(
@@ -109,6 +163,7 @@ class Transaction:
     def write(self, path: Path, data: bytes) -> None:
         if not path.is_file() or path.read_bytes() != data:
             self._save(path)
+            self._note_lines(path, "")
             write_atomic(path, data)
 
     def copy(self, source: Path, target: Path) -> None:
@@ -132,7 +187,7 @@ class Transaction:
         name, is_folder = self.git_name(path), path.is_dir() and not path.is_symlink()
         if not is_folder and name != self._log and self.repository.is_ignored(name):
             self._kept_out.add(name)
-            self._notes.append(f"{name} is not committed, as git ignores it.")
+            self.note(f"{name} is not committed, as git ignores it.")
             return
         files = files_in(path) if is_folder else [path]
         self.repository.stage(*{*map(self.git_name, files), *self.repository.tracked(name)})
@@ -153,20 +208,32 @@ class Transaction:
 
     def add_line(self, path: Path, line: str, heading: str = "") -> None:
         path = path.resolve()
-        content = Lines.of(path.read_bytes() if path.exists() else b"")
+        content = Lines.at(path)
         content.add(line, heading)
+        self._note_lines(path, line)
         self._save(path, line)
         write_atomic(path, content.encode())
         self.stage(path)
 
+    def set_attributes(self, folder: Path, lines: Sequence[str]) -> None:
+        """In a .gitattributes of the folder's own, which conflicts with nothing of the project's."""
+        file = folder.resolve() / ".gitattributes"
+        missing = [line for line in lines if line not in Lines.at(file).lines]
+        if missing and not self.repository.is_ignored(self.git_name(file)):
+            self.require_committed(file)
+            for line in missing:
+                self.add_line(file, line)
+
     def merge_by_union(self, path: Path) -> None:
-        """Lets two branches add lines to the file. A .gitattributes beside it conflicts with nothing."""
+        """Lets two branches add lines to the file."""
         path = path.resolve()
-        attributes = path.with_name(".gitattributes")
-        is_set = self.repository.merges_by_union(self.git_name(path))
-        if not is_set and not self.repository.is_ignored(self.git_name(attributes)):
-            self.require_committed(attributes)
-            self.add_line(attributes, f"/{path.name} merge=union")
+        if self.repository.attribute(self.git_name(path), "merge") != "union":
+            self.set_attributes(path.parent, [f"/{path.name} merge=union"])
+
+    def link_file(self, path: Path, target: str) -> None:
+        self._save(path)
+        path.symlink_to(target)
+        self.stage(path)
 
     def link(self, name: str) -> None:
         """Stages the skill's links. They are made on the disk only once the decision stands."""
@@ -201,36 +268,68 @@ class Transaction:
     def has_staged(self) -> bool:
         return bool(self._paths and self.repository.staged(*self._paths))
 
-    def commit(self, subject: str) -> None:
-        """Commits what has been staged so far, if anything."""
+    def commit_drafts(self, names: list[str]) -> None:
+        """Commits the drafts that are staged, if git does not have them so already."""
+        if commit := self._commit(self._made.paragraphs(self.repository, drafts_subject(names))):
+            self._made = self._made._replace(drafts=commit, drafted=names)
+
+    def record(self, summary: Summary, path: Path | None = None, rules: str = "") -> None:
+        """Ends the present decision with its line in DECISIONS.md."""
+        log = self.workspace.shared(DECISIONS)
+        self.set_attributes(log.parent, _ATTRIBUTES["memory"])
+        self.merge_by_union(log)  # it may be a link to another folder
+        if path and path.is_relative_to(self.workspace.shared(SKILLS)) and self._is_tracked_skill(path):
+            self.set_attributes(self.workspace.shared(SKILLS), _ATTRIBUTES[SKILLS])
+        self.add_line(log, self.journal.decision.line(), "" if log.exists() else "# Decisions")
+        self._made.summaries.append(summary)
+        self._made.decisions.append(self.journal.decision)
+        self._outcomes.append(Outcome(self.journal.decision, "", path, self._links, self._notes, rules))
+
+    def commit(self, *others: Summary) -> Commits | None:
+        """Commits all that was recorded, and `others`, which are no decisions. None if it only stages."""
+        self._made.summaries.extend(others)
+        journals.write_journal(self.workspace, self.journal)
+        last = self._commit(self._made.paragraphs(self.repository))
+        if not self._commits:
+            self.journal.is_complete = True
+            journals.write_journal(self.workspace, self.journal)
+        elif self.journal.branch == "HEAD":
+            self.note(DETACHED)
+        return self._made._replace(last=last) if last else None
+
+    def outcomes(self) -> list[Outcome]:
+        """Commits, and gives the outcome of each decision."""
+        made = self.commit()
+        return [one._replace(commit=made.last if made else "", made=made) for one in self._outcomes]
+
+    def conclude(self, summary: Summary, path: Path | None = None) -> Outcome:
+        self.record(summary, path)
+        return self.outcomes()[0]
+
+    def _commit(self, message: list[str]) -> str:
+        """Commits what has been staged so far, if anything, and gives the commit."""
         paths = self.repository.staged(*self._paths) if self._paths else []
         if self.workspace != personal_workspace():  # there, it is thrice that ignores all but the skills
             require_agreed(self.workspace, self._kept_out, self._ignored_among(paths))
         if not paths or not self._commits:
-            return
+            return ""
         evidence = {path: file_digest(path) for path in self._provenance_among(paths)}
-        decision = self.journal.decision
-        trailers = {"Thrice-Cluster": decision.cluster_id, "Thrice-Provenance": decision.provenance}
-        details = "".join(f"{key}: {value}\n" for key, value in trailers.items() if value)
-        opening = [self._message, subject] if self._message else [self.repository.styled(subject)]
-        self.repository.commit([*opening, details + self.journal.mark], paths, self._scratch)
-        self.repository.match_index_to_head(paths)
-        if any(not path.exists() or file_digest(path) != before for path, before in evidence.items()):
+        before = self.repository.head()
+        try:
+            self.repository.commit(message, paths, self._scratch)
+            self.repository.match_index_to_head(paths)
+        except (OSError, GitError):
+            if not self.repository.has_made(before, self.journal.mark):  # or else it failed afterwards
+                raise
+        if any(not path.exists() or file_digest(path) != digest for path, digest in evidence.items()):
             raise UserError(
                 "A git hook rewrote PROVENANCE.md, which must never change.",
                 hint="Exclude `PROVENANCE*.md` from that hook, then try again.",
             )
+        return self.repository.head()
 
-    def conclude(self, subject: str, path: Path | None = None) -> Outcome:
-        log = self.workspace.shared(DECISIONS)
-        self.merge_by_union(log)
-        self.add_line(log, self.journal.decision.line(), "" if log.exists() else "# Decisions")
-        self.commit(subject)
-        if not self._commits:
-            self.journal.is_complete = True
-            journals.write_journal(self.workspace, self.journal)
-        commit = self.repository.head() if self._commits else ""
-        return Outcome(self.journal.decision, commit, path, self._links, self._notes)
+    def _is_tracked_skill(self, folder: Path) -> bool:
+        return any(self.repository.tracked(self.git_name(file)) for file in provenance_files(folder))
 
     @property
     def _scratch(self) -> Path:
@@ -258,6 +357,13 @@ class Transaction:
         name = self.repository.name_of(path)
         index = self.repository.index_entries(name) if name else []
         journals.save_path(self.workspace, self.journal, path, index, added_line)
+
+    def _note_lines(self, path: Path, line: str) -> None:
+        """For a file that has had only lines added. With no `line`, it must now be put back whole."""
+        for saved in self.journal.saved:
+            if saved.added_line and saved.path == str(path):
+                saved.added_line = line and f"{saved.added_line}\n{line}"
+                journals.write_journal(self.workspace, self.journal)
 
     def git_name(self, path: Path) -> str:
         name = self.repository.name_of(path)

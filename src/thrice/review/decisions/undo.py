@@ -5,9 +5,11 @@ from pathlib import Path
 from thrice.agents.links import exposures
 from thrice.errors import UserError
 from thrice.model.candidates import APPROVED, DRAFTED, REJECTED
+from thrice.review.checks.content import rule_text
 from thrice.review.decisions import preconditions
+from thrice.review.decisions.commit_message import Summary
 from thrice.review.decisions.file_updates import restore_target
-from thrice.review.decisions.markers import as_draft
+from thrice.review.decisions.markers import as_draft, with_rule
 from thrice.review.decisions.personal import personal_workspace, require_personal_workspace
 from thrice.review.decisions.reject import backup_of, restore_rejected
 from thrice.review.decisions.repository import Repository
@@ -15,7 +17,8 @@ from thrice.review.decisions.transaction import Outcome, Transaction, deciding
 from thrice.review.queue.drafts import UPDATE, file_digest, files_in
 from thrice.review.record.approved_items import RULE_RECORDS, Kept, everything_kept, is_about
 from thrice.review.record.commits import first_committed
-from thrice.review.rules.rule_bullets import add_rule, remove_rule, rule_file
+from thrice.review.rules.rule_bullets import add_rule, remove_rule
+from thrice.review.rules.rule_lines import RuleFinder, rule_file
 from thrice.text import slug
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, read_decisions, standing
@@ -38,14 +41,18 @@ def undo_latest(
             Transaction(place, reversal, origin=workspace, message=message) as change,
         ):
             path = _REVERSALS[latest.action](change, workspace, latest._replace(name=slug(latest.name)))
-            return latest, change.conclude(f"Undo: {latest.name} {latest.action}", path)
+            return latest, change.conclude(Summary("Undo:", "", f"{latest.name} {latest.action}"), path)
 
 
 def _unapprove(change: Transaction, origin: Workspace, approval: Decision) -> Path:
     kept, _ = _unchanged_since(change, approval)
-    if kept.state == "rule" and not remove_rule(change, kept.skill):
+    removed = remove_rule(change, kept.skill) if kept.state == "rule" else None
+    if kept.state == "rule" and not removed:
         raise _changed(rule_file(kept.skill), approval)
     draft = _back_to_draft(change, origin, kept)
+    if removed and removed.wording != rule_text(kept.skill):
+        file = draft / _draft_file_name(origin)
+        change.write(file, with_rule(read_text(file), removed.wording).encode())
     change.unlink(approval.name)
     change.remove(kept.skill.folder)
     change.afterwards(None, DRAFTED)
@@ -131,14 +138,14 @@ def _unretire(change: Transaction, _: Workspace, retirement: Decision) -> Path:
         workspace, retirement.name, hint="Retire or rename it first.", linked=not rules
     )
     change.require_committed(skill.folder)
+    last = RuleFinder(workspace).last_seen(skill) if rules else None
     folder = workspace.shared(RULE_RECORDS if rules else SKILLS) / retirement.name
     change.move(skill.folder, folder)
     for path in files_in(folder):
         if path.name == RETIRED_SKILL_FILE:
             change.rename_skill_file(path, HIDDEN_SKILL_FILE if rules else SKILL_FILE)
     if rules:
-        change.require_committed(workspace.shared(rules))
-        add_rule(change, skill, rules)
+        add_rule(change, retirement.name, *(last.wording, last.file) if last else (rule_text(skill), rules))
     elif provenance_files(folder):
         change.link(retirement.name)
     change.afterwards(None, APPROVED)

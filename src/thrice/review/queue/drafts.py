@@ -3,12 +3,14 @@
 import json
 import os
 import re
+from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from thrice.errors import UserError
 from thrice.review.queue.defers import OVERDUE_AFTER, defer_count
-from thrice.text import one_line
+from thrice.text import count, one_line
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import CANDIDATES, DRAFTS, Workspace
 from thrice.workspace.provenance import Provenance, provenance_files, read_provenance
@@ -87,6 +89,17 @@ def find_draft(workspace: Workspace, reference: str, shown: str | None = None) -
     return draft
 
 
+def find_drafts(workspace: Workspace, references: Sequence[str], shown: Sequence[str] = ()) -> list[Draft]:
+    """Each once. `shown` holds no digest, or one for each reference."""
+    if shown and len(shown) != len(references):
+        raise UserError(
+            f"There are {count(len(references), 'name')} and {count(len(shown), 'digest')}.",
+            hint="Give one `--digest` for each name, in the same order.",
+        )
+    found = (find_draft(workspace, *pair) for pair in zip_longest(references, shown))
+    return list({draft.name: draft for draft in found}.values())
+
+
 def target_of(workspace: Workspace, update: Skill) -> Path | None:
     """The hand-written file that an update changes, if it names one that is in this repository."""
     path = workspace.shared(update.field("target"))
@@ -129,9 +142,9 @@ def folder_digest(folder: Path) -> str:
 def describe_draft(workspace: Workspace, skill: Skill) -> Draft:
     facts = _candidate_facts(workspace, skill) or newest_provenance(skill).facts
     rank, score, size, events = (_number(facts.get(key)) for key in ("rank", "score", "size", "events"))
-    count = defer_count(workspace, skill)
+    defers = defer_count(workspace, skill)
     why = one_line(str(facts.get("why") or ""), 400)
-    return Draft(skill, folder_digest(skill.folder), count, int(rank), score, int(size or events), why)
+    return Draft(skill, folder_digest(skill.folder), defers, int(rank), score, int(size or events), why)
 
 
 def _candidate_facts(workspace: Workspace, skill: Skill) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from thrice.review.queue.drafts import UPDATE, Draft, newest_provenance, target_
 from thrice.review.queue.ideas import gist_of
 from thrice.review.queue.numbered_steps import numbered_steps
 from thrice.review.queue.window import Lapse, lapse_of
+from thrice.review.record.cited_events import quotes_of
 from thrice.review.record.skill_log import describe_citations
 from thrice.text import count
 from thrice.times import to_stamp
@@ -66,7 +67,7 @@ def gather_evidence(workspace: Workspace, draft: Draft, *, is_pending: bool = Tr
         notes=[note[0].upper() + note[1:] for note in notes if note],
         outside_window=str(_lapse(load_settings(workspace), draft, candidate) or "") if is_pending else "",
         is_pending=is_pending,
-        examples=_examples(draft, candidate),
+        examples=_examples(workspace, draft, candidate),
     )
     if candidate is None or not _has_runs(draft, candidate):
         return evidence
@@ -109,10 +110,10 @@ def _has_runs(draft: Draft, candidate: Candidate) -> bool:
     return bool(candidate.runs) and (draft.kind != UPDATE or candidate.kind == UPDATE)
 
 
-def _examples(draft: Draft, candidate: Candidate | None) -> tuple[Example, ...]:
-    if candidate is None or not _has_runs(draft, candidate):
-        return ()
-    return tuple(candidate.examples or (Example(m.ts, m.payload_summary) for m in candidate.members[-3:]))
+def _examples(workspace: Workspace, draft: Draft, candidate: Candidate | None) -> tuple[Example, ...]:
+    if candidate and _has_runs(draft, candidate) and candidate.examples:
+        return tuple(candidate.examples)
+    return tuple(quotes_of(workspace, draft.skill)[-3:])
 
 
 def _times(draft: Draft, candidate: Candidate | None) -> list[str]:

@@ -28,6 +28,26 @@ class Commit(NamedTuple):
     removed: list[str]
 
 
+class Version(NamedTuple):
+    id: str
+    ts: str
+    author: str
+    subject: str
+    files: dict[str, list[str]]  # the whole of each file that the commit changed
+
+
+def versions_of(repository: Repository, paths: list[str]) -> list[Version]:
+    """The commits that changed these files, oldest first, along the branch's own line of history."""
+    options = ("-U999999", "--first-parent", "-m", "--no-renames", "--no-prefix")
+    patches = _patches(repository, *options, "--", *(f":(literal){path}" for path in paths))
+    found = []
+    for (commit, moment, author, subject), patch in reversed(patches):
+        changes = [change for change in patch.split("\ndiff --git ")[1:] if "\n@@" in change]
+        files = {_paths(change.partition("\n@@")[0])[1]: _lines(change, " ", "+") for change in changes}
+        found.append(Version(commit, to_stamp(int(moment)) or "", author, subject, files))
+    return found
+
+
 def first_committed(repository: Repository) -> dict[tuple[str, str, str], tuple[Decision, str]]:
     """Each decision as it was first committed, and that commit, by time, action and name."""
     found = {}
@@ -85,5 +105,6 @@ def _unquoted(path: str) -> str:
     return str(ast.literal_eval(path)) if path.startswith('"') else path
 
 
-def _lines(patch: str, sign: str) -> list[str]:
-    return [line[1:].rstrip("\r") for line in patch.partition("\n@@")[2].split("\n") if line.startswith(sign)]
+def _lines(patch: str, *signs: str) -> list[str]:
+    rows = patch.partition("\n@@")[2].split("\n")[1:]
+    return [row[1:].rstrip("\r") for row in rows if row.startswith(signs)]

@@ -1,5 +1,6 @@
 """`log`: each skill's history, from committed files and git alone, so every clone shows the same."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from thrice.errors import UserError
@@ -7,7 +8,8 @@ from thrice.review.checks.steps import compare_steps
 from thrice.review.decisions.repository import Repository
 from thrice.review.queue.drafts import side_files
 from thrice.review.record.approved_items import Kept, everything_kept, is_about
-from thrice.review.record.commits import Commit, SkillHistory, first_committed
+from thrice.review.record.commits import Commit, SkillHistory, Version, first_committed
+from thrice.review.rules.rule_lines import Bullet, RuleFinder, rule_file
 from thrice.text import count
 from thrice.times import local_day, to_stamp
 from thrice.workspace.decisions import Decision, read_decisions, standing
@@ -18,7 +20,7 @@ from thrice.workspace.provenance import Provenance, provenance_files, read_prove
 
 class Entry(NamedTuple):
     ts: str
-    action: str  # a decision's, or drafted, added, edited or renamed
+    action: str  # a decision's, or drafted, added, edited, renamed, moved or removed
     who: str
     detail: str
     commit: str = ""  # empty for what is not committed yet
@@ -36,6 +38,7 @@ def skill_logs(workspace: Workspace, name: str | None = None) -> list[SkillLog]:
     repository = Repository(workspace)
     decisions, history = read_decisions(workspace), SkillHistory(repository)
     commits = {key: commit for key, (_, commit) in first_committed(repository).items()}
+    finder = RuleFinder(workspace)
     found = []
     unmatched = list(decisions)
     everything = everything_kept(workspace)
@@ -46,6 +49,8 @@ def skill_logs(workspace: Workspace, name: str | None = None) -> list[SkillLog]:
         if name is None or name == kept.skill.name or _is_named(own, name):
             entries = [_entry_for(decision, commits) for decision in own]
             entries = _with_edits(repository, kept, entries, history.of(kept.skill.file))
+            if rule_file(kept.skill):
+                entries = _with_rewordings(repository, entries, finder.trail_of(kept.skill))
             found.append(SkillLog(kept.skill.name, kept.state, entries))
     for key in dict.fromkeys(decision.cluster_id or decision.name for decision in unmatched):
         own = [decision for decision in unmatched if key == (decision.cluster_id or decision.name)]
@@ -91,6 +96,29 @@ def _with_edits(
     return entries
 
 
+def _with_rewordings(
+    repository: Repository, decided: list[Entry], trail: list[tuple[Version | None, Bullet | None]]
+) -> list[Entry]:
+    """Puts the commits that changed a rule's line among its decisions."""
+    entries, deciding = list(decided), {entry.commit for entry in decided}
+    for (_, old), (version, new) in pairwise(trail):
+        if old is None or version is None or version.id in deciding:
+            continue
+        if new is None:
+            entries.append(Entry(version.ts, "removed", version.author, version.subject, version.id))
+            continue
+        if new.file != old.file:
+            entries.append(Entry(version.ts, "moved", version.author, f"to {new.file}", version.id))
+        if new.wording != old.wording:
+            changes = (f"- {old.wording}", f"+ {new.wording}")
+            entries.append(Entry(version.ts, "edited", version.author, version.subject, version.id, changes))
+    if entries == decided:
+        return entries
+    commits = repository.git.run("rev-list", "--topo-order", "--reverse", "HEAD").split()
+    order = {commit: place for place, commit in enumerate(commits)}
+    return sorted(entries, key=lambda entry: order.get(entry.commit, len(order)))
+
+
 def _edit(commit: Commit, *, is_first: bool) -> Entry:
     if is_first:
         return Entry(commit.ts, "added", commit.author, commit.subject, commit.id)
@@ -129,5 +157,6 @@ def describe_citations(provenance: Provenance) -> str:
 
 def _origin(provenance: Provenance) -> str:
     times = filter(None, (to_stamp(provenance.facts.get(key)) for key in ("first_seen", "last_seen")))
-    days = " to ".join(dict.fromkeys(map(local_day, times)))
+    has_times = provenance.facts.get("format", 1) == 1
+    days = " to ".join(dict.fromkeys(local_day(ts) if has_times else ts[:10] for ts in times))
     return ", ".join(filter(None, (f"from {describe_citations(provenance)}", days)))
