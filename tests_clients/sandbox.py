@@ -36,7 +36,11 @@ _LAST_WORDS = "ALL_FINISHED"
 _IN_TERMINAL = f"""
 shows() {{ tmux capture-pane -p | grep -q "$1"; }}
 tmux new-session -d -x 150 -y 60 "$CLIENT"
-for _ in $(seq 300); do shows {_LAST_WORDS} && break; sleep .2; done
+for _ in $(seq 500); do
+  shows {_LAST_WORDS} && break
+  if [ -n "$AGREES" ] && shows "1. Yes"; then echo asked; tmux send-keys Enter; sleep 1; fi
+  sleep .2
+done >../asked
 shows {_LAST_WORDS} || {{ tmux capture-pane -p; exit 1; }}
 sleep 1; tmux send-keys -l "$QUIT"; sleep 1; tmux send-keys Enter
 for _ in $(seq 150); do tmux has-session 2>/dev/null || break; sleep .2; done
@@ -95,6 +99,12 @@ class Project:
         path.write_text(text)
         path.chmod(0o755)
 
+    def use_codex_model(self, model):
+        """The mock plays its script only to a model that Codex knows. With none, Codex takes its default."""
+        config = self.folder / "home/.codex/config.toml"
+        others = [line for line in config.read_text().splitlines(True) if not line.startswith("model =")]
+        config.write_text("".join([f'model = "{model}"\n' if model else "", *others]))
+
     def run(self, command):
         result = subprocess.run([SANDBOX, FOLDER, "run", self.name, command], capture_output=True, text=True)
         assert result.returncode == 0, result.stdout + result.stderr
@@ -124,11 +134,11 @@ class Project:
         words = shlex.quote(f"{prompt} GO_steps" if commands else prompt)
         return self.requests(_SESSION[self.client].format(words), self.steps(commands))
 
-    def typed_session(self, prompt, commands):
-        """A session in the client's terminal interface, which is then quit."""
+    def typed_session(self, prompt, commands, *, agrees=False):
+        """A session in the client's terminal interface, which is then quit. `agrees` says yes when it asks."""
         client = _TYPED_SESSION[self.client].format(shlex.quote(f"{prompt} GO_steps"))
         leave = "/quit" if self.client in ("pi", "gemini") else "/exit"
-        script = f"CLIENT={shlex.quote(client)} QUIT={leave}{_IN_TERMINAL}"
+        script = f"CLIENT={shlex.quote(client)} QUIT={leave} AGREES={'yes' * agrees}{_IN_TERMINAL}"
         return self.requests(script, [*self.steps(commands), {"text": _LAST_WORDS}])
 
     def steps(self, commands):

@@ -21,7 +21,7 @@ on() {{
   tmux capture-pane -p >>../screens; shift; sleep .5; tmux send-keys "$@"; sleep 1
 }}
 {keys}
-on ENDED Enter"""
+for _ in $(seq 20); do tmux capture-pane -p | grep -q ENDED || {{ tmux send-keys q Enter; sleep 1; }}; done"""
 
 
 @pytest.fixture(params=["claude", "codex"])
@@ -32,6 +32,7 @@ def project(request):
     project.write("AGENTS.md", "# Notes\n")
     project.write("CLAUDE.md", "@AGENTS.md\n")
     project.install()
+    project.run("echo PATH=$PATH >~/.bash_profile")  # Codex runs each command in a login shell
     project.run(f"git add -A && git commit -qm Start && thrice scan {SCOPE}")
     return project
 
@@ -53,7 +54,7 @@ def answer_for(digest):
 
 
 def assert_both_are_committed(project):
-    assert RULE in project.run("git grep -h -e name-only HEAD -- '*.md' ':!*/SKILL.md' ':!*/PROVENANCE.md'")
+    assert RULE in project.run("git grep -h -e name-only HEAD -- '*.md' ':!*/*'")
     assert "mise run lint" in project.run("git show HEAD:skills/tidy-up/SKILL.md")
     project.run("thrice verify")
 
@@ -62,15 +63,15 @@ def test_review_has_the_client_read_and_ends_in_commits(project):
     project.write("AGENTS.md", "# Notes\n\nGO_steps\n")  # has the mock play its script
     project.run("git commit -qam Notes")
     project.configure(".config/thrice/config.yaml", {"polish": {"writer": project.client}})
+    project.use_codex_model("")
     answer = answer_for(project.run("thrice draft --prompt"))
     step = {"tool": "StructuredOutput", "args": json.loads(answer)}
     keys = """
 on 'Send it' y Enter
-on 'drafts to review' Enter; on 'approve' a; on 'Add it to' a
-on 'drafts to review' Enter; on 'approve' a
-on 'to review' q"""
+on 'drafts to review' Enter; on 'a) Approve' a Enter
+on '1 draft to review\\|2 drafts to review' Enter; on 'a) Approve' a Enter"""
     script = _AT_THE_TERMINAL.format(scope=SCOPE, keys=keys)
-    requests = project.requests(script, [step if project.client == "claude" else {"text": answer}] * 2)
+    requests = project.requests(script, [step if project.client == "claude" else {"text": answer}])
 
     assert "gh pr diff 104 --stat" in requests
     screens = (project.folder / "screens").read_text()
@@ -89,19 +90,16 @@ def test_the_review_skill_reads_every_page_and_ends_in_commits(project):
     }
     start = invocation[project.client]
 
-    # With no permission but the skill's own, the pages come whole, and nothing can be approved.
+    # With no permission but the skill's own, the pages come whole.
     allowed = " -s workspace-write --add-dir .git" * (project.client == "codex")
     last = json.loads(project.requests(start + allowed, project.steps(reading)).splitlines()[-1])["body"]
     sent = "\n".join(texts_in(last))
     assert pages > 2 and all(page.strip() in sent for page in printed)
 
-    deciding = ["thrice draft --reply ../reply.json", "thrice approve list-changed-files --as agents"]
-    deciding += ["thrice approve tidy-up"]
-    if project.client == "claude":
-        project.requests(start, project.steps(deciding))
-        assert not (project.path / "skills/tidy-up").exists()
-    allowed = " --allowedTools Bash" if project.client == "claude" else " -s danger-full-access"
-    project.requests(start + allowed, project.steps(deciding))
+    deciding = ["thrice draft --reply ../reply.json", "thrice approve list-changed-files tidy-up"]
+    project.run("sed -i '1i sandbox_mode = \"danger-full-access\"' ~/.codex/config.toml")
+    project.typed_session("Go on.", deciding, agrees=True)
+    assert "asked" in (project.folder / "asked").read_text()
     assert_both_are_committed(project)
 
 

@@ -68,13 +68,6 @@ def offered_tools(requests):
     return {inner["name"] for tool in tools for inner in tool.get("tools", [tool])}
 
 
-def use_codex_model(project, model):
-    """The mock plays its script only to a model that Codex knows. With no model, Codex takes its default."""
-    config = project.folder / "home/.codex/config.toml"
-    others = [line for line in config.read_text().splitlines(True) if not line.startswith("model =")]
-    config.write_text("".join([f'model = "{model}"\n' if model else "", *others]))
-
-
 def saved_sessions(project):
     home = project.folder / "home"
     return [*home.glob(".claude/projects/**/*.jsonl"), *home.glob(".codex/*sessions/**/*.jsonl*")]
@@ -89,7 +82,7 @@ def test_it_sends_only_the_prompt_and_leaves_no_session(project, writer):
         settings["hooks"]["SessionStart"] += [{"hooks": [{"type": "command", "command": f"touch {marker}"}]}]
         path.write_text(json.dumps(settings))
     else:
-        use_codex_model(project, "")
+        project.use_codex_model("")
         with (project.folder / "home/.codex/config.toml").open("a") as config:
             config.write(f'[mcp_servers.other]\ncommand = "touch"\nargs = ["{marker}"]\n')
 
@@ -124,7 +117,7 @@ def test_no_tool_can_write(project, writer):
         ],
     }
     for model, attempt, refusal in attempts[writer]:
-        use_codex_model(project, model)
+        project.use_codex_model(model)
         first, *_, last = bodies(project.requests(polish(project), [attempt, answer(writer)]))
         assert refusal in json.dumps(last) and refusal not in json.dumps(first)
         assert not target.exists()

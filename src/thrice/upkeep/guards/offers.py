@@ -3,6 +3,7 @@
 from thrice.drafting.evidence import cluster_id_of, member_of, new_candidate, runs_at
 from thrice.mining.watching import Sightings, sightings_of
 from thrice.model.candidates import GUARD, Candidate, Plan
+from thrice.review.rules.rule_lines import RuleFinder
 from thrice.text import count
 from thrice.upkeep.logged_work import logged_work
 from thrice.upkeep.watches.follow_up import FollowUp, follow_ups
@@ -26,10 +27,19 @@ def due_guards(workspace: Workspace, settings: Settings) -> list[Candidate]:
         if made.action != "reopened" and (made.action != "rejected" or made.ts >= rejection_expiry(settings))
     }
     return [
-        _guard(rule, ignored[rule.name], sightings_of(rule.watch, logged_work(workspace)))
+        _guard(
+            _as_worded_now(workspace, rule),
+            ignored[rule.name],
+            sightings_of(rule.watch, logged_work(workspace)),
+        )
         for rule in watched_rules(workspace)
         if rule.name in ignored and cluster_id_of(GUARD, _signature(rule)) not in settled
     ]
+
+
+def _as_worded_now(workspace: Workspace, rule: Watched) -> Watched:
+    lines = RuleFinder(workspace).copies_of(rule.record) if rule.state == "rule" else []
+    return rule._replace(text=lines[0].wording) if lines else rule
 
 
 def _signature(rule: Watched) -> list[str]:
