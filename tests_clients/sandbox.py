@@ -135,7 +135,7 @@ class Project:
         return self.requests(_SESSION[self.client].format(words), self.steps(commands))
 
     def typed_session(self, prompt, commands, *, agrees=False):
-        """A session in the client's terminal interface, which is then quit. `agrees` says yes when it asks."""
+        """A session in the client's terminal interface, then quit. `agrees` says yes when it asks."""
         client = _TYPED_SESSION[self.client].format(shlex.quote(f"{prompt} GO_steps"))
         leave = "/quit" if self.client in ("pi", "gemini") else "/exit"
         script = f"CLIENT={shlex.quote(client)} QUIT={leave} AGREES={'yes' * agrees}{_IN_TERMINAL}"
