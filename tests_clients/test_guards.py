@@ -1,6 +1,7 @@
 """A guard in the real Claude Code and Codex."""
 
 import json
+import re
 
 import pytest
 
@@ -29,7 +30,7 @@ def break_both_rules(project, times):
 @pytest.fixture(params=["claude", "codex"])
 def project(request):
     project = Project(request.node.originalname, request.param)
-    project.write("check", '#!/bin/sh\necho "ran with [$1]" >>../ran\n')
+    project.write("check", '#!/bin/sh\necho "ran with [$1]"\n')
     for name in ("src/a.py", "CHANGELOG.md", "AGENTS.md"):
         project.write(name, "\n")
     project.install()
@@ -52,7 +53,7 @@ def project(request):
 def test_the_client_is_stopped_told_the_rule_and_may_insist(project):
     requests = project.session("check it", ["./check", "./check --team", "./check"])
     assert f"thrice stopped this call, once. This project's rule: {RULE}" in requests
-    assert (project.folder / "ran").read_text() == "ran with [--team]\nran with []\n"
+    assert re.findall(r"ran with \[(.*?)\]", requests.splitlines()[-1]) == ["--team", ""]
 
     project.run("thrice scan")
     logged = map(json.loads, (project.path / "memory/patterns/PATTERNS.jsonl").read_text().splitlines())

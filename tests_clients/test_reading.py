@@ -68,7 +68,7 @@ def test_review_has_the_client_read_and_ends_in_commits(project):
     step = {"tool": "StructuredOutput", "args": json.loads(answer)}
     keys = """
 on 'Send it' y Enter
-on 'drafts to review' Enter; on 'a) Approve' a Enter
+on 'drafts to review' Enter; on 'a) Approve' a Enter; on 'Add and commit' Enter
 on '1 draft to review\\|2 drafts to review' Enter; on 'a) Approve' a Enter"""
     script = _AT_THE_TERMINAL.format(scope=SCOPE, keys=keys)
     requests = project.requests(script, [step if project.client == "claude" else {"text": answer}])
@@ -80,9 +80,10 @@ on '1 draft to review\\|2 drafts to review' Enter; on 'a) Approve' a Enter"""
 
 
 def test_the_review_skill_reads_every_page_and_ends_in_commits(project):
-    pages = int(re.search(r"page 1 of (\d+)", project.run("thrice draft --prompt --page 1"))[1])
+    as_client = "CODEX_THREAD_ID=1 " * (project.client == "codex")
+    pages = int(re.search(r"page 1 of (\d+)", project.run(f"{as_client}thrice draft --prompt --page 1"))[1])
     reading = [f"thrice draft --prompt --page {number}" for number in range(1, pages + 1)]
-    printed = [project.run(command) for command in reading]
+    printed = [project.run(as_client + command) for command in reading]
     project.write("../reply.json", answer_for("".join(printed)))
     invocation = {
         "claude": "claude -p '/review-skill GO_steps'",

@@ -137,10 +137,15 @@ def _command(repeat: Repeat, steps: list[Step]) -> Facts | None:
         return None
     placeholders, key = Placeholders(), steps[-1].key
     step = PlanStep(title_of(steps), placeholders.template(form), key=key, seen=_occasions(steps))
+    # A task runner does many jobs, and the plain words after it say which this one is.
+    main = (
+        named[0] if (named := re.search(rf"{re.escape(key)}(?: [a-z][a-z:-]*(?!\S))+", step.command)) else key
+    )
+    step.title = step.title.replace(code(key), code(main))
     is_named = not repeat.steps and repeat.verb.lower() not in _ANY_COMMAND
     joiner = " in " if key in SEARCHES else " "
     task = joiner.join(filter(None, (repeat.verb, repeat.subject))) if is_named else described_as(steps)
-    return Facts("command", {"task": task or f"run {key}", "main": key}, [step], placeholders.listed)
+    return Facts("command", {"task": task or f"run {main}", "main": main}, [step], placeholders.listed)
 
 
 def _occasions(steps: list[Step]) -> int:

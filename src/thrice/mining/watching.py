@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from thrice.mining.steps.places import folder_of, is_inside, relative_path, relative_text
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.turns import Turn, prompt_text
+from thrice.mining.steps.turns import Turn, answers_in, prompt_text
 from thrice.mining.work import Work
 from thrice.model.events import EDIT, FAILED, OK, PROMPT, REFUSED, SHELL, SKILL, Event
 from thrice.model.watches import Watch
@@ -140,7 +140,7 @@ def _judge_edits(
 def _typed(event: Event) -> str:
     if event.event == SKILL and event.payload.get("by_person"):
         return f"/{event.target}"
-    return prompt_text(event) if event.event == PROMPT else ""
+    return prompt_text(event) if event.event == PROMPT else "\n".join(said for _, said in answers_in(event))
 
 
 def _edited(event: Event, work: Work) -> str:

@@ -1,5 +1,6 @@
 """A reading, from start to end: digest, ask, check, and give the refusals back once."""
 
+import os
 from collections import Counter
 from functools import cached_property
 
@@ -65,7 +66,7 @@ class Reading:
 
     def hand_out(self) -> list[str]:
         """Its pages. They are kept, since the history grows while an agent reads them."""
-        pages = self.digest.pages(ANSWER)
+        pages = self.digest.pages(ANSWER, is_in_codex="CODEX_THREAD_ID" in os.environ)
         with changing_state(self.workspace) as state:
             state.request = self.history.request
             write_atomic(self.workspace.state / DIGEST, msgspec.json.encode(pages))

@@ -1,5 +1,6 @@
 """Groups a session's events into turns: what the person said, and all that followed."""
 
+import re
 from dataclasses import dataclass, field
 
 from thrice.mining import knowledge
@@ -9,8 +10,10 @@ from thrice.model.events import (
     AFTER_COMMAND,
     FAILED,
     MID_TURN,
+    OK,
     ON_REFUSAL,
     PROMPT,
+    QUESTIONS,
     SKILL,
     TOOL,
     Event,
@@ -18,6 +21,10 @@ from thrice.model.events import (
 from thrice.text.words import STOP_WORDS, words_of
 
 _MAX_FINISHING_WORDS = 10
+_AROUND_ANSWERS = re.compile(
+    r"^(?:User has answered your questions|Your questions have been answered): |\. You can now continue.*"
+)
+_QUESTION_AND_ANSWER = re.compile(r'(?s)"(.+?)"="(.*?)"(?=, "| user notes| selected preview|$)')
 
 
 @dataclass(slots=True, eq=False)
@@ -71,6 +78,14 @@ def cut_turns(events: list[Event], steps_of: dict[str, list[Step]]) -> list[Turn
 
 def prompt_text(prompt: Event) -> str:
     return str(prompt.payload.get("text", ""))
+
+
+def answers_in(event: Event) -> list[tuple[str, str]]:
+    """For a call in which the agent asked: each question, with what the person chose or typed."""
+    if event.target not in QUESTIONS or event.payload.get("outcome") != OK:
+        return []
+    answers = _AROUND_ANSWERS.sub("", str(event.payload.get("output", "")))
+    return _QUESTION_AND_ANSWER.findall(answers) or [("", answers)]
 
 
 def is_skill_use(event: Event) -> bool:

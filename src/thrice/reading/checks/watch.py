@@ -52,9 +52,8 @@ def _misses(cited: Cited, seen: Sightings) -> Iterator[str]:
         yield from ["It never fires in this history."] * (not seen.hits)
         return
     telling = [event for entry in (*cited.turns, *cited.errors) for event in entry.events] or cited.events
-    sessions, ids = {event.session for event in telling}, {event.id for event in telling}
-    is_about_prompts = bool(cited.written.watch.prompt)
-    hits = [e for e, _ in seen.hits if (e.id in ids if is_about_prompts else e.session in sessions)]
+    sessions, ids = {event.session for event in telling}, _said_in(cited)
+    hits = [e for e, _ in seen.hits if (e.id in ids if cited.written.watch.prompt else e.session in sessions)]
     if sessions_in(hits) < min(MIN_STRIKES, len(sessions)):
         matched = f" It matches {count(len(seen.others), 'call')} without that error." * bool(seen.others)
         yield f"It fires in {sessions_in(hits)} of the {count(len(sessions), 'session')} cited.{matched}"
@@ -63,7 +62,7 @@ def _misses(cited: Cited, seen: Sightings) -> Iterator[str]:
 def _false_alarms(cited: Cited, seen: Sightings, work: Work) -> Iterator[str]:
     watch = cited.written.watch
     if watch.prompt:
-        ids = {event.id for event in cited.events}
+        ids = _said_in(cited)
         others = [hit for hit in seen.hits if hit.event.id not in ids]
         if len(others) > _UNCITED_PROMPTS * (len(seen.hits) - len(others)):
             yield f"It fires on {count(len(others), 'prompt')} that the draft does not cite: {_some(others)}."
@@ -87,6 +86,11 @@ def _fixes_matched(cited: Cited, seen: Sightings, work: Work) -> list[Sighting]:
     calls = Calls(work, watch.command, watch.unless)
     fired = [step for step in retries if not all(is_excused for _, is_excused in calls.matching(step.event))]
     return [Sighting(step.event, step.text) for step in fired] if len(fired) > len(failures) / 2 else []
+
+
+def _said_in(cited: Cited) -> set[str]:
+    """A turn holds the person's answers as well as their prompt."""
+    return {event.id for entry in cited.turns for event in entry.turn.events}
 
 
 def _some(sightings: list[Sighting]) -> str:

@@ -11,7 +11,8 @@ from thrice.reading.digest.turns import TurnEntry
 MAX_CHARACTERS = 150_000  # of one call, brief and all
 CARRIED = 14_000  # kept free in each of several calls, for the findings so far
 _FRAME = 1_500  # for headings and the closing lines
-_PAGE_BYTES = 19_000  # under the limit that any client puts on a command's output
+_PAGE_BYTES = 19_000  # under the limit that other clients put on a command's output
+_CODEX_PAGE_BYTES = 9_500  # with a model that it does not know, Codex cuts at 10,000 bytes
 # The room that each kind of record is sure of. They share whatever the prompts leave as well.
 _ROOMS = {"errors": 24_000, "commands": 14_000, "files": 5_000}
 _HEADINGS = {
@@ -33,17 +34,15 @@ class Digest(NamedTuple):
         """From 1."""
         return "\n\n".join([self.head, self.parts[number - 1], self.records, closing]) + "\n"
 
-    def pages(self, closing: str) -> list[str]:
+    def pages(self, closing: str, *, is_in_codex: bool) -> list[str]:
         """All of it, for an agent that reads it in its own session. Each page ends at the end of a line."""
         text = "\n\n".join([self.head, self.parts[0], self.records, *self.parts[1:], closing])
         pages: list[list[str]] = [[]]
-        size = 0
+        size, room = 0, _CODEX_PAGE_BYTES if is_in_codex else _PAGE_BYTES
         for line in text.split("\n"):
-            for piece in (
-                line[at : at + _PAGE_BYTES // 4] for at in range(0, len(line) or 1, _PAGE_BYTES // 4)
-            ):
+            for piece in (line[at : at + room // 4] for at in range(0, len(line) or 1, room // 4)):
                 length = len(piece.encode(errors="replace")) + 1
-                if size + length > _PAGE_BYTES:
+                if size + length > room:
                     pages.append([])
                     size = 0
                 pages[-1].append(piece)

@@ -1,19 +1,16 @@
 """Entries for what the person typed, each with what the agent then did."""
 
-import re
 from dataclasses import dataclass
 from itertools import groupby
 
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import Role
-from thrice.mining.steps.turns import Turn
+from thrice.mining.steps.turns import Turn, answers_in
 from thrice.mining.work import Work
 from thrice.model.events import (
     FAILED,
     HANDOVER,
-    OK,
     PERSON,
-    QUESTIONS,
     SHELL,
     SKILL,
     TAKEN_BACK,
@@ -24,10 +21,6 @@ from thrice.model.events import (
 from thrice.reading.digest.entries import Detail, Entry
 
 _DELEGATING = ("Agent", "Task", "task", "spawn_agent")
-_AROUND_ANSWERS = re.compile(
-    r"^(?:User has answered your questions|Your questions have been answered): |\. You can now continue.*"
-)
-_QUESTION_AND_ANSWER = re.compile(r'(?s)"(.+?)"="(.*?)"(?=, "| user notes| selected preview|$)')
 _WORTH_A_REFERENCE = 120  # characters: a shorter prompt is repeated, and not referred to
 _FULL_COMMANDS = 8  # actions: where fewer are shown, a command is only named
 _FILES_NAMED = 4
@@ -96,11 +89,7 @@ def turn_entries(work: Work) -> list[TurnEntry]:
 
 def _answers(turn: Turn, detail: Detail) -> list[str]:
     """What the person chose or typed when the agent asked."""
-    asked = (
-        event for event in turn.events if event.target in QUESTIONS and event.payload.get("outcome") == OK
-    )
-    answers = (_AROUND_ANSWERS.sub("", str(event.payload.get("output", ""))) for event in asked)
-    pairs = [pair for answer in answers for pair in _QUESTION_AND_ANSWER.findall(answer) or [("", answer)]]
+    pairs = [pair for event in turn.events for pair in answers_in(event)]
     return [
         f"{detail.cut(answer, detail.words)} (to: {detail.cut(question)})".removesuffix(" (to: )")
         for question, answer in pairs
