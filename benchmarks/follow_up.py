@@ -16,7 +16,11 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from benchmarks.scratch import THRICE, Scratch
+from thrice.drafting.traps import trap_candidate
+from thrice.drafting.watches import watch_metadata
 from thrice.mining.finding import sessions_in
+from thrice.mining.run import traps_since
+from thrice.mining.work import Work
 from thrice.model.watches import Watch
 from thrice.upkeep.logged_work import logged_work
 from thrice.upkeep.watches.follow_up import sightings_for
@@ -54,9 +58,20 @@ def cut(case: Path) -> None:
     (case / "prompt.txt").write_text(scratch.run(THRICE, "draft", "--prompt"), encoding="utf-8")
 
 
+def mined_in(early: Work) -> list[dict[str, str]]:
+    """The traps that need no model, with the watches that they derive."""
+    found = (trap_candidate(trap) for trap in traps_since(early, "") if trap.fix and trap.is_exact)
+    return [
+        {"name": one.suggested_skill_name, "kind": one.kind, "rule": "", **watch_metadata(one)}
+        for one in found
+        if one
+    ]
+
+
 def score(case: Path, totals: Counter[str]) -> None:
     work, end = logged_work(open_workspace(case / "whole")), (case / "cut.txt").read_text()
-    for draft in json.loads((case / "watches.json").read_text(encoding="utf-8")):
+    written = json.loads((case / "watches.json").read_text(encoding="utf-8"))
+    for draft in written + mined_in(Work([event for event in work.events if event.ts < end])):
         watch = Watch.from_metadata(defaultdict(str, draft).__getitem__)
         kind = (
             "rules and updates" if draft["kind"] in ("trap", "update") else f"drafts of kind {draft['kind']}"
