@@ -221,7 +221,7 @@ def test_rules_are_shown_in_full_and_only_the_ticked_ones_are_approved(repo):
     assert len(re.findall(r"THE\s+END", listed)) == 3 and "●" not in listed
     terminal.answer(QUEUE, "t")
     terminal.answer("Rules to decide together", " jj \r")
-    assert "+- Mind the shelves" in terminal.answer("2 rules ticked", "a\r")
+    assert "+ - Mind the shelves" in terminal.answer("2 rules ticked", "a\r")
     assert terminal.answer("Add and commit a line", " \r").count("does NOT get it") == 1
     assert "gets it through an import in GEMINI.md" in terminal.answer(QUEUE, "q")
     terminal.end()

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.reading.models import REMINDERS, Digest, hand_in, plant
 from tests.review.drafts import (
     actions,
     bullet,
@@ -16,6 +17,8 @@ from tests.review.drafts import (
     snapshot,
     subjects,
 )
+from tests.review.test_queue import Terminal
+from tests.support import THRICE
 from tests.upkeep.audit.test_updates import FIXED, GUIDE, NAME, draft, outdate
 from thrice.review.decisions.approve import approve_draft
 from thrice.review.decisions.reject import reject_draft
@@ -23,7 +26,6 @@ from thrice.review.decisions.sitting import Sitting
 from thrice.review.queue.drafts import pending_drafts
 
 NAMES = ["ship-pots", "damper", "cones"]
-ASIDE = "my sister is visiting"
 
 
 @pytest.fixture
@@ -49,26 +51,17 @@ def approving(repo, name, **options):
 def test_a_skill_and_two_rules_from_a_history_make_a_small_pull_request(repo):
     commit_files(repo, {"CLAUDE.md": "# Pottery\n\nBe brief.\n"})
     base = repo.git("rev-parse", "HEAD")
-    for day in range(1, 5):
-        session = repo.session(24 * day).say(f"release the batch, and quickly: {ASIDE}")
-        for verb in ("prepare", "inspect", "publish"):
-            session.run(f"./tools/kiln {verb} --batch b{day}", description=f"{verb} the batch")
-        session.save()
-        for tool in ("loom", "lathe"):
-            session = repo.session(24 * day + len(tool)).say(f"try the {tool}; {ASIDE}")
-            session.fail(f"{tool} spin --fast", "unknown flag: --fast").run(f"{tool} spin --quick").save()
-    repo.thrice("scan")
-    found = repo.json("draft")["drafts"]
-    assert sorted(one["kind"] for one in found) == ["routine", "trap", "trap"]
-    names = [one["name"] for one in found]
-    shown = "".join(repo.thrice("show", name, "--provenance").stdout for name in names)
-    assert re.search(r"T\d\d:\d\d\S+ ./tools/kiln prepare --batch b2", shown)
+    plant(repo)
+    digest = Digest(repo)
+    names, _ = hand_in(repo, digest.shipping(), digest.changelog(), digest.profile())
+    assert len(names) == 3
+    assert re.search(rf"T\d\d:\d\d\S+ {REMINDERS[0]}", repo.thrice("show", names[1], "--provenance").stdout)
 
     repo.thrice("approve", *names, "--deliver", "all")
     assert repo.git("rev-list", "--count", f"{base}..") == "2"
     changed = [line.split("\t") for line in repo.git("diff", "--numstat", base).splitlines()]
     is_folded = {
-        path: repo.git("check-attr", "linguist-generated", path).endswith(": set") for *_, path in changed
+        path: repo.git("check-attr", "linguist-generated", path).endswith(": true") for *_, path in changed
     }
     assert sum(int(added) for added, _, path in changed if not is_folded[path]) <= 80
     assert {path.partition("/")[0] for path in is_folded if "/" in path} == {
@@ -79,8 +72,9 @@ def test_a_skill_and_two_rules_from_a_history_make_a_small_pull_request(repo):
     }
     evidence = [path for path in is_folded if path.endswith("PROVENANCE.md")]
     assert len(evidence) == 3 and all(map(is_folded.get, evidence))
-    assert not re.search(r"\d\d:\d\d", "".join(map(repo.read, evidence)))
-    assert ASIDE not in repo.git("log", "-p")
+    assert not re.search(r"(?<!\d)\d\d:\d\d", "".join(map(repo.read, evidence)))
+    assert not any(reminder in repo.git("log", "-p") for reminder in REMINDERS)
+    assert "Tools: `lintctl check`" in repo.read(f"memory/rules/{names[2]}/PROVENANCE.md")
     assert {check["result"] for one in repo.json("verify")["skills"] for check in one["checks"]} == {"ok"}
     repo.thrice("validate", "--strict")
 
@@ -140,6 +134,14 @@ def test_one_bad_name_decides_none(drafts, command, words):
     before = snapshot(drafts)
     assert words in drafts.thrice(*command.split(), status=1).stderr
     assert snapshot(drafts) == before
+
+
+def test_at_a_terminal_a_rules_diff_comes_first(drafts):
+    for answer, status in (("n", 1), ("y", 0)):
+        terminal = Terminal(drafts, command=(*THRICE, "approve", *NAMES))
+        assert "+ - Mind the cones." in terminal.answer("Make this change?", f"{answer}\r")
+        terminal.end(status)
+        assert bool(actions(drafts)) == (answer == "y")
 
 
 def test_digests_go_with_the_names_in_order(drafts):

@@ -2,9 +2,12 @@
 
 import re
 
+from thrice.review.checks.content import rule_text
 from thrice.review.decisions.unfinished import unfinished_lines
+from thrice.review.record.approved_items import RULE_RECORDS
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import RULES, Workspace
+from thrice.workspace.skills import skills_in
 
 # An escape or a code span comes first, and is kept: a comment cannot start inside one.
 _HIDDEN = re.compile(
@@ -19,6 +22,11 @@ def approved_rules(workspace: Workspace) -> list[str]:
         return []  # a cloned repository could link it to any file
     undecided = parse_rules("\n".join(unfinished_lines(workspace)))
     return [rule for rule in parse_rules(read_optional(path)) if rule not in undecided]
+
+
+def rules_as_approved(workspace: Workspace) -> list[str]:
+    """Also those in files that agents load by themselves, which a lesson should not repeat."""
+    return list(map(rule_text, skills_in(workspace.shared(RULE_RECORDS))))
 
 
 def agents_sent_the_rules(workspace: Workspace) -> set[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from thrice.briefing.approved_rules import approved_rules
+from thrice.briefing.approved_rules import approved_rules, rules_as_approved
 from thrice.identity.preferences import Stated, identity_text, stated_memories
 from thrice.identity.technologies import terms_in
 from thrice.lessons.audience import Audience
@@ -33,7 +33,8 @@ def build_context(
     rules = approved_rules(workspace) if workspace else []
     stated = stated_memories(workspace, everything=bool(task) or room > settings.context_budget)
     memories = _enough((_bullet(text, redact) for text in _best(stated, situation)), room)
-    found = best_lessons(Audience(workspace), situation, [*rules, *(one.text for one in stated)])
+    said = [*rules, *(rules_as_approved(workspace) if workspace else []), *(one.text for one in stated)]
+    found = best_lessons(Audience(workspace), situation, said)
     lessons = [one._replace(text=_bullet(one.text, redact)) for one in found]
     identity = identity_text(workspace, situation.stack, terms_in(task))
     rules = list(map(redact, rules)) if with_rules else []

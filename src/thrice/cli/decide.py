@@ -9,11 +9,12 @@ from thrice.cli.ui.delivery import agent_choice, named_agents
 from thrice.cli.ui.editor import edit_draft
 from thrice.cli.ui.ignored import asking_about_ignored, ignored_option
 from thrice.cli.ui.outcomes import report, report_deferral
+from thrice.errors import UserError
 from thrice.review.checks.validation import step_warnings
 from thrice.review.decisions.approve import approve_drafts, submit_draft
 from thrice.review.decisions.recovery import recover
 from thrice.review.decisions.reject import defer_draft, reject_drafts, reopen_rejection
-from thrice.review.queue.drafts import find_draft, find_drafts
+from thrice.review.queue.drafts import RULE, find_draft, find_drafts
 from thrice.workspace.paths import Workspace
 
 _digest_option = click.option(
@@ -43,6 +44,16 @@ def recovered(workspace: Workspace) -> Workspace:
     for note in recover(workspace):
         warn(note)
     return workspace
+
+
+def _confirm_rules(workspace: Workspace, names: tuple[str, ...]) -> None:
+    """With no digest and no `--as`, the person has not seen which of their files a rule will change."""
+    if rules := [draft for draft in find_drafts(workspace, names) if draft.kind == RULE]:
+        from thrice.cli.ui.screen import show_rules  # slow to import
+
+        show_rules(workspace, rules)
+        if not click.confirm("Make this change?"):
+            raise UserError("Nothing was changed.", hint="Choose another place with `--as`.")
 
 
 @click.command()
@@ -81,6 +92,8 @@ def approve(
 ) -> None:
     """Make drafts into skills or rules for your agents, and commit only that."""
     workspace = recovered(current_workspace())
+    if at_terminal() and not (digests or form or personal or as_json):
+        _confirm_rules(workspace, names)
     attempt = partial(
         approve_drafts,
         workspace,

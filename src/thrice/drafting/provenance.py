@@ -8,7 +8,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from thrice.model.candidates import Candidate, Member, Plan
+from thrice.drafting.evidence import logged_entities
+from thrice.model.candidates import REPEAT, UPDATE, Candidate, Member, Plan
+from thrice.model.events import Event
 from thrice.text import count
 from thrice.text.inert import code, inert
 from thrice.times import to_stamp
@@ -38,7 +40,7 @@ def provenance_text(candidate: Candidate, plan: Plan, render: Callable[[str, dic
         "steps": [step.command for step in plan.steps if step.command],
     }
     frontmatter, citations = provenance_frontmatter(facts), _citations(candidate.members)
-    entities = candidate.entities or {"tools": [candidate.verb], "paths": [candidate.subject]}
+    entities = _entities(candidate)
     text = render(
         "PROVENANCE.md.j2",
         facts
@@ -52,6 +54,15 @@ def provenance_text(candidate: Candidate, plan: Plan, render: Callable[[str, dic
     # Every source event is cited, whatever a repository's template leaves out.
     text = text if text.startswith("---\n") else frontmatter + text
     return text if citations in text else f"{text}\n{citations}\n"
+
+
+def _entities(candidate: Candidate) -> dict[str, list[str]]:
+    """A Zeref candidate, and an update that a scan made, have theirs only in the summaries of their calls."""
+    given = candidate.entities or {"tools": [candidate.verb], "paths": [candidate.subject]}
+    if "arguments" in given or candidate.kind not in (REPEAT, UPDATE):
+        return given
+    found = logged_entities([Event("", "", "", "", {"call": m.payload_summary}) for m in candidate.members])
+    return {kind: list(dict.fromkeys(filter(None, given.get(kind, []) + found[kind]))) for kind in found}
 
 
 def _citations(members: list[Member]) -> str:

@@ -30,9 +30,9 @@ from thrice.workspace.skills import SKILL_FILE, SKILL_FILES, Skill
 
 # For each folder, lines that let two branches add to a file, or that make a pull request fold one.
 # A folder gets all of its lines at once, so that two branches add the same file.
-_FOLDED = "PROVENANCE*.md linguist-generated"
+_FOLDED = "PROVENANCE*.md linguist-generated=true"
 _ATTRIBUTES = {
-    "memory": ("/DECISIONS.md merge=union", _FOLDED, "SKILL.md.draft linguist-generated"),
+    "memory": ("/DECISIONS.md merge=union", _FOLDED, "SKILL.md.draft linguist-generated=true"),
     SKILLS: (_FOLDED,),
 }
 DETACHED = "HEAD is detached, so no branch holds this commit. Keep it with `git switch -c NAME`."
