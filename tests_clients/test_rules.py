@@ -75,3 +75,11 @@ def test_the_start_hook_and_an_import_together_send_the_rule_once(client):
     approve_a_rule(project, OWN | listed, "--as rules --deliver all")
     project.install()
     assert times_sent(FIX, project.session()) == 1
+
+
+def test_the_users_own_claude_md_above_the_project_does_not_displace_agents_md():
+    project = Project("rules-home", "claude")
+    approve_a_rule(project, {"../.claude/CLAUDE.md": "Mine.\n", "AGENTS.md": "Ours.\n"}, "")
+    said = project.run("cp ~/.claude.json .. && HOME=$R thrice deliver")
+    sent = times_sent(FIX, project.requests("HOME=$R claude -p hello"))
+    assert (sent, "Claude Code  reads AGENTS.md itself" in said) == (1, True)

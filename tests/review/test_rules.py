@@ -119,6 +119,12 @@ def test_an_update_inside_a_tools_block_is_refused(repo):
     assert "another tool's" in repo.thrice("approve", NAME, status=1).stderr
 
 
+def test_a_persons_own_comment_stops_no_update(repo):
+    outdate(repo, f"Hi.\n\n<!-- TODO: start tidying below -->\n{GUIDE}")
+    repo.thrice("approve", *draft(repo))
+    assert "mix.sh" in repo.read("AGENTS.md")
+
+
 def test_a_rule_that_an_old_encoding_cannot_hold_changes_no_other_byte(repo):
     original = "Café\r\n".encode("cp1252")
     commit_files(repo, {"CLAUDE.md": original})

@@ -218,8 +218,8 @@ def test_two_logged_traps_within_the_window_make_a_rule(repo):
     assert "First strike" in repo.thrice(*trap).stdout
     assert repo.json("candidates")["candidates"] == []
     assert repo.json(*trap)["strikes"] == 2
-    repo.thrice("approve", repo.json("draft")["drafts"][0]["name"])
-    assert "run make db first" in repo.git("show", "HEAD:AGENTS.md")
+    repo.thrice("approve", repo.json("draft")["drafts"][0]["name"], "--as", "rules")
+    assert "run make db first" in repo.git("show", "HEAD:_shared/rules.md")
     assert "run make db first" in repo.thrice("context").stdout
 
 

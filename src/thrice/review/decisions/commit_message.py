@@ -54,7 +54,7 @@ def body_of(summaries: Sequence[Summary]) -> str:
     lines = []
     for one in summaries:
         if one.what or one.why or len(summaries) > 1:
-            lines += _wrapped(f"- {one.title}: {one.what}" if one.what else f"- {one.title}", 3)
+            lines += _wrapped(f"- {one.title}: {one.what}" if one.what else f"- {one.title}", 2)
             lines += _wrapped(f"Why: {one.why}", 1, indent="  ") if one.why else []
     return "\n".join(lines)
 

@@ -98,7 +98,7 @@ def _target_to_update(workspace: Workspace, draft: Skill) -> Path:
 
 def _changes_a_tools_text(before: list[str], after: list[str]) -> bool:
     def theirs(lines: list[str]) -> list[list[str]]:
-        return [[lines[n] for n in region.lines] for region in marked_regions(lines) if region.is_a_tools]
+        return [[lines[n] for n in region.lines] for region in marked_regions(lines) if region.is_claimed]
 
     return any(text not in theirs(after) for text in theirs(before))
 

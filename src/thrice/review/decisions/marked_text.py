@@ -24,13 +24,14 @@ _HEADER_LINES = 5
 class Region(NamedTuple):
     lines: range
     is_a_tools: bool  # otherwise it may be the person's own frontmatter, code or tag
+    is_claimed: bool = False  # it has both markers, or says that a tool writes it
 
 
 def marked_regions(lines: list[str]) -> list[Region]:
     """Those that are inside no other. One that is never closed runs to the end of the file."""
     texts = [line.strip() for line in lines]
     if is_generated(texts):
-        return [Region(range(len(texts)), True)]
+        return [Region(range(len(texts)), True, True)]
     regions: list[Region] = []
     for start in range(len(texts)):
         if not (regions and start in regions[-1].lines) and (region := _region_from(texts, start)):
@@ -68,9 +69,11 @@ def _region_from(texts: list[str], start: int) -> Region | None:
         return None
     comment, after = _comment_at(texts, start)
     end = _end_marker(texts, after, comment)
+    is_claimed = bool(end or _CLAIMS.search(comment))
     if not end and (_OPENS.search(comment) or _CLAIMS.search(comment)) and not _CLOSES.search(comment):
         end = len(texts)
-    return Region(range(start, end or after), bool(end) and not _OF_A_FORMATTER.search(comment))
+    is_a_tools = bool(end) and not _OF_A_FORMATTER.search(comment)
+    return Region(range(start, end or after), is_a_tools, is_a_tools and is_claimed)
 
 
 def _comment_at(texts: list[str], start: int) -> tuple[str, int]:
