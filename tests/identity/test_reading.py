@@ -124,6 +124,11 @@ def test_naming_a_term_shows_no_preference(text):
     assert read(text) == set()
 
 
+@pytest.mark.parametrize("text", ["We use marguerite", "I never use holiday", "Stop using grandma"])
+def test_a_plain_word_that_is_only_used_is_not_learned_as_a_name(text):
+    assert read(text) == set()
+
+
 def test_each_language_gets_its_own_purpose():
     for text in (
         "Python for backends, TypeScript for the UI",

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import Session
-from thrice.drafting.candidates import describe_findings
+from thrice.drafting.candidates import candidates_from
 from thrice.errors import UserError
 from thrice.history.files import Cursor, Scope, read_new
 from thrice.mining.run import Windows, Work, mine
@@ -49,8 +49,7 @@ def test_any_logged_record_is_mined_or_refused(fields, is_timed):
     with suppress(ValueError):
         events = [parser.event_of(record, is_ours=is_ours) for is_ours in (False, False, True)]
     assert all(
-        is_skill_name(found.suggested_skill_name)
-        for found in describe_findings(mine(Work(events), Windows()))
+        is_skill_name(found.suggested_skill_name) for found in candidates_from(mine(Work(events), Windows()))
     )
 
 

@@ -17,7 +17,7 @@ from thrice.workspace.user import user_store
 from thrice.workspace.yamltext import load_mapping
 
 VERSION = 1
-_RULES_VERSION = 5  # raise it when sentences are read differently, so that stores read theirs again
+_RULES_VERSION = 6  # raise it when sentences are read differently, so that stores read theirs again
 _BUILT_IN = Path(__file__).with_name("vocabulary.yaml")
 _LISTS = ("version", "manifests", "purposes", "ordinary", "names", "common", "remove")
 _ACRONYM = re.compile("[A-Z]{3,5}")

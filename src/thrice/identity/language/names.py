@@ -1,12 +1,12 @@
-"""Finds what may name a technology: the vocabulary's terms, and other words by their spelling and rarity."""
+"""Finds what may name a technology: the vocabulary's terms, and other words by their spelling."""
 
 import re
 from enum import IntEnum
-from functools import cache
 from typing import NamedTuple
 
-from thrice.identity.language.phrases import CUE_WORDS, pattern
+from thrice.identity.language.phrases import CUE_WORDS
 from thrice.identity.vocabulary import Vocabulary
+from thrice.text.words import STOP_WORDS
 
 
 class Doubt(IntEnum):
@@ -25,15 +25,12 @@ class Name(NamedTuple):
     doubt: Doubt
 
 
-# Zipf frequencies in English: 3 is once in a million words, 4 once in a hundred thousand.
-_RARE, _COMMON, _GRAMMAR = 3.0, 4.5, 5.5
+_VOWEL = re.compile("[aeiouy]")
 _DETERMINERS = re.compile("a|an|the|our|my|your|their|this|that|these|those|every|each|some|any|good")
 _PRACTICES = re.compile(
     "development|architecture|design|programming|testing|injection|commits|versioning|postmortems|sourcing"
 )
-_INFLECTED = re.compile(
-    r"(?:un)?(.{3,}?)(?:i[sz](?:e|ed|ing|ation)|ing|ed|ly|tions?|ments?|ness|ity|able|ful|ous|[eo]rs)"
-)
+_INFLECTED = re.compile(r".{3,}(?:i[sz]e|ing|ed|ly|tions?|ments?|ness|ity|able|ful|ous|[eo]rs)")
 _NO_NAME = re.compile(  # such as identifiers, versions, "ahhh", tickets, errors and files
     r"[\W\d_].*|.*[_'\u3040-\u9fff].*|.|v\d.*|.*(.)\1\1.*|.+-\d+|.+(?:error|exception)"
     r"|.+\.(?:py|md|json|ya?ml|toml|txt|html|lock|env)"
@@ -91,36 +88,25 @@ def _doubt_of_term(tildes: int, written: str, tokens: list[str], start: int) -> 
 
 
 def _other_name(tokens: list[str], start: int, vocabulary: Vocabulary) -> Name | None:
+    """A word outside the vocabulary's terms. Unless it is listed, only its spelling shows it to be a name."""
     token, word = tokens[start], tokens[start].lower()
     before, after = ("".join(tokens[place : place + 1]).lower() for place in (start - 1, start + 1))
-    if (_NO_NAME.fullmatch(word) and word != ".net") or vocabulary.is_common(word):
+    if (_NO_NAME.fullmatch(word) and word != ".net") or word in STOP_WORDS or vocabulary.is_common(word):
         return None
-    frequency, has_determiner = _frequency(word), _DETERMINERS.fullmatch(before)
-    if _PRACTICES.fullmatch(after) and frequency < _GRAMMAR and not has_determiner:
+    if _PRACTICES.fullmatch(after) and not _DETERMINERS.fullmatch(before):
         doubt = Doubt.SOME if token.islower() and token.isalpha() else Doubt.NONE
         return Name(start, start + 2, f"{word} {after}", f"{token} {after}", doubt)
-    is_shouted = token.isupper() and frequency > _COMMON
-    is_modifier = (
-        before in ("a", "an") and not frequency and pattern("{part}").fullmatch(after)
-    )  # a dbt model
     if word in vocabulary.names:
-        doubt = Doubt.SOME if token.islower() or (start == 0 and frequency > _COMMON) else Doubt.NONE
+        doubt = Doubt.SOME if token.islower() else Doubt.NONE
     elif token.isupper() and before in ("the", "our", "my", "this"):
         return None  # a kind of thing, as in "our CMS"
-    elif not is_shouted and (not token[1:].islower() or (token[0].isupper() and start > 0)):
-        doubt = Doubt.NONE if frequency < _GRAMMAR + 0.5 else Doubt.MUCH
-    elif (has_determiner and not is_modifier) or frequency > _GRAMMAR or _is_inflected(word, vocabulary):
+    elif not token[1:].islower() or (token[0].isupper() and start > 0):
+        doubt = Doubt.NONE
+    elif _DETERMINERS.fullmatch(before) or _INFLECTED.fullmatch(word):
         return None
     else:
-        doubt = Doubt.NONE if frequency < _RARE else Doubt.SOME if frequency < _COMMON else Doubt.MUCH
+        doubt = Doubt.MUCH if word.isalpha() and token.islower() and _VOWEL.search(word) else Doubt.SOME
     return Name(start, start + 1, word, token, doubt)
-
-
-def _is_inflected(word: str, vocabulary: Vocabulary) -> bool:
-    """As "linting" is, and "Kysely" is not."""
-    found = _INFLECTED.fullmatch(word)
-    forms = (word, found[1], found[1] + "e", re.sub(r"(.)\1$", r"\1", found[1])) if found else ()
-    return any(_frequency(form) or vocabulary.is_common(form) for form in forms)
 
 
 def _belong_together(pair: list[str], vocabulary: Vocabulary) -> bool:
@@ -128,13 +114,3 @@ def _belong_together(pair: list[str], vocabulary: Vocabulary) -> bool:
     last = pair[-1]
     is_kind = last.isupper() and vocabulary.is_common(last) and last not in ("UI", "CI", "CD", "CSS")
     return sum(token[0].isupper() for token in pair) == 2 and last[1:].isalpha() and not is_kind
-
-
-@cache
-def _frequency(word: str) -> float:
-    """Joined words are rarer than their parts, and a plural is as ordinary as its singular."""
-    from wordfreq import zipf_frequency  # slow to import, and only writing needs it
-
-    if not word.isalpha():
-        return min(zipf_frequency(word, "en", "small"), _RARE) if word.replace("-", "").isalpha() else 0
-    return float(max(zipf_frequency(form, "en", "small") for form in (word, word.removesuffix("s"))))
