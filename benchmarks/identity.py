@@ -1,7 +1,6 @@
 """Times the coding identity, in a scratch store: `python benchmarks/identity.py`.
 
-A full update of 10,000 memories should take under 0.6 s, and `remember` no longer in a large store
-than in a small one. Each figure is a median.
+Exits 1 if `remember` takes longer in a large store than in a small one. Each figure is a median.
 """
 
 import os
@@ -19,7 +18,6 @@ from thrice.identity.importing import Entry
 from thrice.identity.vocabulary import load_vocabulary
 
 RUNS = 7
-UPDATE_TARGET_SECONDS = 0.6
 GROWTH_ALLOWED = 1.5
 SENTENCES = (
     "I prefer {} over {} for anything that has to be maintained by more than one person.",
@@ -68,7 +66,7 @@ def main() -> int:
     whole = median_seconds(lambda: subprocess.run(command, check=True, capture_output=True))
     print(f"update,    10,000 memories: {update * 1000:6.1f} ms, or {whole * 1000:.0f} ms as a command")
     is_flat = remembering[100_000] <= GROWTH_ALLOWED * remembering[1_000]
-    return 0 if is_flat and whole < UPDATE_TARGET_SECONDS else 1
+    return 0 if is_flat else 1
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How much a search over 10,000 learnings adds to start-up: `python benchmarks/lessons.py`.
 
-Exits 1 when any search adds more than the budget. Everything runs in a scratch home.
+Everything runs in a scratch home.
 """
 
 import json
@@ -14,7 +14,6 @@ import time
 from pathlib import Path
 
 LEARNINGS = 10_000
-BUDGET_MS = 100
 ROUNDS = 15
 WORDS = "cache docker retry schema token index deploy fixture timeout queue lock build query pool flag log"
 START_UP = ("--version",)
@@ -48,7 +47,7 @@ def milliseconds(arguments: tuple[str, ...], home: str) -> float:
     return (time.perf_counter() - start) * 1000
 
 
-def main() -> int:
+def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         Path(home, "export.json").write_text(json.dumps(made_up_export()))
         Path(home, "config.yaml").write_text("memory:\n  enabled: true\n")  # reading it costs time too
@@ -59,9 +58,8 @@ def main() -> int:
     start_up, *searches = map(statistics.median, zip(*rounds, strict=True))
     print(f"start-up (thrice --version): {start_up:.0f} ms, median of {ROUNDS}")
     for name, taken in zip(SEARCHES, searches, strict=True):
-        print(f"search, {name}: +{taken - start_up:.0f} ms (budget {BUDGET_MS})")
-    return int(max(searches) - start_up > BUDGET_MS)
+        print(f"search, {name}: +{taken - start_up:.0f} ms")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -42,7 +42,7 @@ def replay(history: Path, folder: Path) -> dict[str, int]:
     scratch = Scratch(folder / "replay")
     scratch.environment["THRICE_NOW"] = middle
     found = scratch.scan(first_half, 100)["candidates"]
-    routines = [candidate["cluster_id"] for candidate in found if candidate["kind"] in ("routine", "request")]
+    routines = [candidate["cluster_id"] for candidate in found if candidate["kind"] == "routine"]
     for draft in scratch.thrice("draft", *routines[:TOP])["drafts"] if routines else []:
         scratch.thrice("approve", draft["name"])
     scratch.environment["THRICE_NOW"] = events[-1]["ts"]

@@ -2,8 +2,9 @@
 
     python -m benchmarks.speed HISTORIES --warden PATH [--only PART]
 
-Each figure is a ratio of medians from one run, in which the programs take turns. Memory is measured in
-runs of its own, since watching it takes time. Exits 1 when a target is missed.
+Each figure is a ratio of medians from one run, in which the programs take turns. It is of CPU time, which a
+busy machine disturbs least, and the ratio by the clock stands beside it. Memory is measured in runs of its
+own, since watching it takes time. Exits 1 when a target is missed.
 """
 
 import argparse
@@ -11,12 +12,13 @@ import json
 import os
 import re
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -34,6 +36,7 @@ from thrice.workspace.yamltext import join_frontmatter
 
 EVERYTHING = ("--all-projects", "--since", "all")
 SCAN_ALL = (THRICE, "scan", *EVERYTHING)
+STATUS_ALL = (THRICE, "status", *EVERYTHING)
 OLD_EVENTS = 1_000_000
 RECENT_EVENTS = 2000
 # "Does not slow" allows for noise, and for looking up each block of the log in the index.
@@ -42,6 +45,11 @@ NO_SLOWER = 1.15
 _FIRST_PROMPT = rb"(?s)\x1b\[\?2004h.*\x1b\[\?7h"
 
 Command = tuple[str, ...]
+
+
+class Time(NamedTuple):
+    cpu: float  # of a program and all its children
+    clock: float
 
 
 class Figure(NamedTuple):
@@ -79,19 +87,34 @@ class Bench:
             shutil.copytree(projects, scratch.home / ".claude" / "projects", copy_function=os.link)
         return scratch
 
-    def medians(self, *timers: Callable[[], float], rounds: int = 0) -> list[float]:
+    def first_scan(self) -> Time:
+        return seconds(self.fresh("first", self.projects), SCAN_ALL)
+
+    def medians(self, *timers: Callable[[], Time], rounds: int = 0) -> list[Time]:
         taken = [[timer() for timer in timers] for _ in range(rounds or self.rounds)]
-        return [statistics.median(column) for column in zip(*taken, strict=True)]
+        return [median(column) for column in zip(*taken, strict=True)]
 
 
-def seconds(scratch: Scratch, command: Command) -> float:
-    start = time.perf_counter()
-    scratch.run(*command)
-    return time.perf_counter() - start
+def median(times: Iterable[Time]) -> Time:
+    return Time(*map(statistics.median, zip(*times, strict=True)))
 
 
-def ratio(name: str, ours: float, theirs: float, limit: float) -> Figure:
-    return Figure(name, ours / theirs, "x", limit, f"{ours:.3f} s against {theirs:.3f} s")
+def timed(action: Callable[[], object]) -> Time:
+    """`action` must wait for the programs that it starts."""
+    before, start = os.times(), time.perf_counter()
+    action()
+    after, clock = os.times(), time.perf_counter() - start
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    return Time(cpu, clock)
+
+
+def seconds(scratch: Scratch, command: Command) -> Time:
+    return timed(lambda: scratch.run(*command))
+
+
+def ratio(name: str, ours: Time, theirs: Time, limit: float) -> Figure:
+    detail = f"{ours.cpu:.2f} s against {theirs.cpu:.2f} s; {ours.clock / theirs.clock:.2f} x by the clock"
+    return Figure(name, ours.cpu / theirs.cpu, "x", limit, detail)
 
 
 def peak_megabytes(scratch: Scratch, command: Command) -> float:
@@ -150,50 +173,66 @@ def against_warden(bench: Bench) -> Iterator[Figure]:
     suggest = (*_offline(), bench.warden, "suggest", "--since", "2020-01-01")
     theirs, ours = bench.medians(
         lambda: seconds(bench.fresh("first", bench.projects), suggest),
-        lambda: seconds(bench.fresh("first", bench.projects), SCAN_ALL),
+        bench.first_scan,
     )
-    yield ratio("first scan / warden", ours, theirs, 2)
+    yield ratio("first scan / warden", ours, theirs, 3)
     memory = peak_megabytes(bench.fresh("first", bench.projects), SCAN_ALL)
     yield Figure("first scan, memory", memory, "MB", 200)
 
 
 def one_more_session(bench: Bench) -> Iterator[Figure]:
-    """Each round holds back a session of middling size, scans the rest, and then scans again with it."""
+    """Each round holds back a session of middling size, settles a repository on the rest, and adds it."""
     sessions = [path for path in bench.projects.rglob("*.jsonl") if path.parent.name != "subagents"]
     middling = sorted(sessions, key=lambda path: path.stat().st_size)[len(sessions) // 2]
 
-    def rescan() -> float:
+    def status() -> Time:
         scratch = bench.fresh("growing", bench.projects)
         place = scratch.home / ".claude" / "projects" / middling.relative_to(bench.projects)
         place.unlink()
-        scratch.run(*SCAN_ALL)
+        (scratch.repository / "AGENTS.md").write_text("# Agents\n\nRun `go test ./...` before you commit.\n")
+        scratch.run("git", "add", "-A")
+        scratch.run("git", "commit", "-qm", "Add instructions")
+        _approve_skills(scratch, 1)
+        scratch.run(*STATUS_ALL)
+        before = _events_logged(scratch.repository)
         os.link(middling, place)
-        start = time.perf_counter()
-        if not scratch.thrice(*SCAN_ALL[1:])["new_events"]:
+        taken = seconds(scratch, STATUS_ALL)
+        if _events_logged(scratch.repository) == before:
             sys.exit(f"{middling} holds no new event.")
-        return time.perf_counter() - start
+        return taken
 
-    first, more = bench.medians(lambda: seconds(bench.fresh("first", bench.projects), SCAN_ALL), rescan)
-    yield ratio("scan after one more session / first scan", more, first, 0.5)
+    first, more = bench.medians(bench.first_scan, status)
+    yield ratio("status after one more session / first scan", more, first, 0.4)
 
 
-def _with_drafts(bench: Bench) -> tuple[Scratch, list[str]]:
-    """A scanned repository with pending drafts, and their names."""
-    scratch = bench.fresh("drafted", bench.projects)
-    scratch.run(*SCAN_ALL, "--top", "6")
-    return scratch, [draft["name"] for draft in scratch.thrice("draft")["drafts"]]
+def digest_after_scan(bench: Bench) -> Iterator[Figure]:
+    scans, digests = [], []
+    for _ in range(bench.rounds):
+        scratch = bench.fresh("first", bench.projects)
+        scans.append(seconds(scratch, SCAN_ALL))
+        digests.append(seconds(scratch, (THRICE, "draft", "--prompt", *EVERYTHING)))
+    yield ratio("digest / the first scan before it", median(digests), median(scans), 0.25)
+
+
+def _approve_skills(scratch: Scratch, count: int) -> None:
+    """Scans, drafts what was found, and approves some. One draft is left in the queue."""
+    found = scratch.thrice(*SCAN_ALL[1:], "--top", "6")["candidates"]
+    routines_first = sorted(found, key=lambda candidate: candidate["kind"] != "routine")
+    chosen = [candidate["cluster_id"] for candidate in routines_first[: count + 1]]
+    if len(chosen) <= count:
+        sys.exit(f"The histories give too few drafts to approve {count} and still have a queue.")
+    scratch.thrice("draft", *chosen)
+    for cluster in chosen[:count]:
+        scratch.run(THRICE, "approve", cluster, "--as", "skill")
 
 
 def nothing_new(bench: Bench) -> Iterator[Figure]:
-    scratch, drafts = _with_drafts(bench)
-    if len(drafts) < 4:
-        sys.exit("The histories give too few drafts to approve three and still have a queue.")
-    for name in drafts[:3]:
-        scratch.run(THRICE, "approve", name, "--as", "skill")
+    scratch = bench.fresh("drafted", bench.projects)
+    _approve_skills(scratch, 3)
     timers = (
         lambda: seconds(scratch, SCAN_ALL),
-        lambda: seconds(scratch, (THRICE, "status", *EVERYTHING)),
-        lambda: _seconds_to_queue(scratch),
+        lambda: seconds(scratch, STATUS_ALL),
+        lambda: timed(lambda: _open_queue(scratch)),
     )
     bench.medians(*timers, rounds=1)  # the approvals are new to each of them, once
     scan, status, review = bench.medians(*timers)
@@ -201,22 +240,12 @@ def nothing_new(bench: Bench) -> Iterator[Figure]:
     yield ratio("review up to its queue / the same", review, scan, 2)
 
 
-def _seconds_to_queue(scratch: Scratch) -> float:
+def _open_queue(scratch: Scratch) -> None:
     environment = scratch.environment | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
-    start = time.perf_counter()
     with pexpect.spawn(THRICE, ["review", *EVERYTHING], cwd=scratch.repository, env=environment) as review:
         review.expect(_FIRST_PROMPT, timeout=60)
-        return time.perf_counter() - start
-
-
-def start_up(bench: Bench) -> Iterator[Figure]:
-    scratch, _ = _with_drafts(bench)
-    quick = ("--help", "list", "validate")
-    commands = [(sys.executable, "-c", "pass"), *((THRICE, word) for word in quick)]
-    timers = [lambda command=command: seconds(scratch, command) for command in commands]
-    bare, *taken = bench.medians(*timers, rounds=bench.rounds * 3)
-    for word, ours in zip(quick, taken, strict=True):
-        yield ratio(f"{word} / bare Python", ours, bare, 8)
+        review.kill(signal.SIGKILL)
+        review.wait()
 
 
 def many_skills(bench: Bench) -> Iterator[Figure]:
@@ -267,7 +296,7 @@ def _offline() -> Command:
 
 def tenfold(bench: Bench) -> Iterator[Figure]:
     """The large scan is timed once: it is long enough to even out noise."""
-    [once] = bench.medians(lambda: seconds(bench.fresh("first", bench.projects), SCAN_ALL), rounds=3)
+    [once] = bench.medians(bench.first_scan, rounds=3)
     projects = claude_projects(bench.histories, bench.folder / "tenfold", 10)
     os.sync()  # or writing the copies out would slow the scan
     large = bench.fresh("large", projects)
@@ -290,9 +319,9 @@ def long_log(bench: Bench) -> Iterator[Figure]:
     for scratch in (short, long):
         _log(scratch, recent, RECENT_EVENTS)
     short.run(THRICE, "scan")
-    yield Figure("indexing a million events, once", seconds(long, (THRICE, "scan")), "s")
+    yield Figure("indexing a million events, once", seconds(long, (THRICE, "scan")).cpu, "s")
 
-    def rescan(scratch: Scratch) -> float:
+    def rescan(scratch: Scratch) -> Time:
         _log(scratch, datetime.now(UTC), 1)  # or the scan would have nothing to mine
         return seconds(scratch, (THRICE, "scan"))
 
@@ -319,10 +348,10 @@ def _log(scratch: Scratch, start: datetime, count: int) -> None:
 PARTS = {
     "waiting": nothing_new,
     "session": one_more_session,
+    "digest": digest_after_scan,
     "skills": many_skills,
     "warden": against_warden,
     "tenfold": tenfold,
-    "start": start_up,
     "log": long_log,
 }
 

@@ -48,8 +48,9 @@ def test_any_logged_record_is_mined_or_refused(fields, is_timed):
     parser, events = LineParser(), []
     with suppress(ValueError):
         events = [parser.event_of(record, is_ours=is_ours) for is_ours in (False, False, True)]
+    work = Work(events)
     assert all(
-        is_skill_name(found.suggested_skill_name) for found in candidates_from(mine(Work(events), Windows()))
+        is_skill_name(found.suggested_skill_name) for found in candidates_from(mine(work, Windows()), work)
     )
 
 

@@ -30,6 +30,8 @@ def run(command: Callable[[], int]) -> NoReturn:
     except OSError as error:
         failure = explained(error)
         _fail(failure.message, failure.hint)
+    finally:
+        gc.freeze()  # or Python searches all that a scan built for cycles, on its way out
 
 
 def _fail(message: str, hint: str) -> NoReturn:

@@ -18,10 +18,10 @@ _INSTRUCTION = re.compile(
 )
 
 
-def digest_sessions(work: Work, project: str) -> list[Activity]:
-    """`project` names this repository."""
+def digest_sessions(work: Work, project: str, only: list[Event] | None = None) -> list[Activity]:
+    """`project` names this repository. `only` narrows it to some of the work's events."""
     events_of: dict[str, list[Event]] = defaultdict(list)
-    for event in work.events:
+    for event in work.events if only is None else only:
         events_of[event.session].append(event)
     return [_digest(work, project, events) for events in events_of.values()]
 

@@ -51,6 +51,7 @@ class Find(NamedTuple):
 
 
 @cache
+@lru_cache(1)
 def _need_finder(home: str) -> Callable[[str], set[int]]:
     """Finds every cue in one pass. Most text has none, and so is spared every pattern."""
     needs_by_cue: dict[bytes, list[int]] = defaultdict(list)

@@ -7,6 +7,7 @@ from thrice.mining.activity import digest_sessions
 from thrice.mining.detectors.traps import find_traps
 from thrice.mining.work import Work
 from thrice.mishaps import surviving
+from thrice.model.events import OWN_AGENT, Event
 from thrice.scan.fixes import fixes_in
 from thrice.scan.ingest import unlearned_sessions
 from thrice.scan.mine import Mined
@@ -20,12 +21,10 @@ def learn(workspace: Workspace, log: EventLog, mined: Mined | None) -> list[str]
 
     Trouble in the user's store is returned rather than raised: it must not cost this repository its scan.
     """
-    grown = unlearned_sessions(log)
-    events = (
-        [event for event in log.read("~", min(grown.values())) if event.session in grown] if grown else []
-    )
-    work = mined.work if mined and mined.work.events == events else Work(events)  # the same on a first scan
-    activities = digest_sessions(work, project_name(workspace))
+    events = _unlearned_events(log)
+    is_mined = mined and {event.id for event in events} <= {event.id for event in mined.work.events}
+    work = mined.work if mined and is_mined else Work(events)
+    activities = digest_sessions(work, project_name(workspace), events)
     try:
         with surviving("the lessons"):
             learn_lessons(workspace, activities, mined.fixes if mined else [])
@@ -34,6 +33,12 @@ def learn(workspace: Workspace, log: EventLog, mined: Mined | None) -> list[str]
     except (UserError, OSError) as error:
         return [f"No lessons were drawn: {error}"]
     return []
+
+
+def _unlearned_events(log: EventLog) -> list[Event]:
+    grown = unlearned_sessions(log)
+    recent = log.read("~", min(grown.values())) if grown else []
+    return [event for event in recent if event.session in grown and event.agent != OWN_AGENT]
 
 
 def learn_again(workspace: Workspace | None) -> Learned:

@@ -58,15 +58,9 @@ class Step(msgspec.Struct, eq=False, gc=False):
 class StepReader:
     """Reads a whole history at once, since the meaning of a command is learned from all the others."""
 
-    def __init__(
-        self,
-        events: list[Event],
-        roots: Roots | None = None,
-        *,
-        skip_looking: bool = True,
-    ) -> None:
+    def __init__(self, events: list[Event], *, skip_looking: bool = True) -> None:
         self._skip_looking = skip_looking
-        self.roots = roots or Roots(events)
+        self.roots = Roots(events)
         self._parsed: dict[tuple[str, str], list[Command]] = {}
         self._readings: dict[Command, Reading] = {}
         self._commands = {event.id: self._parse(event) for event in events if event.event == SHELL}

@@ -48,7 +48,7 @@ class Failure:
         text = re.sub(r"\S*/\S*|\b[0-9a-f]{7,}\b|\d+", "_", self.error.lower())
         return text if MISUSE.search(self.error) else re.sub(r"(['\"`]).*?\1", "_", text)
 
-    @property
+    @cached_property
     def is_red(self) -> bool:
         """The command ran as it should, and found fault with the code."""
         return (

@@ -6,6 +6,7 @@ import os
 import sqlite3
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from itertools import chain, islice
 from operator import attrgetter
 from pathlib import Path
@@ -43,6 +44,7 @@ _BLOCK_LINES = 1000
 _MAX_DAMAGE_NAMED = 100
 _encode_lines = msgspec.json.Encoder().encode_lines
 _decode_lines = msgspec.json.Decoder(Event).decode_lines
+_decoded: dict[bytes, list[Event]] = {}  # by the hash of the lines, so that it can never be stale
 
 
 class EventLog:
@@ -87,6 +89,7 @@ class EventLog:
         """Events from `since` on, in order of time, each with its later records folded in.
 
         Work, which is sessions and logged traps, is taken from `work_since` where that is given.
+        Other readers are given the same objects: do not change them.
         """
         work_since = since if work_since is None else work_since
         events: dict[str, Event] = {}
@@ -163,7 +166,7 @@ class EventLog:
     def _parse_block(self, data: bytes, parser: LineParser) -> list[Event]:
         if data.count(OWN_ENDING + b"\n") == data.count(b"\n") and data.endswith(b"\n"):
             with suppress(ValueError, RecursionError):
-                return _decode_lines(data)
+                return _decode_once(data)
         events = []
         for line in read_lines(io.BytesIO(data), foreign=True):
             with suppress(ValueError):  # named when it was indexed
@@ -199,6 +202,14 @@ class EventLog:
             )
             self.index.set_note("damaged count", str(self.damaged_count + 1))
             return []
+
+
+def _decode_once(data: bytes) -> list[Event]:
+    """One command reads the same blocks to mine, to learn, to check skills and to audit."""
+    key = sha256(data).digest()
+    if key not in _decoded:
+        _decoded[key] = _decode_lines(data)
+    return _decoded[key]
 
 
 @contextmanager
