@@ -20,7 +20,6 @@ LAZY_IMPORTS = [
     "filelock",
     "git",
     "platformdirs",
-    "snowballstemmer",
     "thrice.workspace.yamltext",
 ]
 

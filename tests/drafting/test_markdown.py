@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from thrice.briefing.approved_rules import parse_rules
 from thrice.text.inert import inert, is_live
+from thrice.text.markdown import bullets_in
 
 PIECES = [
     "<!--",
@@ -50,4 +50,4 @@ def test_it_still_reads_as_it_did(text, written):
 
 def test_a_comment_mark_in_one_rule_does_not_hide_the_next():
     rules = ["Start with `<!--`.", "Or with \\<!-- too.", "Keep it short.", "End with `-->`."]
-    assert parse_rules("".join(f"- {rule}\n" for rule in rules) + "<!--\n- Old\n-->\n") == rules
+    assert bullets_in("".join(f"- {rule}\n" for rule in rules) + "<!--\n- Old\n-->\n") == rules

@@ -6,7 +6,6 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.lessons.helpers import write
-from thrice.briefing.approved_rules import parse_rules
 from thrice.errors import UserError
 from thrice.lessons.continuity import parse_continuity
 from thrice.lessons.entries import KINDS, fingerprint, is_entry
@@ -15,8 +14,9 @@ from thrice.lessons.learning_files import Contents, parse_learnings, render_lear
 from thrice.lessons.relevance import Situation, Subject
 from thrice.lessons.solution import Solution, parse_solution
 from thrice.lessons.solution_store import SolutionStore
-from thrice.lessons.words import CATEGORIES
+from thrice.lessons.topics import CATEGORIES
 from thrice.privacy.redact import Redactor
+from thrice.text.markdown import bullets_in
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),
@@ -66,7 +66,7 @@ def test_any_continuity_gives_single_lines(text):
 
 @given(documents("- ", "```", "<!--", "-->", "---\n", "# "))
 def test_any_rules_file_gives_single_lines(text):
-    assert not any("\n" in rule for rule in parse_rules(text))
+    assert not any("\n" in rule for rule in bullets_in(text))
 
 
 @given(

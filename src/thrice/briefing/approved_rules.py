@@ -1,26 +1,14 @@
 """The approved rules of a repository: the bullets of _shared/rules.md."""
 
-import re
-
 from thrice.review.decisions.unfinished import unfinished_lines
+from thrice.text.markdown import bullets_in
 from thrice.workspace.files import read_optional
 from thrice.workspace.paths import RULES, Workspace
-
-# An escape or a code span comes first, and is kept: a comment cannot start inside one.
-_HIDDEN = re.compile(
-    r"(?ms)\A---\n.*?^---$|^(```|~~~).*?^\1|(?P<kept>\\.|(`++)[^\n]+?(?<!`)\3(?!`))|<!--.*?-->"
-)
-_BULLET = re.compile(r"(?m)^[-*+][ \t]+(\S.*(?:\n[ \t]+\S.*)*)")
 
 
 def approved_rules(workspace: Workspace) -> list[str]:
     path = workspace.shared(RULES)
     if not path.resolve().is_relative_to(workspace.root.resolve()):
         return []  # a cloned repository could link it to any file
-    undecided = parse_rules("\n".join(unfinished_lines(workspace)))
-    return [rule for rule in parse_rules(read_optional(path)) if rule not in undecided]
-
-
-def parse_rules(text: str) -> list[str]:
-    """Not through markdown-it: this runs after every scan, and that takes longer to import."""
-    return [" ".join(bullet.split()) for bullet in _BULLET.findall(_HIDDEN.sub(r"\g<kept>", text))]
+    undecided = bullets_in("\n".join(unfinished_lines(workspace)))
+    return [rule for rule in bullets_in(read_optional(path)) if rule not in undecided]

@@ -10,7 +10,7 @@ from thrice.lessons.learning_store import LearningStore
 from thrice.lessons.settings import config_files
 from thrice.lessons.sharing import project_of, sharing_projects, withheld_projects, workspace_at
 from thrice.lessons.solution_store import SolutionStore
-from thrice.lessons.words import CATEGORIES
+from thrice.lessons.topics import CATEGORIES
 from thrice.workspace.paths import DECISIONS, RULES, SETTINGS, Workspace
 
 

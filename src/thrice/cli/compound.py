@@ -6,7 +6,7 @@ from thrice.cli.common import json_option, optional_workspace, print_json, say
 from thrice.cli.memory import say_counts
 from thrice.lessons.solution import Solution
 from thrice.lessons.solution_store import SolutionStore
-from thrice.lessons.words import CATEGORIES
+from thrice.lessons.topics import CATEGORIES
 from thrice.privacy.redact import Redactor
 from thrice.text import count, one_line
 

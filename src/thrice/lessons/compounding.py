@@ -21,7 +21,7 @@ from thrice.lessons.entries import (
 from thrice.lessons.learning_files import VERSION
 from thrice.lessons.solution import Solution
 from thrice.lessons.solution_store import SolutionStore
-from thrice.lessons.words import GENERAL, categorise, category_of, keywords, known_category, stem_of
+from thrice.lessons.topics import GENERAL, categorise, category_of, keywords, known_category, stem_of
 from thrice.model.activity import Fix
 from thrice.privacy.redact import Redactor
 from thrice.text import count, join_words, one_line

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from thrice.lessons.entries import MISTAKES, PATTERNS, SUCCESSES
 from thrice.privacy.redact import Redactor
+from thrice.text.markdown import tokens_in
+from thrice.text.words import words_of
 from thrice.workspace.files import read_text
 
 FILE_NAME = "continuity.md"
@@ -67,17 +69,15 @@ def parse_continuity(text: str) -> list[tuple[str, str]]:
 
 
 def _kind_of(heading: str) -> str | None:
-    plain = " ".join(re.findall(r"[a-z']+", re.sub(r"\(.*\)", "", heading.lower()).replace("’", "'")))
+    plain = " ".join(filter(str.isalpha, words_of(re.sub(r"\(.*\)", "", heading))))
     return next((kind for kind, pattern in _HEADINGS.items() if re.search(pattern, plain)), None)
 
 
 def _blocks(text: str) -> Iterator[tuple[str, int, str]]:
     """Each block's role (heading, item, detail or prose), heading level and text."""
-    from markdown_it import MarkdownIt  # slow to import, and most projects have no such file
-
     # As typed by hand: no space after the hashes, or a word processor's bullets.
     text = re.sub(r"(?m)^(#{2,6})(?=[^\s#])", r"\1 ", re.sub(r"(?m)^([ \t]*)[•–][ \t]*", r"\1- ", text))
-    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
+    tokens = tokens_in(text, html=True)
     depth = 0
     row_is_new = False
     for index, token in enumerate(tokens):

@@ -10,7 +10,7 @@ from thrice.lessons.entries import KINDS, UNKNOWN_PROJECT, Entry, fingerprint, i
 from thrice.lessons.learning_files import VERSION, check_version, parse_learnings
 from thrice.lessons.solution import Solution, parse_solution, read_solution_text
 from thrice.lessons.solution_store import SolutionStore
-from thrice.lessons.words import GENERAL, categorise, known_category
+from thrice.lessons.topics import GENERAL, categorise, known_category
 from thrice.privacy.redact import Redactor
 from thrice.times import to_stamp
 from thrice.workspace.files import read_text

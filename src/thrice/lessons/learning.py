@@ -17,7 +17,7 @@ from thrice.lessons.recent_work import RecentWork
 from thrice.lessons.search import search_learnings
 from thrice.lessons.sharing import project_of, record_setting, setting_of, workspace_at
 from thrice.lessons.solution_store import SolutionStore
-from thrice.lessons.words import categorise
+from thrice.lessons.topics import categorise
 from thrice.model.activity import Activity, Fix
 from thrice.privacy.redact import Redactor
 from thrice.text import one_line

@@ -18,7 +18,7 @@ from thrice.lessons.entries import (
     sessions_of,
     strings,
 )
-from thrice.lessons.words import categorise
+from thrice.lessons.topics import categorise
 from thrice.model.activity import Activity, Fix
 from thrice.model.events import event_id
 from thrice.model.signatures import hash_steps

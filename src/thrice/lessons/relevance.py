@@ -8,7 +8,7 @@ from thrice.lessons.entries import Entry, Project, projects_of, strings
 from thrice.lessons.recent_work import RecentWork
 from thrice.lessons.sharing import project_of
 from thrice.lessons.solution import Solution
-from thrice.lessons.words import category_of, keywords, stem_of
+from thrice.lessons.topics import category_of, keywords, stem_of
 from thrice.workspace.clock import now
 from thrice.workspace.paths import Workspace
 

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from thrice.errors import UserError
 from thrice.lessons.entries import KINDS, Entry
 from thrice.lessons.learning_store import LearningStore
-from thrice.lessons.words import SHORT_FORMS, folded, keywords, stem_of
+from thrice.lessons.topics import SHORT_FORMS, keywords, stem_of
 from thrice.text import printable
+from thrice.text.words import folded
 
 
 def matcher(query: str) -> Callable[[str], bool]:

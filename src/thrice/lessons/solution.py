@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from thrice.errors import UserError
 from thrice.lessons.entries import strings
-from thrice.lessons.words import GENERAL, known_category
+from thrice.lessons.topics import GENERAL, known_category
 from thrice.workspace.files import read_text
 from thrice.workspace.yamltext import join_frontmatter, split_frontmatter
 

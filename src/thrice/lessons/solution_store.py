@@ -11,7 +11,7 @@ from thrice.lessons.learning_files import warn
 from thrice.lessons.mark_files import MarkFile
 from thrice.lessons.search import matcher
 from thrice.lessons.solution import Solution, parse_solution, read_solution_text
-from thrice.lessons.words import CATEGORIES
+from thrice.lessons.topics import CATEGORIES
 from thrice.text import slug
 from thrice.workspace.files import read_text, write_atomic
 from thrice.workspace.locks import locked

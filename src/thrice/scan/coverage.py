@@ -6,10 +6,9 @@ from functools import cached_property
 from thrice.model.candidates import ROUTINE, RULE, Candidate
 from thrice.model.signatures import hash_steps, is_same_routine
 from thrice.project import told
+from thrice.text.markdown import paragraphs_of, sections_of
 from thrice.workspace.paths import Workspace
 
-_SECTION_START = re.compile(r"\n(?=#{1,2} )")
-_PARAGRAPH_START = re.compile(r"\n\s*\n(?!\s*```)|\n(?=[-*#|] )")
 _SIGNATURE = re.compile(r"^\s+signature: ['\"]?([0-9a-f,]+)", re.MULTILINE)
 
 
@@ -30,10 +29,8 @@ class Coverage:
 
     def mention_of(self, candidate: Candidate) -> str | None:
         """The instruction file that names it all in one paragraph, or for a routine in one section."""
-        start, says = (
-            (_PARAGRAPH_START, _states) if candidate.kind == RULE else (_SECTION_START, _has_its_steps)
-        )
-        found = (one for one in self._instructions for part in start.split(one.text) if says(part, candidate))
+        split, says = (paragraphs_of, _states) if candidate.kind == RULE else (sections_of, _has_its_steps)
+        found = (one for one in self._instructions for part in split(one.text) if says(part, candidate))
         return next((one.name for one in found), None)
 
     @cached_property

@@ -61,9 +61,9 @@ def stem(word: str) -> str:
 
 @cache
 def _stemmer() -> Callable[[str], str]:
-    import snowballstemmer  # slow to import; it runs in C where PyStemmer is installed
+    from Stemmer import Stemmer  # type: ignore[import-not-found]
 
-    stem_word: Callable[[str], str] = snowballstemmer.stemmer("english").stemWord
+    stem_word: Callable[[str], str] = Stemmer("english").stemWord
     return stem_word
 
 

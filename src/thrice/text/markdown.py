@@ -1,4 +1,4 @@
-"""The code, links and sentences of a Markdown text, each with its line."""
+"""Reads Markdown: its blocks, and its code, links and sentences, each with its line."""
 
 import re
 from collections.abc import Iterator
@@ -8,11 +8,20 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
+    from markdown_it.tree import SyntaxTreeNode
 
 SPAN, BLOCK, LINK, SENTENCE = "span", "block", "link", "sentence"
 
 _NOT_FOR_AGENTS = re.compile(r"\A---[ \t]*\n.*?\n---[ \t]*$|<!--.*?-->", re.DOTALL | re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?=[A-Z*`])|(?<=。)")
+# An escape or a code span comes first, and is kept: a comment cannot start inside one.
+_HIDES_BULLETS = re.compile(
+    r"(?ms)\A---\n.*?^---$|^(```|~~~).*?^\1|(?P<kept>\\.|(`++)[^\n]+?(?<!`)\3(?!`))|<!--.*?-->"
+)
+_BULLET = re.compile(r"(?m)^[-*+][ \t]+(\S.*(?:\n[ \t]+\S.*)*)")
+_SECTION_START = re.compile(r"\n(?=#{1,2} )")
+_PARAGRAPH_START = re.compile(r"\n\s*\n(?!\s*```)|\n(?=[-*#|] )")
+_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "powershell", "pwsh")
 
 
@@ -29,7 +38,7 @@ def parts_of(text: str) -> list[Part]:
     text = _NOT_FOR_AGENTS.sub(lambda hidden: "\n" * hidden[0].count("\n"), text)
     parts: list[Part] = []
     heading = lead_in = ""
-    tokens = _parser().parse(text)
+    tokens = tokens_in(text)
     for place, token in enumerate(tokens):
         if token.type == "fence" and token.info.strip().partition(" ")[0].lower() in _SHELLS:
             parts += _block_lines(token, lead_in, heading)
@@ -42,12 +51,43 @@ def parts_of(text: str) -> list[Part]:
     return parts
 
 
+def tokens_in(text: str, *, html: bool = False) -> list["Token"]:
+    """Without `html`, what stands inside a tag such as <important> is read like any other text."""
+    return _parser(html).parse(text)
+
+
+def blocks_of(text: str) -> list["SyntaxTreeNode"]:
+    from markdown_it.tree import SyntaxTreeNode
+
+    return SyntaxTreeNode(tokens_in(text)).children
+
+
+# These four run in every scan, where importing the parser would take longer than they do.
+
+
+def bullets_in(text: str) -> list[str]:
+    """Each outer bullet on one line, apart from those in frontmatter, code blocks and comments."""
+    return [" ".join(bullet.split()) for bullet in _BULLET.findall(_HIDES_BULLETS.sub(r"\g<kept>", text))]
+
+
+def sections_of(text: str) -> list[str]:
+    return _SECTION_START.split(text)
+
+
+def paragraphs_of(text: str) -> list[str]:
+    """A bullet or a table's row is one, and a code block stays with the text that leads into it."""
+    return _PARAGRAPH_START.split(text)
+
+
+def without_code(text: str) -> str:
+    return _CODE.sub("", text)
+
+
 @cache
-def _parser() -> "MarkdownIt":
+def _parser(html: bool = False) -> "MarkdownIt":
     from markdown_it import MarkdownIt  # slow to import, and most scans read no Markdown
 
-    # Without HTML, what stands inside a tag such as <important> is read like any other text.
-    return MarkdownIt("commonmark", {"html": False}).enable("table")
+    return MarkdownIt("commonmark", {"html": html}).enable("table")
 
 
 def _block_lines(fence: "Token", lead_in: str, heading: str) -> Iterator[Part]:

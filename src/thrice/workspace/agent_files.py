@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from thrice.errors import UserError
+from thrice.text.markdown import without_code
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import DRAFTS, RULES, SKILLS, Workspace
 from thrice.workspace.skills import SKILL_FILE
@@ -52,7 +53,6 @@ _FOR_ELSEWHERE = re.compile(
     r"(?i)(?:^|/)_*(?:templates?|examples?|samples?|fixtures?|testdata|vendor|third[_-]party|node_modules)_*/"
 )
 _IMPORT = re.compile(r"(?:^|\s)@((?:~/)?[\w./-]+\.(?:md[cx]?|txt|rst))\b")
-_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 
 
 def instruction_files(workspace: Workspace) -> list[Path]:
@@ -72,7 +72,7 @@ def nested_instructions(workspace: Workspace, files: Iterable[str]) -> list[Path
 
 def imports_in(text: str) -> list[str]:
     """The files that instructions include, as in `@docs/style.md`."""
-    return _IMPORT.findall(_CODE.sub("", text))
+    return _IMPORT.findall(without_code(text))
 
 
 def with_imports(workspace: Workspace, files: list[Path], *, anywhere: bool = False) -> list[Path]:

@@ -15,6 +15,7 @@ from thrice.mining.steps.errors import (
 )
 from thrice.text.looking import LOOKING
 from thrice.text.shell import Command, parse_commands, program_path
+from thrice.text.words import words_of
 
 # How far a call's output is evidence about the call.
 QUOTES = "quotes"  # it prints files, which may hold any error
@@ -117,7 +118,7 @@ def _program(word: str) -> str:
 def _names(command: Command) -> set[str]:
     """The word by which an error would speak of a command: its task or subcommand, or else its program."""
     plain = [word for word in command.words[1:3] if re.fullmatch(r"[a-z][\w:-]*", word)]
-    return set(re.findall(r"[a-z0-9]+", (plain or [_program(command.words[0])])[-1])[-1:])
+    return set(words_of((plain or [_program(command.words[0])])[-1])[-1:])
 
 
 def _is_looking(command: Command) -> bool:

@@ -6,6 +6,7 @@ from functools import cache
 
 from thrice.mining import knowledge
 from thrice.text.looking import LOOKING
+from thrice.text.words import words_of
 
 EDIT_CODE = "edit"
 USE_SKILL = "skill"
@@ -48,7 +49,7 @@ def key_words(key: str) -> list[str]:
     """The words of a key, with task names such as `db:reset` and `browser_click` taken apart."""
     if key.startswith("mcp__"):
         key = key.rpartition("__")[2]
-    return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key_of(key)).lower())
+    return words_of(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key_of(key)))
 
 
 @cache

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from thrice.review.queue.step_references import Numbers, is_about_dropped_steps, renumbered
+from thrice.text.markdown import blocks_of
 
 DROPPED = "a step that was dropped"
 NO_RISK = "- No step is known to publish or delete anything."
@@ -30,7 +30,7 @@ class NumberedStep(NamedTuple):
 
 def numbered_steps(body: str) -> list[NumberedStep]:
     """The first numbered list under Operations, or else anywhere, with the lists that carry its count on."""
-    blocks, lines = _blocks(body), body.split("\n")
+    blocks, lines = blocks_of(body), body.split("\n")
     start = next((place for place, block in enumerate(blocks) if _heading(block) == "Operations"), 0)
     items: list[SyntaxTreeNode] = []
     for block in blocks[start:]:
@@ -49,7 +49,7 @@ def without_steps(body: str, side_file: str, dropped: Collection[int]) -> tuple[
     numbers = dict.fromkeys(dropped, 0) | {step.number: new for new, step in enumerate(kept, 1)}
     side_file = _side_file_without(side_file, numbers)
     in_use = "\n".join([*(step.text for step in kept), side_file])
-    blocks, edited = _blocks(body), Edited(lines)
+    blocks, edited = blocks_of(body), Edited(lines)
     for block in blocks:
         if block.type == "table":
             _revise_table(edited, block, numbers, in_use)
@@ -62,10 +62,6 @@ def without_steps(body: str, side_file: str, dropped: Collection[int]) -> tuple[
             _take_out(edited, step.lines)
     _tidy_sections(edited, blocks)
     return _joined(edited), side_file
-
-
-def _blocks(text: str) -> list[SyntaxTreeNode]:
-    return SyntaxTreeNode(MarkdownIt("commonmark", {"html": False}).enable("table").parse(text)).children
 
 
 def _heading(block: SyntaxTreeNode) -> str:
@@ -143,7 +139,7 @@ def _joined(edited: Edited) -> str:
 def _side_file_without(text: str, numbers: Numbers) -> str:
     lines = text.split("\n")
     edited = Edited(lines)
-    starts = [_span(block, lines).start for block in _blocks(text) if block.type == "heading"]
+    starts = [_span(block, lines).start for block in blocks_of(text) if block.type == "heading"]
     for start, stop in zip(starts, [*starts[1:], len(lines)], strict=False):
         if section := _SIDE_SECTION.match(lines[start]):
             number = numbers.get(int(section[1]), int(section[1]))

@@ -1,9 +1,7 @@
 """What a lesson is about: its telling words, and its category."""
 
-import re
-import unicodedata
-
 from thrice.text import stem
+from thrice.text.words import search_terms
 
 GENERAL = "general"
 _CATEGORY_WORDS = {
@@ -49,27 +47,11 @@ _SHORTENED = """
     k8s:kubernetes lib:library perf:performance postgres:postgresql prod:production repo:repository
     ts:typescript"""
 SHORT_FORMS = dict(pair.split(":") for pair in _SHORTENED.split())
-# Hiragana and the commonest Chinese particles are grammar, and only separate words.
-_HAN = r"(?:(?![的了是在和或与把被吗呢])[\u3400-\u9fff])"
-_WORD = re.compile(rf"{_HAN}+|[\u30a1-\u30fa\u30fc]+|[^\W_\u3040-\u9fff]+(?:\+\+|\+1|#)?")
-
-
-def folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
-def words_of(text: str) -> list[str]:
-    """Chinese characters have no spaces between words, so each two neighbours count as one."""
-    words = []
-    for run in _WORD.findall(folded(text)):
-        is_han = "\u3400" <= run[0] <= "\u9fff" and len(run) > 2
-        words += [run[place : place + 2] for place in range(len(run) - 1)] if is_han else [run]
-    return words
 
 
 def keywords(text: str) -> list[str]:
     """The distinct words that say what a text is about, in order."""
-    words = dict.fromkeys(words_of(text))
+    words = dict.fromkeys(search_terms(text))
     return [word for word in words if len(word) > 1 and word not in _COMMON and not word.isdecimal()]
 
 
@@ -84,7 +66,7 @@ def category_of(word: str) -> str | None:
 
 
 def categorise(text: str, default: str = GENERAL) -> str:
-    votes = [category_of(word) for word in set(words_of(text))]
+    votes = [category_of(word) for word in set(search_terms(text))]
     best = max(_CATEGORY_WORDS, key=votes.count)
     return best if best in votes else default
 
