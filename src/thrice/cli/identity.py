@@ -7,7 +7,7 @@ from thrice.identity.agent_text import render_identity
 from thrice.identity.confidence import DEFAULT_THRESHOLD, FLOOR, SCORINGS, STALE_DAYS, level
 from thrice.identity.profiles import current_profile
 from thrice.identity.records import Memory
-from thrice.identity.weighing import LEAST_MEMORIES, Finding, Identity
+from thrice.identity.weighing import LEAST_MEMORIES, Identity, WeighedPattern
 from thrice.text import count, one_line
 from thrice.times import age, local_day
 from thrice.workspace.clock import now
@@ -176,7 +176,7 @@ def _fraction(text: str) -> float:
     return number / 100 if number > 1 or text.endswith("%") else number
 
 
-def _report(found: Identity, findings: list[Finding]) -> dict[str, object]:
+def _report(found: Identity, findings: list[WeighedPattern]) -> dict[str, object]:
     patterns = [finding.as_json() for finding in findings]
     return {
         "profile": found.profile,
@@ -190,11 +190,11 @@ def _memories(number: int) -> str:
     return count(number, "memory", "memories")
 
 
-def _title(finding: Finding) -> str:
+def _title(finding: WeighedPattern) -> str:
     return f"avoids {finding.label}" if finding.pattern.is_avoided else finding.label
 
 
-def _standing(finding: Finding) -> str:
+def _standing(finding: WeighedPattern) -> str:
     mentions, seen = count(finding.pattern.frequency, "mention"), age(finding.pattern.last_seen, now())
     notes = [f"{finding.confidence:4.0%} {level(finding.confidence)}", mentions, f"last seen {seen}"]
     notes += [finding.trend, "overruled by the opposite evidence" if finding.overruled else ""]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from thrice.drafting.commands import Placeholders, title_of
 from thrice.drafting.evidence import members_of
-from thrice.mining.skill_runs import ADDED, FAILING, Change
+from thrice.mining.skill_runs import ADDED, FAILING, StepChange
 from thrice.mining.steps.errors import error_line
 from thrice.mining.steps.forms import common_form
 from thrice.mining.steps.roles import key_of, risk_of
@@ -27,7 +27,7 @@ class Revision(NamedTuple):
     members: tuple[Member, ...] = ()
 
 
-def revise_for_change(body: str, change: Change) -> Revision | None:
+def revise_for_change(body: str, change: StepChange) -> Revision | None:
     """None where the skill already says so, or no longer holds the step."""
     steps = [step for run in change.runs for step in run.steps]
     members = tuple(members_of(steps))

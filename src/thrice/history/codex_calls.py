@@ -15,7 +15,7 @@ from thrice.history.codex_output import (
     scripted_polls,
 )
 from thrice.history.fields import Fields, default_shell, joined_text, mapping, outcome_of, resolved, text_at
-from thrice.history.patches import Change, add_edits, split_patch
+from thrice.history.patches import FilePatch, add_edits, split_patch
 from thrice.mining.steps.blame import culprit_among
 from thrice.model.events import FAILED, OK, REFUSED, SHELL
 from thrice.text.powershell import POWERSHELL
@@ -177,13 +177,13 @@ class Calls:
             del self.running[process]
 
 
-def _changes(item: Fields) -> dict[str, Change]:
+def _changes(item: Fields) -> dict[str, FilePatch]:
     changes = {}
     for path, value in mapping(item.get("changes")).items():
         change = mapping(value)
         is_new = change.get("type") == "add"
         content = "".join(f"+{line}\n" for line in text_at(change, "content").splitlines())
-        changes[path] = Change(content if is_new else text_at(change, "unified_diff"), is_new)
+        changes[path] = FilePatch(content if is_new else text_at(change, "unified_diff"), is_new)
     return changes
 
 

@@ -40,7 +40,7 @@ class Cursor(msgspec.Struct):
     taken_back: set[str] = set()  # the prompts that it has rewound, and which it alone can bring back
 
 
-class Reading(msgspec.Struct):
+class FileReading(msgspec.Struct):
     path: str
     cursor: Cursor
     events: list[Event] = []
@@ -93,22 +93,22 @@ def _walk(top: str) -> Iterator[str]:
         yield from (os.path.join(folder, name) for name in names)
 
 
-def read_new(path: str, version: str, before: Cursor, scope: Scope) -> Reading:
+def read_new(path: str, version: str, before: Cursor, scope: Scope) -> FileReading:
     """Never raises for a bad file: one file must not stop a scan."""
     try:
         return _read_new(Path(path), version, before, scope)
     except UNREADABLE as error:
         cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
-        return Reading(path, before, problem=f"could not be read: {cause}")
+        return FileReading(path, before, problem=f"could not be read: {cause}")
 
 
-def _read_new(path: Path, version: str, before: Cursor, scope: Scope) -> Reading:
+def _read_new(path: Path, version: str, before: Cursor, scope: Scope) -> FileReading:
     old_state = {}
     if before.offset and _anchor(path, before.offset) != before.anchor:
         before, old_state = Cursor(taken_back=before.taken_back), before.state
     name = before.reader or recognise(path)
     if not name:
-        return Reading(str(path), Cursor(version))
+        return FileReading(str(path), Cursor(version))
     source = Source(path, before.offset, before.line, before.state, old_state=old_state)
     found = list(READERS[name].read(source))
     rewound = {event.id for event in (*found, *source.taken_back) if TAKEN_BACK in event.payload}
@@ -126,7 +126,7 @@ def _read_new(path: Path, version: str, before: Cursor, scope: Scope) -> Reading
     )
     events = _storable(found, cursor, scope)
     stand_ins = _storable(source.taken_back, Cursor(), scope._replace(all_projects=True))
-    return Reading(str(path), cursor, events, source.damaged, dict(source.unknown), taken_back=stand_ins)
+    return FileReading(str(path), cursor, events, source.damaged, dict(source.unknown), taken_back=stand_ins)
 
 
 def _storable(events: list[Event], cursor: Cursor, scope: Scope) -> list[Event]:

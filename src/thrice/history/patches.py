@@ -9,21 +9,21 @@ from thrice.history.fields import resolved
 _FILE_HEADER = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)$", re.MULTILINE)
 
 
-class Change(NamedTuple):
+class FilePatch(NamedTuple):
     diff: str
     is_new: bool
 
 
-def split_patch(patch: str) -> dict[str, Change]:
+def split_patch(patch: str) -> dict[str, FilePatch]:
     """Each file's part of the patch, by path."""
     pieces = _FILE_HEADER.split(patch)
     return {
-        path.strip(): Change(diff, action == "Add")
+        path.strip(): FilePatch(diff, action == "Add")
         for action, path, diff in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True)
     }
 
 
-def add_edits(transcript: Transcript, call_id: str, changes: dict[str, Change]) -> list[str]:
+def add_edits(transcript: Transcript, call_id: str, changes: dict[str, FilePatch]) -> list[str]:
     """Adds one edit per file, and gives their call ids."""
     calls = []
     for number, (path, change) in enumerate(changes.items()):

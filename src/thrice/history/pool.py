@@ -7,13 +7,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 
-from thrice.history.files import Job, Reading, Scope, read_new
+from thrice.history.files import FileReading, Job, Scope, read_new
 
 _PARALLEL_FROM_BYTES = 24 * 2**20
 _MAX_WORKERS = 4
 
 
-def read_all(jobs: list[Job], scope: Scope) -> Iterator[Reading]:
+def read_all(jobs: list[Job], scope: Scope) -> Iterator[FileReading]:
     """Each job's reading, in order. What the pool leaves undone, as when a worker dies, is read here."""
     workers, done = min(os.cpu_count() or 1, _MAX_WORKERS, len(jobs)), 0
     if workers > 1 and sum(job.unread for job in jobs) >= _PARALLEL_FROM_BYTES:
@@ -24,7 +24,7 @@ def read_all(jobs: list[Job], scope: Scope) -> Iterator[Reading]:
         yield read_new(job.path, job.version, job.cursor, scope)
 
 
-def _read_in_pool(jobs: list[Job], scope: Scope, workers: int) -> Iterator[Reading]:
+def _read_in_pool(jobs: list[Job], scope: Scope, workers: int) -> Iterator[FileReading]:
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor  # slow to import, and seldom needed
     from multiprocessing import get_context
 

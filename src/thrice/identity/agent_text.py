@@ -1,7 +1,7 @@
 """Writes an identity out for an agent, or for a person to paste into one."""
 
 from thrice.identity.records import LANGUAGES, PRIORITIES, TERMINOLOGY
-from thrice.identity.weighing import Finding
+from thrice.identity.weighing import WeighedPattern
 from thrice.text import count
 
 _COMPACT_PER_LINE = 6
@@ -24,8 +24,8 @@ _JOBS = {
 }
 
 
-def render_identity(findings: list[Finding], memories: int, *, compact: bool = False) -> str:
-    sections: dict[str, list[Finding]] = {}
+def render_identity(findings: list[WeighedPattern], memories: int, *, compact: bool = False) -> str:
+    sections: dict[str, list[WeighedPattern]] = {}
     findings = sorted(findings, key=lambda finding: finding.pattern.is_avoided)
     for finding in findings:
         title = "Avoids" if finding.pattern.is_avoided else finding.pattern.category.capitalize()
@@ -49,7 +49,7 @@ def render_identity(findings: list[Finding], memories: int, *, compact: bool = F
     )
 
 
-def _directive(finding: Finding) -> tuple[str, str]:
+def _directive(finding: WeighedPattern) -> tuple[str, str]:
     """What to do, and for which job, if it has one."""
     pattern, label = finding.pattern, finding.label
     if pattern.is_avoided:

@@ -5,7 +5,7 @@ from pathlib import Path
 from thrice.identity.records import LANGUAGES, TERMINOLOGY, Pattern
 from thrice.identity.technologies import languages_among, listing
 from thrice.identity.vocabulary import load_vocabulary
-from thrice.identity.weighing import Finding
+from thrice.identity.weighing import WeighedPattern
 
 _WEB = """React, Vue, Angular, Svelte, SolidJS, Preact, Ember, Next.js, Nuxt, Remix, Astro, Gatsby, Redux,
     Zustand, MobX, Pinia, Tailwind CSS, styled-components, Express, NestJS, Fastify, Hono, Prisma, Drizzle,
@@ -30,7 +30,9 @@ _NOT_CODE = ("", ".md", ".txt")
 _OUR_FOLDERS = ("memory", "skills", "config", "_shared")
 
 
-def bearing_on(findings: list[Finding], root: Path | None, stack: set[str], named: set[str]) -> list[Finding]:
+def bearing_on(
+    findings: list[WeighedPattern], root: Path | None, stack: set[str], named: set[str]
+) -> list[WeighedPattern]:
     """`stack` is what the project at `root` uses, and `named` what the task names."""
     terms = load_vocabulary().terms
     languages = languages_among(stack | named)

@@ -24,7 +24,7 @@ from thrice.identity.store import (
 )
 from thrice.identity.totals import read_evidence
 from thrice.identity.vocabulary import load_vocabulary
-from thrice.identity.weighing import TEMPORARY, Finding, Identity, weigh
+from thrice.identity.weighing import TEMPORARY, Identity, WeighedPattern, weigh
 from thrice.model.activity import Activity
 from thrice.privacy.redact import Redactor
 from thrice.text import one_line
@@ -147,7 +147,9 @@ def list_memories(profile: str, limit: int, *, scanned: bool) -> list[Memory]:
         return newest_memories(db, limit, scanned=scanned)
 
 
-def explain(profile: str, pattern: str, scoring: str | None = None) -> list[tuple[Finding, list[Memory]]]:
+def explain(
+    profile: str, pattern: str, scoring: str | None = None
+) -> list[tuple[WeighedPattern, list[Memory]]]:
     """The evidence for a term and against it. Any spelling finds it, as does a label or an id."""
     wanted = pattern.strip().lower()
     names = {wanted, *(name.lower() for name in load_vocabulary().names_for(wanted))}

@@ -25,7 +25,7 @@ class Evidence(NamedTuple):
     last_said: dict[Key, tuple[str, int]]  # time and memory of the latest word, for terms with both stances
 
 
-class Finding(NamedTuple):
+class WeighedPattern(NamedTuple):
     pattern: Pattern
     label: str
     confidence: float
@@ -64,20 +64,20 @@ class Identity(NamedTuple):
     profile: str
     memories: int
     scoring: str
-    findings: list[Finding]  # by category, with each group's leader first
+    findings: list[WeighedPattern]  # by category, with each group's leader first
 
     @property
     def is_established(self) -> bool:
         return self.memories >= LEAST_MEMORIES
 
-    def confident(self, threshold: float) -> list[Finding]:
+    def confident(self, threshold: float) -> list[WeighedPattern]:
         """What may be told to an agent."""
         lowest = max(FLOOR, threshold) - 1e-9  # 0.75 * 1.2 falls just short of 0.9
         findings = self.findings if self.is_established else []
         return [finding for finding in findings if finding.confidence >= lowest and finding.is_advice]
 
 
-def weigh(evidence: Evidence, now: datetime, scoring: str) -> list[Finding]:
+def weigh(evidence: Evidence, now: datetime, scoring: str) -> list[WeighedPattern]:
     patterns = {pattern.key: pattern for pattern in evidence.patterns}
     histories = {key: evidence.histories.get(key, {}) for key in patterns}
     weights = {key: current_weight(pattern, histories[key]) for key, pattern in patterns.items()}
@@ -103,7 +103,7 @@ def weigh(evidence: Evidence, now: datetime, scoring: str) -> list[Finding]:
                 trend = TEMPORARY
             overruled = _prevailing_stance(key[0], patterns, weights, evidence.last_said) != key[1]
             share = weights[key] / total
-            findings.append(Finding(patterns[key], label, scores[key], share, trend, overruled))
+            findings.append(WeighedPattern(patterns[key], label, scores[key], share, trend, overruled))
     return findings
 
 

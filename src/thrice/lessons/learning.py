@@ -12,7 +12,7 @@ from thrice.lessons.continuity import notes_in
 from thrice.lessons.entries import FROM_AGENT, NOTED, UNKNOWN_PROJECT, Project, new_entry, parse_kind
 from thrice.lessons.learning_store import LearningStore, Origin
 from thrice.lessons.mark_files import MarkFile
-from thrice.lessons.mined import following, is_untied, mined_learnings
+from thrice.lessons.mined import fix_updater, is_untied, mined_learnings
 from thrice.lessons.recent_work import RecentWork
 from thrice.lessons.search import search_learnings
 from thrice.lessons.sharing import project_of, record_setting, setting_of, workspace_at
@@ -74,7 +74,7 @@ def learn_lessons(workspace: Workspace, activities: list[Activity], fixes: Seque
     added = store.add(learnings, Origin.SCAN) if any(learnings.values()) else 0
     if not (activities or fixes or added or _has_untied_fix(store, project)) or not store.directory.exists():
         return Learned()
-    store.revise(following(fixes, _trap_candidates(workspace), project.path))
+    store.revise(fix_updater(fixes, _trap_candidates(workspace), project.path))
     return Learned(added, _compound_stored(store, fixes))
 
 

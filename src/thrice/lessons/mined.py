@@ -34,7 +34,7 @@ def mined_learnings(activities: list[Activity], fixes: list[Fix]) -> dict[str, l
     return learnings
 
 
-def following(fixes: list[Fix], candidates: dict[str, list[str]], project: str) -> Callable[[Entry], None]:
+def fix_updater(fixes: list[Fix], candidates: dict[str, list[str]], project: str) -> Callable[[Entry], None]:
     """Makes the change that brings a stored fix up to date, and ties it to the decisions on its trap.
 
     `candidates` are this project's traps: their signatures by id. They outlast the detector's window.
@@ -46,7 +46,7 @@ def following(fixes: list[Fix], candidates: dict[str, list[str]], project: str) 
         for signature in signatures
     }
 
-    def follow(entry: Entry) -> None:
+    def update(entry: Entry) -> None:
         key, known = str(entry.get("fix")), strings(entry.get("traps"))
         fix = latest.get(key)
         # What is shared stays as the person read it.
@@ -56,7 +56,7 @@ def following(fixes: list[Fix], candidates: dict[str, list[str]], project: str) 
         if traps or is_untied(entry, project):
             entry["traps"] = sorted(traps)
 
-    return follow
+    return update
 
 
 def is_untied(entry: Entry, project: str) -> bool:

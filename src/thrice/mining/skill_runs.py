@@ -17,7 +17,7 @@ _USUAL_SHARE = 2 / 3
 RENAMED, ADDED, FAILING = "renamed", "added", "failing"
 
 
-class Change(NamedTuple):
+class StepChange(NamedTuple):
     kind: str
     old: str  # the step that was renamed or fails; for a new step, the one that it follows, if any
     runs: list[Occurrence]  # each holds just the steps that show the change
@@ -56,8 +56,8 @@ def _holding(least: int, signature: Sequence[str], episodes: Sequence[Episode]) 
 def was_loaded(run: Occurrence, names: Collection[str]) -> bool:
     """A skill stays in the agent's context, so a load earlier in the session counts."""
     turn: Turn | None = run.episode.turns[-1]
-    while turn and turn.following and turn.following.ts <= end_of(run):
-        turn = turn.following
+    while turn and turn.next and turn.next.ts <= end_of(run):
+        turn = turn.next
     while turn:
         if any(skill.target.rpartition(":")[2] in names and skill.ts <= end_of(run) for skill in turn.skills):
             return True
@@ -69,12 +69,12 @@ def failed_steps(run: Occurrence, signature: Sequence[str]) -> int:
     return sum(step.outcome == FAILED and any(is_step(step, key) for key in signature) for step in run.steps)
 
 
-def changes_in(signature: Sequence[str], episodes: Sequence[Episode], since: str) -> list[Change]:
+def changes_in(signature: Sequence[str], episodes: Sequence[Episode], since: str) -> list[StepChange]:
     """How the routine differs after `since`, in at least three sessions."""
     runs = _holding(len(signature) - 1, signature, episodes)
     before = [run for run in runs if run.steps[0].event.ts <= since]
     recent = [run for run in runs if run.steps[0].event.ts > since]
-    changes: list[Change] = []
+    changes: list[StepChange] = []
     for key in filter(_is_command, signature):
         last_success = max(
             (s.event.ts for run in runs for s in run.steps if is_step(s, key) and s.outcome == OK), default=""
@@ -85,9 +85,9 @@ def changes_in(signature: Sequence[str], episodes: Sequence[Episode], since: str
             found for found in _usual_beside(without, signature) if found[0].steps[0].key not in earlier_keys
         ]
         if successors:
-            changes.append(Change(RENAMED, key, successors[0]))
+            changes.append(StepChange(RENAMED, key, successors[0]))
         elif _sessions(failing := _failures(key, without)) >= MIN_SESSIONS:
-            changes.append(Change(FAILING, key, failing))
+            changes.append(StepChange(FAILING, key, failing))
     explained = {change.runs[0].steps[0].key for change in changes}
     whole = [run for run in recent if all(any(is_step(step, key) for step in run.steps) for key in signature)]
     for found in _usual_beside(_latest(whole), signature):
@@ -96,7 +96,7 @@ def changes_in(signature: Sequence[str], episodes: Sequence[Episode], since: str
             sum(any(step.key == new.key for step in run.episode.steps) for run in before) > len(before) / 4
         )
         if new.key not in explained and not was_usual:
-            changes.append(Change(ADDED, _preceding(found[-1], signature), found))
+            changes.append(StepChange(ADDED, _preceding(found[-1], signature), found))
     return changes
 
 

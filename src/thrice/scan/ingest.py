@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from thrice.errors import UserError
-from thrice.history.files import Cursor, Job, Reading, Scope, default_places, files_in
+from thrice.history.files import Cursor, FileReading, Job, Scope, default_places, files_in
 from thrice.history.pool import read_all
 from thrice.model.events import REVISION, Event
 from thrice.workspace.log.events import EventLog
@@ -90,7 +90,7 @@ class _History:
                 jobs.append(Job(path, version, cursor, max(size - cursor.offset, 1)))
         return jobs
 
-    def read(self, jobs: list[Job], scope: Scope) -> dict[str, Reading]:
+    def read(self, jobs: list[Job], scope: Scope) -> dict[str, FileReading]:
         """Logs the jobs' events, and gives the readings without them."""
         if not jobs:
             return {}
@@ -144,7 +144,7 @@ def _outermost(folders: Iterable[str]) -> list[str]:
     return kept
 
 
-def _report(reading: Reading, intake: Intake, *, named: bool) -> None:
+def _report(reading: FileReading, intake: Intake, *, named: bool) -> None:
     cursor = reading.cursor
     intake.damaged += [f"{reading.path}:{line}" for line in reading.damaged]
     intake.unknown.update(reading.unknown)

@@ -10,7 +10,7 @@ from thrice.mining import knowledge
 from thrice.mining.steps.blame import culprit_of, may_show_failure, output_kind, shows_failure
 from thrice.mining.steps.places import Roots, folder_of, is_inside, relative_path, relative_text
 from thrice.mining.steps.roles import EDIT_CODE, STOP, USE_SKILL, Role, check_of, role_of
-from thrice.mining.steps.vocabulary import Reading, Vocabulary
+from thrice.mining.steps.vocabulary import CommandReading, Vocabulary
 from thrice.model.events import EDIT, FAILED, OK, REFUSED, SHELL, SKILL, TOOL, Event
 from thrice.text.shell import Command, parse_commands, unquote
 
@@ -31,7 +31,7 @@ class Step(msgspec.Struct, eq=False, gc=False):
     key: str
     outcome: str
     command: Command | None = None  # None for an edit or a tool call
-    reading: Reading | None = None
+    reading: CommandReading | None = None
     path: str = ""  # the file edited, or the folder that a command ran in; relative to the repository
     alone: bool = True  # the only step of its call, so the call's description is its own
     symbol: str = ""  # its key, or the key that it is a variant of: `test:ci` is a kind of `test`
@@ -62,7 +62,7 @@ class StepReader:
         self._skip_looking = skip_looking
         self.roots = Roots(events)
         self._parsed: dict[tuple[str, str], list[Command]] = {}
-        self._readings: dict[Command, Reading] = {}
+        self._readings: dict[Command, CommandReading] = {}
         self._commands = {event.id: self._parse(event) for event in events if event.event == SHELL}
         self.vocabulary = Vocabulary(
             (event.session, command) for event in events for command in self._commands.get(event.id, ())
@@ -144,7 +144,7 @@ class StepReader:
                 step.outcome = FAILED if place == culprit else UNKNOWN
         return steps
 
-    def _read(self, command: Command) -> Reading:
+    def _read(self, command: Command) -> CommandReading:
         words = command.words
         if words[0] == "git" and words[1:2] == ["-C"] and len(words) > 3:
             command.directory = unquote(words[2])

@@ -26,7 +26,7 @@ _MAX_SUBCOMMANDS = 3
 _MAX_WORDS_READ = 12
 
 
-class Reading(NamedTuple):
+class CommandReading(NamedTuple):
     key: str  # empty for a throwaway script
     start: int  # where the program stands among the words, after any wrappers
     key_places: tuple[int, ...]  # which words make the key
@@ -44,14 +44,14 @@ class Vocabulary:
         self._slots: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         self._takes_subcommand: dict[str, bool] = {}
         self._openings = {words: self._opening(words) for words in sessions_of}
-        self._readings: dict[tuple[str, ...], Reading] = {}
+        self._readings: dict[tuple[str, ...], CommandReading] = {}
         for words, sessions in sessions_of.items():
             prefix, _, candidates = self._openings[words]
             for place in candidates:
                 self._slots[prefix][words[place]] |= sessions
                 prefix += " " + words[place]
 
-    def read(self, command: Command) -> Reading:
+    def read(self, command: Command) -> CommandReading:
         words = tuple(command.words)
         reading = self._readings.get(words)
         if reading is None:
@@ -65,11 +65,11 @@ class Vocabulary:
             return program, start, []
         return program, start, self._candidates(words, start)[:_MAX_SUBCOMMANDS]
 
-    def _read(self, words: tuple[str, ...]) -> Reading:
+    def _read(self, words: tuple[str, ...]) -> CommandReading:
         key, start, candidates = self._openings.get(words) or self._opening(words)
         places = [start]
         if not key or key in LOOKING:
-            return Reading(key, start, (start,))
+            return CommandReading(key, start, (start,))
         for place in candidates:
             if not self._is_subcommand(key, words[place]):
                 break
@@ -93,7 +93,7 @@ class Vocabulary:
             not arguments or arguments[0].startswith(("-l", "--list", "--sort", "--co"))
         ):
             key = "git describe"  # it only lists tags
-        return Reading(key, start, tuple(places))
+        return CommandReading(key, start, tuple(places))
 
     def _learn_wrappers(self, commands: Iterable[tuple[str, ...]]) -> set[str]:
         """A wrapper is followed, again and again, by commands that are also run without it."""
