@@ -5,6 +5,7 @@ import shutil
 import sys
 import tarfile
 import time
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,14 @@ settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=Fa
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "histories" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
+@cache
 def has_no_client(folder):
     """A client on PATH would be offered as the writer. A folder that also holds git has to stay."""
     return shutil.which("git", path=folder) or not any(

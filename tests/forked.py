@@ -27,7 +27,7 @@ LAZY_IMPORTS = [
 def run_forked(arguments, cwd, stdin, environment):
     context = multiprocessing.get_context("forkserver")
     # multiprocessing loads the test runner's main module in each child, and that imports pytest.
-    context.set_forkserver_preload(["pytest", *LAZY_IMPORTS, *_modules()])
+    context.set_forkserver_preload(["pytest", *LAZY_IMPORTS, *_modules(), "tests.warmed"])
     with tempfile.TemporaryDirectory() as folder:
         streams = [Path(folder, name) for name in ("stdin", "stdout", "stderr")]
         for path, text in zip(streams, (stdin, "", ""), strict=True):

@@ -83,6 +83,7 @@ def test_copies_of_a_session_are_one_occurrence(repo, home):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory as Linux reports it")
+@pytest.mark.slow
 def test_a_huge_file_is_streamed_and_only_new_bytes_are_read_again(repo):
     path = repo.session().run("make first").save()
     filler = json.dumps({"type": "progress", "data": {"output": "x" * 100_000}}) + "\n"

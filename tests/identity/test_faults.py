@@ -90,6 +90,7 @@ def test_an_import_on_a_full_disk_changes_nothing_and_can_be_run_again(tmp_path)
     assert findings()["Vue"].pattern.frequency == 2001
 
 
+@pytest.mark.slow
 def test_twenty_concurrent_writers_lose_nothing():
     writers = [
         subprocess.Popen([*THRICE, "remember", f"Vue {number}"], cwd=Path.home(), stdout=subprocess.DEVNULL)

@@ -81,6 +81,7 @@ def assert_imported_once():
     assert len(SolutionStore().all()) == 1
 
 
+@pytest.mark.slow
 def test_import_killed_at_each_write_loses_and_doubles_nothing(loki, fresh_store, tmp_path):
     for step in count():
         fresh_store(step)
@@ -165,6 +166,7 @@ def test_lone_surrogates_in_a_learning_are_replaced(store):
     assert len(search_lessons("\udc9f", 5)) == 2
 
 
+@pytest.mark.slow
 def test_twenty_concurrent_writers_lose_nothing(tmp_path):
     configure(max_entries_per_type=10)
     commands = [[sys.executable, "-c", ADDING, f"writer-{number}", "2"] for number in range(20)]
@@ -173,6 +175,7 @@ def test_twenty_concurrent_writers_lose_nothing(tmp_path):
     assert sorted(descriptions("patterns")) == sorted(f"writer-{a} {b}" for a in range(20) for b in range(2))
 
 
+@pytest.mark.slow
 def test_concurrent_writes_from_cli_http_and_mcp_during_a_compaction(serve, store, tmp_path):
     configure(max_entries_per_type=40)
     file = write_lines(store.directory / "patterns.jsonl", [entry("tail")])

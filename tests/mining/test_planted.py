@@ -66,6 +66,7 @@ def recovered(seed):
     return [[template for template, _ in steps] in found for steps, _ in routines]
 
 
+@pytest.mark.slow
 def test_nine_in_ten_planted_routines_are_recovered_with_their_parameters():
     results = [hit for seed in range(25) for hit in recovered(seed)]
     assert sum(results) >= 0.9 * len(results), f"{sum(results)} of {len(results)}"

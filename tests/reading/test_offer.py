@@ -48,6 +48,7 @@ def test_it_says_what_is_sent_and_then_shows_the_queue_with_the_evidence(repo, p
 
 
 @pytest.mark.parametrize("answer", ["y", "n"])
+@pytest.mark.slow
 def test_it_is_offered_again_only_after_enough_new_history(repo, prompts, answer):
     assert is_offered(repo, answer)
     work(repo, 3, 2)

@@ -30,6 +30,7 @@ def assert_decided_once(repo, action):
 
 @pytest.mark.parametrize("fault", [kill_at, fill_disk_at])
 @pytest.mark.parametrize("action", DECISIONS)
+@pytest.mark.slow
 def test_next_run_recovers_from_a_fault_at_each_step(repo, tmp_path, action, fault):
     make_draft(repo)
     shutil.rmtree(repo.path / ".git/hooks")

@@ -27,6 +27,7 @@ def results(repo):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.parametrize("fault", [kill_at, fill_disk_at])
 @pytest.mark.parametrize("is_large", [False, True])
+@pytest.mark.slow
 def test_a_scan_stopped_at_any_write_is_finished_by_the_next(repo, tmp_path, monkeypatch, fault, is_large):
     history = tmp_path / "history"
     for hours in (1, 2, 3):
@@ -68,6 +69,7 @@ def test_half_a_line_left_in_the_log_loses_and_doubles_nothing(repo):
     assert repo.json("scan")["candidates"][0]["size"] == 6
 
 
+@pytest.mark.slow
 def test_twenty_concurrent_writers_lose_nothing(repo):
     for hours in (1, 2, 3):
         repo.session(hours).run("make knead").run("make bake").save()
