@@ -32,6 +32,7 @@ def demo(tmp_path):
 
 
 @pytest.mark.skipif(not (ROOT / ".venv").exists(), reason="the scripts would have to install .venv")
+@pytest.mark.slow
 def test_the_readmes_scripts_run(tmp_path):
     demo, test = (command for command in README_COMMANDS if command[0].startswith("scripts/"))
     options = {

@@ -169,7 +169,8 @@ def test_subfolders_and_worktrees_are_one_project_even_after_removal(repo, tmp_p
     namesake, linked = Repo.create(tmp_path / "other/project"), Repo(tmp_path / "linked")
     repo.git("worktree", "add", "-q", linked.path)
     for hours, cwd in enumerate([repo.path, repo.write("sub/x", "").parent, linked.path, namesake.path], 1):
-        Session(cwd, hours).run("make knead").run("make bake").save()
+        to_root = "cd .. && " * (cwd.name == "sub")  # a routine's commands run in one folder
+        Session(cwd, hours).run(f"{to_root}make knead").run(f"{to_root}make bake").save()
     assert linked.json("scan")["candidates"][0]["sessions"] == 3
     linked.thrice("draft")
     Session(linked.path, 9).run("make knead").run("make bake").save()

@@ -239,10 +239,6 @@ def test_real_history_has_thirteen_sessions_of_a_person_and_two_of_a_program(his
 
 
 def test_real_history_gives_its_checks_and_not_the_clients_review_prompt(histories, repo):
-    repo.thrice("init")
-    flags = ("--from", histories("git-mirror-codex"), "--all-projects", "--since", "all", "--top", 5)
-    repo.thrice("scan", *flags)
-    candidates = repo.json("candidates", "--all")["candidates"]
-    steps = ["\n".join(candidate["steps"]) for candidate in candidates]
-    assert any("go test" in text for text in steps)
-    assert "against the base branch" not in json.dumps(candidates)
+    flags = ("--from", histories("git-mirror-codex"), "--all-projects", "--since", "all")
+    digest = repo.thrice("draft", "--prompt", *flags).stdout
+    assert "go test" in digest and "against the base branch" not in digest

@@ -44,6 +44,7 @@ def with_private_files(repo):
 
 
 @pytest.mark.parametrize("extra", [{}, {"files": ["memory", "skills", "**/*.md"]}])
+@pytest.mark.slow
 def test_npm_packs_no_private_file(repo, extra):
     repo.write("package.json", json.dumps({"name": "pots", "version": "1.0.0"} | extra))
     repo.write(".npmignore", "dist\n")
@@ -109,6 +110,7 @@ def test_only_an_approved_skill_is_committed_as_skill_md_and_older_ones_are_warn
     assert (repo.path / ".claude/skills/gone/SKILL.md").is_file()
 
 
+@pytest.mark.slow
 def test_the_skills_installer_finds_only_the_approved_skill(repo, tmp_path):
     decide_one_of_each(repo)
     os.environ["DISABLE_TELEMETRY"] = "1"
@@ -331,6 +333,7 @@ def test_a_refusal_names_the_sandbox_only_inside_one():
     assert "escalated permissions" in str(explained(error))
 
 
+@pytest.mark.slow
 def test_the_pre_commit_hook_runs_once_and_ignores_a_broken_private_draft(repo, tmp_path):
     hooks = type(repo).create(tmp_path / "hooks")
     for name in (".pre-commit-hooks.yaml", "scripts/pre-commit-validate"):

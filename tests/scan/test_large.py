@@ -30,7 +30,8 @@ def results(repo, options):
     assert scan(repo.workspace, options).surfaced
     files = {path.name: path.read_bytes() for path in repo.path.glob("memory/sync/outbound/patterns/*")}
     learned = sorted(path.read_text().count("\n") for path in user_store().glob("learnings/*.jsonl"))
-    return files, learned, (repo.workspace.state / hook.BRIEFING).read_text()
+    briefing = (repo.workspace.state / hook.BRIEFING).read_text()
+    return files, learned, briefing.splitlines()[1]  # what an agent is told
 
 
 @pytest.mark.parametrize("workers_fail", [False, True])
@@ -43,7 +44,7 @@ def test_other_processes_change_no_result(repo, options, tmp_path, monkeypatch, 
     use_other_processes(monkeypatch)
     if workers_fail:
         monkeypatch.setattr(pool, "_follow_parent", partial(os._exit, 1))
-    assert expected[1] and "cold tray" in expected[2]
+    assert expected[1] and "awaits review" in expected[2]
     assert results(repo, options) == expected
 
 

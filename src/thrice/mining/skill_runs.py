@@ -56,8 +56,8 @@ def _holding(least: int, signature: Sequence[str], episodes: Sequence[Episode]) 
 def was_loaded(run: Occurrence, names: Collection[str]) -> bool:
     """A skill stays in the agent's context, so a load earlier in the session counts."""
     turn: Turn | None = run.episode.turns[-1]
-    while turn and turn.next and turn.next.ts <= end_of(run):
-        turn = turn.next
+    while turn and turn.following and turn.following.ts <= end_of(run):
+        turn = turn.following
     while turn:
         if any(skill.target.rpartition(":")[2] in names and skill.ts <= end_of(run) for skill in turn.skills):
             return True

@@ -26,7 +26,7 @@ class Turn:
     ts: str
     prompt: Event | None = None  # None where a slash command or an accepted plan started it
     previous: "Turn | None" = None
-    next: "Turn | None" = None
+    following: "Turn | None" = None
     skills: list[Event] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)  # without looking around
     events: list[Event] = field(default_factory=list)
@@ -57,7 +57,7 @@ def cut_turns(events: list[Event], steps_of: dict[str, list[Step]]) -> list[Turn
         if turn is None or _starts_turn(event):
             earlier, turn = turn, Turn(event.session, event.ts, previous=turn)
             if earlier:
-                earlier.next = turn
+                earlier.following = turn
             current[event.session] = turn
             turns.append(turn)
         if event.event == PROMPT:
