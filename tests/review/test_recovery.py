@@ -48,6 +48,7 @@ def assert_decided_once(repo, action, names=NAMES[:1]):
 
 @pytest.mark.parametrize("fault", [kill_at, fill_disk_at])
 @pytest.mark.parametrize("action", SITTINGS)
+@pytest.mark.slow
 def test_next_run_recovers_from_a_fault_at_each_step(repo, tmp_path, action, fault):
     names = NAMES if action == "approved" else NAMES[:2]
     commit_files(repo, {"CLAUDE.md": "Be brief.\n"})
