@@ -14,9 +14,9 @@ from thrice.review.checks.validation import step_warnings
 from thrice.review.decisions.approve import approve_drafts, submit_draft
 from thrice.review.decisions.recovery import recover
 from thrice.review.decisions.reject import defer_draft, reject_drafts, reopen_rejection
+from thrice.review.queue.drafts import RULE, find_draft, find_drafts
 from thrice.review.record.guards import approved_guards, note_answer
 from thrice.upkeep.guards.arming import arm_guards
-from thrice.review.queue.drafts import RULE, find_draft, find_drafts
 from thrice.workspace.paths import Workspace
 
 _digest_option = click.option(
