@@ -11,6 +11,8 @@ import pytest
 
 from tests.support import ROOT, THRICE, Repo, run_thrice
 from thrice import __version__, api
+from thrice.cli.main import COMMANDS
+from thrice.setup.demo import create_demo
 from thrice.workspace.settings import Settings
 
 PAGES = [ROOT / "README.md", ROOT / "AGENTS.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -21,14 +23,22 @@ README_COMMANDS = [
 ]
 
 
+def with_claudes_history(folder):
+    """Moves the demo's history to where Claude Code would keep it."""
+    (folder / "claude").mkdir()
+    (folder / "shop/.git/demo-history").rename(folder / "claude/projects")
+    os.environ["CLAUDE_CONFIG_DIR"] = str(folder / "claude")
+    return Repo(folder / "shop")
+
+
 @pytest.fixture
 def demo(tmp_path):
-    """The demo's repository, with its history where Claude Code would keep it."""
-    run_thrice("demo", "shop", cwd=tmp_path)
-    (tmp_path / "claude").mkdir()
-    (tmp_path / "shop/.git/demo-history").rename(tmp_path / "claude/projects")
-    os.environ["CLAUDE_CONFIG_DIR"] = str(tmp_path / "claude")
-    return Repo(tmp_path / "shop")
+    """The demo's repository, as it is when the queue opens."""
+    create_demo(tmp_path / "shop")
+    repo = with_claudes_history(tmp_path)
+    repo.thrice("scan")
+    repo.thrice("draft")
+    return repo
 
 
 @pytest.mark.skipif(not (ROOT / ".venv").exists(), reason="the scripts would have to install .venv")
@@ -48,7 +58,9 @@ def test_the_readmes_scripts_run(tmp_path):
     assert "test_docs.py" in subprocess.check_output([*test, "--collect-only", "-q", __file__], **options)
 
 
-def test_the_readmes_commands_run_in_order(demo):
+def test_the_readmes_commands_run_in_order(tmp_path):
+    run_thrice("demo", "shop", cwd=tmp_path)
+    demo = with_claudes_history(tmp_path)
     commands = [command[1:] for command in README_COMMANDS if command[0] == "thrice"]
     assert len(commands) > 10
     for command in commands:
@@ -79,6 +91,25 @@ def test_the_demo_opens_the_queue_at_a_terminal_and_no_color_turns_colour_off(re
     assert not colour.search(
         on_terminal(repo, "to review", "demo", str(tmp_path / "b"), env={"NO_COLOR": "1"})
     )
+
+
+def test_the_demo_goes_from_drafts_to_the_verdict_that_the_readme_shows(tmp_path):
+    printed = run_thrice("demo", "shop", cwd=tmp_path).stdout
+    assert re.findall(r"A draft (\w+)", printed) == ["skill", "rule"]
+    (rule,) = Repo(tmp_path / "shop").json("usage")["rules"]
+    assert (rule["verdict"], rule["before"]["sessions"], rule["after"]["chances"]) == ("working", 3, 18)
+    shown = re.findall(r"(?m)^  (?:before|since|working).*", PAGES[0].read_text(encoding="utf-8"))
+    assert len(shown) == 3 and [line for line in shown if line not in printed] == []
+
+
+def test_help_shows_twelve_commands_and_says_where_the_rest_are(tmp_path):
+    def listed(flag):
+        printed = run_thrice(flag, cwd=tmp_path).stdout
+        return re.findall(r"(?m)^  ([a-z]+)  +[A-Z]", printed), printed.splitlines()[-1]
+
+    everyday, last_line = listed("--help")
+    assert len(everyday) == 12 and "--help-all" in last_line
+    assert listed("--help-all")[0] == list(COMMANDS)
 
 
 def test_the_demo_leaves_the_users_store_and_other_folders_alone(repo, home):
@@ -137,10 +168,14 @@ def test_commands_after_the_demo_put_no_made_up_lesson_in_the_users_store(demo):
     assert "uv run" not in demo.thrice("memory", "list").stdout
 
 
-def test_status_does_not_say_that_an_undrafted_rule_is_in_the_queue(demo):
-    for _ in range(2):
-        demo.thrice("trap", "migrations fail without the database", "--fix", "run make db first")
-    assert "1 rule found, not yet drafted" in demo.thrice("status").stdout
+def test_status_and_draft_agree_on_what_is_still_to_come(demo):
+    for failure in ("migrations fail without the database", "the cache goes stale"):
+        for _ in range(2):
+            demo.thrice("trap", failure, "--fix", f"mend it: {failure}")
+    demo.thrice("draft")
+    assert re.search(r"After those 1 more: ", demo.thrice("status").stdout)
+    printed = demo.thrice("draft").stdout
+    assert "1 more draft will follow" in printed and "Nothing new" not in printed
 
 
 def test_the_first_review_prints_what_its_page_shows(demo):

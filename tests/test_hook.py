@@ -268,4 +268,4 @@ def test_slow_hook_imports_nothing_heavy_and_never_opens_the_log(agent, event):
 @given(st.text(), st.text(), st.booleans())
 def test_folder_is_read_from_any_payload(folder, prompt, escaped):
     payload = json.dumps({"prompt": f"{prompt} ", "cwd": folder}, ensure_ascii=escaped)
-    assert hook._stated_folder(payload.encode()) == folder
+    assert hook._stated(payload.encode(), b"cwd") == folder

@@ -117,9 +117,9 @@ def test_what_is_left_out_of_an_instruction_file_is_said(repo):
 
 
 def test_a_history_too_big_for_one_call_is_read_in_several_with_the_findings_carried(repo):
-    marks = chatter(repo, 30, 35)
+    marks = chatter(repo, 27, 35)
     early = rule("Keep the marks in order.", ["p1"], name="early-finding")
-    prompts = answer_with(reply(early), reply(early), reply(early | {"evidence": ["p1", "p500", "p1040"]}))
+    prompts = answer_with(reply(early), reply(early), reply(early | {"evidence": ["p1", "p500", "p940"]}))
     result = repo.thrice("draft", "--yes")
     sent = prompts()
     assert len(sent) == 3 and "in 3 calls" in " ".join(result.stderr.split())
@@ -132,7 +132,7 @@ def test_a_history_too_big_for_one_call_is_read_in_several_with_the_findings_car
 
 
 def test_an_interrupted_reading_does_not_pay_for_its_first_parts_again(repo):
-    chatter(repo, 20, 35)
+    chatter(repo, 17, 35)
     answer_with(reply(), "Overloaded.")
     repo.thrice("draft", "--yes", status=1)
     prompts = answer_with(reply())

@@ -41,7 +41,7 @@ def test_it_says_what_is_sent_and_then_shows_the_queue_with_the_evidence(repo, p
     assert "is reading" in terminal.answer(QUEUE, "\r")
     screen = terminal.answer(ACTIONS, "a\r")
     assert "You brought it up 4 times in 4 sessions." in screen and '2026-06-05 "changelog too"' in screen
-    terminal.answer("decide nothing", "\r")
+    terminal.answer("deciding nothing", "\r")
     terminal.see("Approved update-the-changelog")
     terminal.child.close(force=True)
     assert len(prompts()) == 1 and "CHANGELOG.md" in repo.git("log", "-p")

@@ -8,7 +8,7 @@ from pathlib import Path
 from thrice import hook
 from thrice.model.candidates import SURFACED
 from thrice.model.context import Context
-from thrice.text import count, join_words
+from thrice.text import count
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.files import read_optional, write_atomic
 from thrice.workspace.locks import locked
@@ -53,13 +53,11 @@ def _lines(context: Context, notice: str) -> list[str]:
 
 
 def _review_notice(workspace: Workspace, store: CandidateStore) -> str:
-    drafts = len(drafted_skills(workspace))
-    candidates = sum(candidate.state == SURFACED for candidate in store.by_id.values())
-    waiting = [count(n, noun) for n, noun in ((drafts, "skill draft"), (candidates, "skill candidate")) if n]
-    if not waiting:
+    drafts = len(drafted_skills(workspace)) + sum(c.state == SURFACED for c in store.by_id.values())
+    if not drafts:
         return ""
-    verb = "awaits" if drafts + candidates == 1 else "await"
-    return f"thrice: {join_words(waiting)} {verb} review. Use /review-skill ($review-skill in Codex)."
+    verb = "awaits" if drafts == 1 else "await"
+    return f"thrice: {count(drafts, 'draft')} {verb} review. Use /review-skill ($review-skill in Codex)."
 
 
 def _count_deliveries(workspace: Workspace) -> None:

@@ -6,53 +6,77 @@ from pathlib import Path
 import click
 
 from thrice.cli.common import at_terminal, say
+from thrice.cli.list import kind_in_words
+from thrice.cli.ui.outcomes import catch_up, describe
 from thrice.cli.ui.scan_report import run_scan
+from thrice.cli.usage import usage
 from thrice.review.checks.content import rule_text
-from thrice.review.queue.drafts import pending_drafts
+from thrice.review.decisions.approve import approve_drafts
+from thrice.review.queue.drafts import RULE, pending_drafts
+from thrice.review.record.approved_items import everything_kept
 from thrice.scan.drafts import draft_candidates
 from thrice.scan.run import ScanOptions
-from thrice.setup.demo import create_demo
-from thrice.workspace.candidates import CandidateStore
+from thrice.setup.demo import FORTNIGHT, SKILL, add_later_sessions, create_demo
+from thrice.workspace import clock
 from thrice.workspace.files import read_text
 from thrice.workspace.git import require_git
-from thrice.workspace.paths import open_workspace
+from thrice.workspace.paths import Workspace, open_workspace
 
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
 def demo(folder: Path | None) -> None:
-    """Run the real pipeline on a made-up history, in DIR or a scratch folder. Nothing of yours is read."""
-    require_git()
-    root, history = create_demo(folder or Path(tempfile.mkdtemp(prefix="thrice-demo-")))
-    os.environ["THRICE_HOME"] = str(
-        root / ".git" / "demo-store"
-    )  # made-up lessons stay out of the real store
-    os.chdir(root)
-    workspace, options = open_workspace(root), ScanOptions(sources=(history,))
-    command = shlex.quote(os.environ.get("THRICE_COMMAND", "thrice"))  # scripts/run names itself here
-    here = shlex.quote(str(root))
-    say(f"Made a scratch repository with a few made-up agent sessions: {root}\n")
-    if at_terminal():
-        from thrice.cli.review import open_queue
+    """Draft, approve and follow up on a made-up history, in DIR or a scratch folder.
 
-        open_queue(workspace, options, offers_reading=False)
-        say(f"\nSee the result: git -C {here} log --stat")
-    else:
+    It reads nothing of yours, and calls no model. With no terminal, it approves the rule for you.
+    """
+    require_git()
+    with clock.fixed_at(clock.now() - FORTNIGHT):
+        root, history = create_demo(folder or Path(tempfile.mkdtemp(prefix="thrice-demo-")))
+        os.environ["THRICE_HOME"] = str(root / ".git/demo-store")  # keeps made-up lessons out of the real one
+        os.chdir(root)
+        workspace, options = open_workspace(root), ScanOptions(sources=(history,))
+        say(f"Made a scratch repository with a few made-up agent sessions: {root}\n")
+        if at_terminal():
+            from thrice.cli.review import open_queue
+
+            open_queue(workspace, options, offers_reading=False)
+        else:
+            _draft_and_approve_the_rule(workspace, options)
+    if kept := everything_kept(workspace):
+        has_rule = any(one.skill.field("kind") == RULE for one in kept)
+        has_skill = any(one.skill.name == SKILL for one in kept)
+        added = add_later_sessions(root, history, has_rule=has_rule, has_skill=has_skill)
+        say(f"\n── Two weeks pass, with {added} more made-up sessions. Did it help? `thrice usage` counts:\n")
         run_scan(workspace, options)
-        draft_candidates(workspace)
-        drafts = pending_drafts(workspace)
-        found = {candidate.cluster_id: candidate for candidate in CandidateStore(workspace).ranked()}
-        for draft in drafts:
-            candidate = found[draft.skill.field("cluster_id")]
-            say(f"── {candidate.kind}: {draft.name}. {candidate.why}\n")
-            say(f"{rule}\n" if (rule := rule_text(draft.skill)) else read_text(draft.skill.file))
-        first = drafts[0]
-        say(f"To decide on {first.name}:\n")
+        click.get_current_context().invoke(usage)
+    _name_next_steps(workspace)
+
+
+def _draft_and_approve_the_rule(workspace: Workspace, options: ScanOptions) -> None:
+    run_scan(workspace, options)
+    draft_candidates(workspace)
+    drafts = pending_drafts(workspace)
+    for draft in drafts:
+        say(f"── A draft {kind_in_words(draft.kind)}: {draft.name}. {draft.why}\n")
+        say(f"{rule}\n" if (rule := rule_text(draft.skill)) else read_text(draft.skill.file))
+    say("── At a terminal, you decide. Here, the demo approves the rule.\n")
+    for outcome in approve_drafts(workspace, [draft.name for draft in drafts if draft.kind == RULE]):
+        describe(workspace, outcome)
+    catch_up(workspace)
+
+
+def _name_next_steps(workspace: Workspace) -> None:
+    command = shlex.quote(os.environ.get("THRICE_COMMAND", "thrice"))  # scripts/run names itself here
+    here = shlex.quote(str(workspace.root))
+    for draft in pending_drafts(workspace)[:1]:
+        say(f"\nTo decide on {draft.name}:\n")
         for action in (
-            f"approve {first.name} --digest {first.digest[:12]}",
-            f"edit {first.name}",
-            f'reject {first.name} --reason "not useful"',
-            f"defer {first.name}",
+            f"approve {draft.name} --digest {draft.digest[:12]}",
+            f"edit {draft.name}",
+            f'reject {draft.name} --reason "not useful"',
+            f"defer {draft.name}",
         ):
             say(f"  {command} -C {here} {action}")
-    say(f"\nThen, in a repository of your own: {command} review")
+    say(f"\nTo see what was committed: git -C {here} log --stat")
+    say(f"Then, in a repository of your own: {command} review")

@@ -27,10 +27,13 @@ from thrice.review.decisions.recovery import recover
 from thrice.review.queue.drafts import find_draft, pending_drafts
 from thrice.scan.drafts import Drafted, draft_candidates, refresh_draft
 from thrice.scan.run import ScanOptions, log_history
+from thrice.scan.triage import waiting_behind
 from thrice.text import count, shorten
 from thrice.upkeep.logged_work import last_scan_took_all_projects
+from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.paths import Workspace
 
+_NOTHING_NEW = "Nothing new to draft. `thrice review` looks at new history, and can have your agent read it."
 _REFUSALS_ROOM = 16_000  # characters, so that a client shows them all
 
 
@@ -68,10 +71,10 @@ def draft(
     options: ScanOptions,
     as_json: bool,
 ) -> None:
-    """Draft the surfaced candidates or those named, or have your model read the history and draft."""
+    """Draft the best of what a scan found, or those named, or have your model read the history and draft."""
     prints, sends = only_prompt or page is not None, yes or writer is not None
     if refresh and not ids:
-        raise click.UsageError("--refresh needs a candidate's id or a draft's name.")
+        raise click.UsageError("--refresh needs a draft's name or id.")
     if bool(ids) + (about is not None) + (session is not None) > 1:
         raise click.UsageError("Give ids, --about or --session, and only one of them.")
     if bool(ids) + prints + sends + (reply is not None) > 1:
@@ -99,7 +102,7 @@ def draft(
 
 
 def _reading(workspace: Workspace, options: ScanOptions, request: Request) -> Reading:
-    warn_of(log_history(workspace, options))  # what was done a minute ago is not in the log yet
+    warn_of(workspace, log_history(workspace, options))  # the last minute's work is not in the log yet
     return Reading(workspace, request)
 
 
@@ -125,7 +128,7 @@ def _print_prompt(workspace: Workspace, options: ScanOptions, request: Request, 
 def _take_reply(workspace: Workspace, request: Request, source: str, as_json: bool) -> None:
     reading = Reading(workspace, request)
     taken = reading.take(read_reply(read_given(source)), FROM_A_FILE)
-    _report(workspace, taken, as_json)
+    _report(workspace, taken, as_json, names_refusals=False)  # they follow in full
     if taken.refusals:
         again = json.dumps(
             {"drafts": [refusal.draft for refusal in taken.refusals]}, indent=1, ensure_ascii=False
@@ -151,9 +154,9 @@ def _send(reading: Reading, wanted: str, *, yes: bool, as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _report(workspace: Workspace, taken: Taken, as_json: bool) -> None:
+def _report(workspace: Workspace, taken: Taken, as_json: bool, *, names_refusals: bool = True) -> None:
     if not as_json:
-        report_reading(workspace, taken)
+        report_reading(workspace, taken, names_refusals=names_refusals)
         _name_the_next_step(workspace)
         return
     drafts = [find_draft(workspace, skill.name) for skill in taken.drafts]
@@ -183,13 +186,14 @@ def _draft_candidates(workspace: Workspace, ids: tuple[str, ...], refresh: bool,
     else:
         for skill in result.written:
             say(f"{'Refreshed' if refresh else 'Drafted'} {workspace.display(skill.file)}")
-        if not result.written and not result.held_back:
-            say(
-                "Nothing new to draft. `thrice review` looks at new history, and can have your agent read it."
-            )
+        later = waiting_behind(CandidateStore(workspace).ranked())
+        if later and not ids:
+            say(f"{count(len(later), 'more draft')} will follow as you decide these.")
+        elif not result.written and not result.held_back:
+            say(_NOTHING_NEW)
         _name_the_next_step(workspace)
     if result.held_back:
-        warn(f"{count(result.held_back, 'candidate')} held back by a full queue. Run `thrice review`.")
+        warn(f"{count(result.held_back, 'draft')} held back by a full queue. Run `thrice review`.")
         if ids:
             raise click.exceptions.Exit(1)
 

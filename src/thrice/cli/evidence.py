@@ -8,7 +8,7 @@ from thrice.reading.dossier import Dossier
 @click.argument("reference", metavar="NAME|ID")
 @json_option
 def evidence(reference: str, as_json: bool) -> None:
-    """Print the evidence for a draft or candidate, redacted and bounded, as `polish` would send it."""
+    """Print the evidence for a draft or an id, redacted and bounded, as `polish` would send it."""
     dossier = Dossier(current_workspace(), reference)
     if as_json:
         print_json(dossier.as_json())

@@ -7,6 +7,8 @@ from thrice.review.decisions.unfinished import HOW_TO_RECOVER, unfinished_decisi
 from thrice.review.queue.drafts import Draft, pending_drafts
 from thrice.text import count, one_line
 
+_KINDS = {"trap": "rule", "rule": "rule", "guard": "guard", "update": "update", "watch": "follow-up"}
+
 
 @click.command("list")
 @json_option
@@ -35,9 +37,14 @@ def list_drafts(as_json: bool) -> None:
 def draft_facts(draft: Draft) -> list[str]:
     """A few words each on a draft's kind, score, evidence and defers."""
     facts = [
-        {"trap": "rule", "update": "update"}.get(draft.kind, ""),
+        kind_in_words(draft.kind),
         f"score {draft.score:.3g}" if draft.score else "",
         count(draft.events, "event") if draft.events else "",
         f"deferred {count(draft.defer_count, 'time')}" if draft.defer_count else "",
     ]
-    return list(filter(None, facts)) or ["no evidence"]
+    return list(filter(None, facts))
+
+
+def kind_in_words(kind: str) -> str:
+    """What a draft or candidate of this kind becomes."""
+    return _KINDS.get(kind, "skill")

@@ -13,44 +13,50 @@ from thrice.cli.running import run
 
 # Section -> name -> ("module:function" under thrice.cli, summary)
 SECTIONS = {
-    "Start": {
-        "demo": ("demo:demo", "Try thrice on a made-up history, in a scratch repository."),
+    "Every day": {
+        "review": ("review:review", "Find what repeats in your history, and decide on each draft."),
+        "status": ("status:status", "Say what needs you."),
+        "usage": ("usage:usage", "Show whether each rule and skill helped."),
+        "audit": ("audit:audit", "Check that your instructions and skills are still true."),
+        "undo": ("retire:undo", "Take back your latest decision."),
+    },
+    "To start": {
+        "demo": ("demo:demo", "Try it all on a made-up history, with no model."),
+        "install": ("install:install", "Add /review-skill, hooks and guards to your agents."),
+    },
+    "Step by step": {
+        "draft": ("draft:draft", "Write drafts, with or without your model."),
+        "list": ("list:list_drafts", "List the drafts."),
+        "show": ("show:show", "Print a draft."),
+        "approve": ("decide:approve", "Make drafts into rules, skills or guards, and commit them."),
+        "reject": ("decide:reject", "Turn drafts down, and remember why."),
+    },
+    "Setting up": {
         "init": ("init:init", "Prepare this repository."),
-        "install": ("install:install", "Set up hooks and commands in your agents."),
         "uninstall": ("install:uninstall", "Remove what install added."),
         "doctor": ("doctor:doctor", "Check each agent's history, hooks and links."),
     },
-    "Find": {
+    "History": {
         "scan": ("scan:scan", "Read new history and find what repeats."),
-        "candidates": ("scan:candidates", "List what was found."),
+        "candidates": ("scan:candidates", "List what was found, drafted or not."),
         "record": ("record:record", "Log one event from another tool."),
         "trap": ("record:trap", "Log a failure and what fixed it."),
-        "status": ("status:status", "Scan, and say what needs you."),
         "done": ("scan:done", "Scan at the end of a session (alias: stop)."),
     },
-    "Decide": {
-        "review": ("review:review", "Scan, draft and open the review queue."),
-        "draft": ("draft:draft", "Draft what was found, or have your model read the history."),
-        "list": ("list:list_drafts", "List pending drafts."),
-        "show": ("show:show", "Print a draft."),
-        "evidence": ("evidence:evidence", "Print the evidence for a draft or candidate."),
+    "Drafts": {
+        "evidence": ("evidence:evidence", "Print the evidence for a draft."),
         "polish": ("polish:polish", "Have your own model rewrite a draft."),
         "edit": ("decide:edit", "Open a draft in git's editor."),
-        "approve": ("decide:approve", "Make a draft a skill or rule, and commit it."),
-        "reject": ("decide:reject", "Turn a draft down, and remember why."),
-        "defer": ("decide:defer", "Leave a draft for later."),
+        "defer": ("decide:defer", "Leave drafts for later."),
         "submit": ("decide:submit", "Commit a draft for a teammate to decide."),
-        "deliver": ("deliver:deliver", "Show how each agent gets the rules, or add the line it needs."),
         "reopen": ("decide:reopen", "Take back a rejection."),
     },
-    "Keep": {
-        "audit": ("audit:audit", "Check that your instructions and skills are still true."),
+    "Rules, skills and guards": {
+        "deliver": ("deliver:deliver", "Show how each agent gets the rules, or add the line it needs."),
         "validate": ("validate:validate", "Check skills, drafts and provenance."),
         "verify": ("verify:verify", "Check provenance against git and the event log."),
-        "log": ("log:log", "Show how each skill was drafted and decided."),
-        "usage": ("usage:usage", "Show how often skills are used and missed."),
-        "retire": ("retire:retire", "Unlink a skill and move it to memory/retired/."),
-        "undo": ("retire:undo", "Reverse your latest decision."),
+        "log": ("log:log", "Show how each was drafted and decided."),
+        "retire": ("retire:retire", "Take one away from agents, and keep its record."),
     },
     "Lessons": {
         "memory": ("memory:memory", "Learnings from all your projects."),
@@ -65,7 +71,9 @@ SECTIONS = {
         "mcp": ("mcp:mcp", "Serve context and drafts over MCP on stdio."),
     },
 }
+_EVERYDAY_SECTIONS = 3  # all that `--help` shows
 COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
+_SHOWS_ALL = "thrice.help-all"
 ALIASES = {"stop": "done", "review-skill": "review", "zeref-validate": "validate"}
 
 
@@ -82,18 +90,39 @@ class _LazyGroup(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, section in SECTIONS.items():
+        shown = None if ctx.meta.get(_SHOWS_ALL) else _EVERYDAY_SECTIONS
+        for title, section in list(SECTIONS.items())[:shown]:
             with formatter.section(title):
                 formatter.write_dl([(f"{name:10}", summary) for name, (_, summary) in section.items()])
+        if shown:
+            formatter.write("\n`thrice --help-all` lists the other commands.\n")
+
+
+def _show_all_commands(ctx: click.Context, _: click.Parameter, is_asked_for: bool) -> None:
+    if is_asked_for and not ctx.resilient_parsing:
+        ctx.meta[_SHOWS_ALL] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option(
     "-C", "directory", metavar="DIR", type=click.Path(exists=True, file_okay=False), help="Run in DIR."
 )
+@click.option(
+    "--help-all",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_all_commands,
+    help="List every command and exit.",
+)
 @click.version_option(__version__, message="thrice %(version)s")
 def cli(directory: str | None) -> None:
-    """Do it three times, get a skill. Start with `thrice review` in a git repository."""
+    """thrice finds what repeats in your agents' history, and drafts a rule or a skill for you to approve.
+
+    A rule that agents ignore can become a guard. Start with `thrice review` in a git repository.
+    """
     if directory:
         os.chdir(directory)
     from thrice.cli.ui.progress import ProgressLine

@@ -6,7 +6,7 @@ import msgspec
 
 from thrice.cli.common import current_workspace, json_option, print_json, say
 from thrice.errors import UserError
-from thrice.model.candidates import REJECTED, RULE
+from thrice.model.candidates import APPROVED, COVERED, DRAFTED, REJECTED, RULE
 from thrice.model.events import TRAP
 from thrice.scan.record import record_event
 from thrice.workspace.git import writable_notes
@@ -42,7 +42,7 @@ def record(payload: str | None, as_json: bool, **flags: str | None) -> None:
 @click.command()
 @click.argument("failure")
 @click.option("--fix", default="", help="What fixed it.")
-@click.option("--class", "kind", metavar="NAME", help="Traps with one name are the same, however worded.")
+@click.option("--class", "kind", metavar="NAME", help="Failures with one name are the same, however worded.")
 @json_option
 def trap(failure: str, fix: str, kind: str | None, as_json: bool) -> None:
     """Log a FAILURE and what fixed it. The first is noted; a second like it makes a rule to review."""
@@ -66,11 +66,17 @@ def trap(failure: str, fix: str, kind: str | None, as_json: bool) -> None:
     elif report.is_off:
         say("Logged. Pattern detection is off, so it makes no note or rule.")
     elif not rules:
-        say(f"First strike: noted in {workspace.display(workspace.private(writable_notes(workspace)))}.")
+        say(f"Seen once: noted in {workspace.display(workspace.private(writable_notes(workspace)))}.")
     elif rules[0].state == REJECTED:
         say(f"Logged. You rejected this rule; `thrice reopen {rules[0].cluster_id}` brings it back.")
+    elif rules[0].state in (APPROVED, COVERED):
+        say(f"Logged. Agents are already told: see {rules[0].covered_by or rules[0].suggested_skill_name}.")
+    elif rules[0].state == DRAFTED:
+        say("Logged. Its rule is already drafted. Next: `thrice review`.")
     else:
-        say(f"Strike {len(rules[0].runs)}: that makes a rule. Next: `thrice draft {rules[0].cluster_id}`.")
+        say(
+            f"Seen {len(rules[0].runs)} times: that makes a rule. Next: `thrice draft {rules[0].cluster_id}`."
+        )
 
 
 def _object(data: bytes, name: str) -> dict[str, Any]:

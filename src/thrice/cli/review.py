@@ -78,9 +78,7 @@ def open_queue(
     if not taken:
         mention_older_history(workspace, options)
     if held_back:
-        say(
-            f"The queue is full, so {count(held_back, 'more candidate')} will be drafted as you decide these."
-        )
+        say(f"The queue is full, so {count(held_back, 'more draft')} will follow as you decide these.")
     try:
         while queue.run() and _find_more(queue, options):
             pass

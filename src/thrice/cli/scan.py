@@ -18,7 +18,7 @@ from thrice.workspace.projects import claim_folder
 def scan_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds scan's flags, and passes them on as `options`."""
     top = click.option(
-        "--top", metavar="N", type=click.IntRange(min=1), help="Surface N candidates.  [default: 3]"
+        "--top", metavar="N", type=click.IntRange(min=1), help="Put forward the best N.  [default: 3]"
     )
     return top(scope_options(command))
 
@@ -81,7 +81,7 @@ def done(options: ScanOptions, background: bool, as_json: bool) -> None:
 
 
 @click.command()
-@click.option("--all", "everything", is_flag=True, help="Include suppressed, covered and decided ones.")
+@click.option("--all", "everything", is_flag=True, help="Include what waits, is not needed, or is decided.")
 @json_option
 def candidates(everything: bool, as_json: bool) -> None:
     """List what has been found, best first, without scanning."""
@@ -97,4 +97,4 @@ def candidates(everything: bool, as_json: bool) -> None:
     if len(store.by_id) > len(listed):
         say(f"{count(len(store.by_id) - len(listed), 'other')}: `thrice candidates --all`.")
     elif not listed:
-        say("No candidates yet. Run `thrice scan`.")
+        say("Nothing has been found yet. Run `thrice review`.")

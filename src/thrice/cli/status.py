@@ -1,12 +1,14 @@
 import click
 
 from thrice.cli.common import current_workspace, json_option, print_json, say
+from thrice.cli.list import kind_in_words
 from thrice.cli.scan import scan_options
 from thrice.cli.ui.scan_report import explain_nothing_found, run_scan, summary_of
 from thrice.lessons.learning import loki_hint
 from thrice.lessons.offers import sharing_hint
 from thrice.model.candidates import COVERED, RULE, SUPPRESSED, SURFACED
 from thrice.scan.run import ScanOptions
+from thrice.scan.triage import waiting_behind
 from thrice.text import count, one_line
 from thrice.upkeep.status import AUDIT_COMMAND, Status, status_of
 from thrice.workspace.git import writable_notes
@@ -18,7 +20,7 @@ _LISTED = 4
 @json_option
 @scan_options
 def status(options: ScanOptions, as_json: bool) -> None:
-    """Scan, then say what awaits review, which skills need attention, and what to run next."""
+    """Scan, then say what awaits review, which rules and skills need attention, and what to run next."""
     workspace = current_workspace()
     report = run_scan(workspace, options)
     found = status_of(workspace, report.candidates)
@@ -43,17 +45,16 @@ def status(options: ScanOptions, as_json: bool) -> None:
         "Decide", [f"{d.name}: deferred {d.defer_count} times. Please approve or reject it." for d in overdue]
     )
     waiting = [
-        f"{draft.name} ({'update' if draft.kind == 'update' else 'draft'})"
-        for draft in found.drafts
-        if not draft.is_overdue
+        f"{draft.name} ({kind_in_words(draft.kind)})" for draft in found.drafts if not draft.is_overdue
     ]
     _section("To review", waiting + [f"{c.suggested_skill_name}: {c.why}" for c in report.surfaced])
-    for label, state in (("Suppressed", SUPPRESSED), ("Covered", COVERED)):
-        if names := _names(found, state):
-            _section(label, [f"{len(names)}: {', '.join(names)}"])
-    traps = [f"{count(len(rules), 'rule')} found, not yet drafted"] * bool(rules)
-    traps += [f"{found.first_strikes} noted in {writable_notes(workspace)}"] if found.first_strikes else []
-    _section("Traps", ["; ".join(traps)] * bool(traps))
+    if later := waiting_behind(found.candidates):
+        _section("After those", [f"{len(later)} more: {', '.join(c.suggested_skill_name for c in later)}"])
+    if said := _names(found, COVERED):
+        _section("Not needed", [f"{len(said)} that agents are already told: {', '.join(said)}"])
+    if found.first_strikes:
+        errors = count(found.first_strikes, "error")
+        _section("Seen once", [f"{errors}, noted in {writable_notes(workspace)}"])
     audit = [item for item in found.attention if item.command == AUDIT_COMMAND]
     others = [item for item in found.attention if item not in audit]
     _section("Attention", [f"{item.skill}: {item.problem}".removeprefix(": ") for item in others])
@@ -62,11 +63,15 @@ def status(options: ScanOptions, as_json: bool) -> None:
         _section("Skills", [f"{found.skills} approved"])
     verdicts = [f"{number} {verdict.replace('-', ' ')}" for verdict, number in found.verdicts.items()]
     _section("Rules", [f"{', '.join(verdicts)} (`thrice usage`)"] * bool(verdicts))
-    if report.is_off or not (found.candidates or found.drafts or found.skills or verdicts):
+    is_empty = report.is_off or not (found.candidates or found.drafts or found.skills or verdicts)
+    if is_empty:
         explain_nothing_found(report)
     for hint in filter(None, (loki_hint(), sharing_hint())):
         say(hint)
-    say(f"\nNext: `{found.next_command}`" if found.next_command else "\nNothing needs you.")
+    if found.next_command:
+        say(f"\nNext: `{found.next_command}`")
+    elif not is_empty:  # which has named its own next step
+        say("\nNothing needs you.")
 
 
 def _names(found: Status, state: str) -> list[str]:

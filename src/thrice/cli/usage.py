@@ -63,7 +63,7 @@ def _print_rule(rule: Watched, counts: FollowUp, now: datetime) -> None:
     start = f"in {rule.record.field('line_in')} since" if rule.state == "watch" else "approved"
     say(f"{rule.name}  ({start} {local_day(rule.since)})")
     if rule.watch:
-        say(f"  watch     {in_words(rule.watch)}")
+        say(f"  counts    {in_words(rule.watch)}")
         last = f"  last {age(max(counts.times), now)}" if counts.times else ""
         say(f"  happened  {_timeline(list(counts.times), now)}{last}")
         say(f"  before    {_out_of(counts.before)}\n  since     {_out_of(counts.after)}")

@@ -67,6 +67,11 @@ def competes(candidate: Candidate) -> bool:
     return candidate.state in _OPEN_STATES and not candidate.lead
 
 
+def waiting_behind(candidates: list[Candidate]) -> list[Candidate]:
+    """Those that will surface as the ones before them are decided."""
+    return [c for c in candidates if c.state == states.SUPPRESSED and competes(c)]
+
+
 class _Judge:
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
         decisions = read_decisions(workspace)

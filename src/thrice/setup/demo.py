@@ -1,7 +1,8 @@
 """A scratch repository with a small made-up history, for trying the real pipeline."""
 
 import json
-from datetime import timedelta
+from datetime import datetime, timedelta
+from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class _Day(NamedTuple):
     module: str
     request: str = ""
     stumbles: bool = False
+    loads_the_skill: bool = False
 
 
 # A routine, the deployment, and a trap, the missing `pytest`: what thrice finds with no model.
@@ -32,14 +34,18 @@ _DAYS = (
     _Day("let customers leave a note", "notes", "deploy to staging", stumbles=True),
     _Day("hide sold-out sizes", "sizes"),
 )
+SKILL = "deploy-to-staging"
+FORTNIGHT = timedelta(days=14)  # between the review and the verdict
+_LATER_SESSIONS = 18
 
 
 def create_demo(folder: Path) -> tuple[Path, Path]:
-    """Returns the repository, and the folder that holds its history."""
+    """Returns the repository, and the folder that holds its history up to now."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{folder} is not an empty folder.", hint="Name a new one, or leave the name out.")
     root = folder.resolve()
     write_atomic(root / "README.md", "# Shop\n\nA made-up project, for trying thrice.\n")
+    write_atomic(root / "AGENTS.md", "# Shop\n\n- Prices are whole cents.\n")
     write_atomic(root / "scripts/build-image.sh", "# Made up.\n")
     # Later commands in this repository use the person's real store, which must get no made-up lesson.
     write_atomic(root / SETTINGS, "---\nshare_lessons: false\n---\n")
@@ -54,13 +60,28 @@ def create_demo(folder: Path) -> tuple[Path, Path]:
     git.run("add", ".")
     git.run("commit", "--quiet", "--no-verify", "--message", "Start the shop")
     history = root / ".git" / "demo-history"
-    for number in range(len(_DAYS)):
-        write_atomic(history / f"session-{number}.jsonl", _transcript(root, number))
+    for number, day in enumerate(_DAYS):
+        start = clock.now() - timedelta(days=2 * (len(_DAYS) - number) - 1)
+        write_atomic(history / f"session-{number}.jsonl", _transcript(root, number, day, start))
     return root, history
 
 
-def _transcript(root: Path, number: int) -> str:
-    day = _DAYS[number]
+def add_later_sessions(root: Path, history: Path, *, has_rule: bool, has_skill: bool) -> int:
+    """A fortnight's more work, up to now, by an agent that follows what was approved. Returns how many."""
+    days = islice(cycle(_DAYS), _LATER_SESSIONS)
+    for place, earlier in enumerate(days):
+        number = len(_DAYS) + place
+        day = earlier._replace(
+            request=earlier.request * has_skill,
+            stumbles=earlier.stumbles and not has_rule,
+            loads_the_skill=has_skill,
+        )
+        start = clock.now() - FORTNIGHT * (_LATER_SESSIONS - place) / (_LATER_SESSIONS + 1)
+        write_atomic(history / f"session-{number}.jsonl", _transcript(root, number, day, start))
+    return _LATER_SESSIONS
+
+
+def _transcript(root: Path, number: int, day: _Day, start: datetime) -> str:
     messages: list[tuple[str, object]] = [("user", day.task)]
 
     def call(tool: str, arguments: dict[str, str], output: str = "") -> None:
@@ -77,8 +98,9 @@ def _transcript(root: Path, number: int) -> str:
     run(_checks(number, day))
     if day.request:
         messages.append(("user", day.request))
+        if day.loads_the_skill:
+            call("Skill", {"skill": SKILL})
         run(_deployment(number))
-    start = clock.now() - timedelta(days=4 * (len(_DAYS) - number) - 3)
     return "".join(
         json.dumps(
             {

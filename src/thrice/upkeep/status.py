@@ -89,6 +89,6 @@ def _skills_needing_attention(
             problem = f"Not used in {settings.unused_days} days."
             attention.append(Attention(usage.name, problem, f"thrice retire {usage.name}"))
         elif usage.is_often_missed:
-            problem = f"Its routine was done {len(usage.missed)} times without it."
+            problem = f"Its steps were run {len(usage.missed)} times without it."
             attention.append(Attention(usage.name, problem, f"thrice usage {usage.name}"))
     return attention

@@ -1,4 +1,6 @@
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from thrice.errors import UserError
@@ -16,3 +18,13 @@ def now() -> datetime:
             f"THRICE_NOW is {fixed!r}, which is not a time.", hint="Use the form 2026-06-05T13:00Z."
         )
     return moment
+
+
+@contextmanager
+def fixed_at(moment: datetime) -> Iterator[None]:
+    earlier = os.environ.get("THRICE_NOW", "")
+    os.environ["THRICE_NOW"] = moment.isoformat()
+    try:
+        yield
+    finally:
+        os.environ["THRICE_NOW"] = earlier

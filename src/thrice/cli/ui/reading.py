@@ -111,15 +111,15 @@ def ask_to_send(prompts: list[str], *, can_be_never: bool = False) -> str:
     return str(answer)
 
 
-def report_reading(workspace: Workspace, taken: Taken) -> None:
+def report_reading(workspace: Workspace, taken: Taken, *, names_refusals: bool = True) -> None:
     for draft in taken.drafts:
         say(f"Drafted {workspace.display(draft.file)}")
     if taken.held_back:
         say(f"{count(taken.held_back, 'more draft')} will follow as you decide these: the queue is full.")
-    for refusal in taken.refusals:
+    for refusal in taken.refusals if names_refusals else ():
         say(f"Refused {refusal.name}: {one_line(refusal.problems[0], 300)}")
     for refusal in taken.unwatched:
-        say(f"Kept {refusal.name} without its watch: {one_line(refusal.problems[0], 400)}")
+        say(f"Kept {refusal.name}, but cannot follow it up: {one_line(refusal.problems[0], 400)}")
     if not (taken.drafts or taken.held_back or taken.refusals):
         say("The model found nothing that deserves a draft.")
     if taken.note:

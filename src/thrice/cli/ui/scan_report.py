@@ -1,20 +1,24 @@
 """Runs a scan, and says what it found."""
 
+from collections import Counter
 from typing import Any
 
 import msgspec
 
 from thrice.cli.common import current_workspace, print_json, say, warn
+from thrice.cli.list import kind_in_words
 from thrice.drafting.render import plan_of
-from thrice.model.candidates import COVERED, DRAFTED, SUPPRESSED, Candidate
+from thrice.model.candidates import COVERED, DRAFTED, SUPPRESSED, SURFACED, Candidate
 from thrice.privacy.redact import Redactor
 from thrice.scan.ingest import Intake
 from thrice.scan.run import ScanOptions, ScanReport
 from thrice.scan.run import scan as scan_workspace
+from thrice.scan.triage import competes
 from thrice.text import count, join_words, one_line
 from thrice.times import age, local_day
 from thrice.workspace import clock
 from thrice.workspace.paths import SETTINGS, Workspace
+from thrice.workspace.warnings import not_yet_warned_of
 
 _NAMED = 5
 _WHAT_A_READING_ADDS = """\
@@ -31,27 +35,33 @@ def print_scan(options: ScanOptions, *, as_json: bool) -> None:
 def run_scan(workspace: Workspace, options: ScanOptions) -> ScanReport:
     """Scans, and warns of whatever could not be read."""
     report = scan_workspace(workspace, options)
-    warn_of(report.intake)
+    warn_of(workspace, report.intake)
     return report
 
 
-def warn_of(intake: Intake) -> None:
-    redact = Redactor()
-    damaged = len(intake.damaged) + intake.unnamed_damage
-    for heading, total, lines in (
-        (f"Skipped {count(damaged, 'damaged line')}:", damaged, intake.damaged),
-        (f"{count(len(intake.problems), 'warning')}:", len(intake.problems), intake.problems),
+def warn_of(workspace: Workspace, intake: Intake) -> None:
+    """Gives each warning once. `--json` and `doctor` keep those that still hold."""
+    redact, is_new = Redactor(), not_yet_warned_of(workspace, _warnings_in(intake)).__contains__
+    lines, problems = list(filter(is_new, intake.damaged)), list(filter(is_new, intake.problems))
+    damaged = len(lines) + intake.unnamed_damage
+    for heading, total, named in (
+        (f"Skipped {count(damaged, 'damaged line')}:", damaged, lines),
+        (f"{count(len(problems), 'warning')}:", len(problems), problems),
     ):
-        if lines:
+        if named:
             rest = [f"… and {total - _NAMED:,} more (see `--json`)"] * (total > _NAMED)
-            warn("\n  ".join([heading, *(redact.without_secrets(line) for line in lines[:_NAMED]), *rest]))
-    if intake.unknown:
+            warn("\n  ".join([heading, *(redact.without_secrets(line) for line in named[:_NAMED]), *rest]))
+    if any(map(is_new, intake.unknown)):
         kinds = ", ".join(
             f"{one_line(redact(kind), 40)} ({number})" for kind, number in intake.unknown.most_common(_NAMED)
         )
         warn(f"Passed over {count(intake.unknown.total(), 'record')} of unknown type: {kinds}.")
-    if intake.lost_folders:
-        warn(_describe_lost(intake.lost_folders))
+    if lost := {folder: number for folder, number in intake.lost_folders.items() if is_new(folder)}:
+        warn(_describe_lost(lost))
+
+
+def _warnings_in(intake: Intake) -> list[str]:
+    return [*intake.damaged, *intake.problems, *intake.unknown, *intake.lost_folders]
 
 
 def _describe_lost(folders: dict[str, int]) -> str:
@@ -75,6 +85,8 @@ def explain_nothing_found(report: ScanReport) -> None:
     if not seen.events:
         if report.intake.sessions_elsewhere:
             say(f"All agent history found is from other projects. To use it: `{again} --all-projects`.")
+            if report.intake.lost_folders:
+                say("If this project has moved, run `thrice scan --claim OLD_FOLDER`.")
         else:
             places = join_words(
                 [Redactor().without_homes(str(place)) for place in sorted(report.intake.places)], "or"
@@ -128,14 +140,22 @@ def summary_of(candidate: Candidate) -> dict[str, Any]:
 
 
 def print_candidate(candidate: Candidate) -> None:
-    state = f"covered by {candidate.covered_by}" if candidate.state == COVERED else candidate.state
-    say(f"{candidate.suggested_skill_name}  {candidate.cluster_id}  {candidate.kind}, {state}")
+    state = _state_in_words(candidate)
+    say(f"{candidate.suggested_skill_name}  {candidate.cluster_id}  {kind_in_words(candidate.kind)}, {state}")
     note = f" {candidate.mentioned_in} already mentions it." if candidate.mentioned_in else ""
     say(f"  {candidate.why} Last seen {age(candidate.last_seen, clock.now())}.{note}")
     plan = plan_of(candidate)
     keys = [step.key for step in plan.steps if step.command and step.key and not step.optional]
     gist = plan.rule or " → ".join(keys) or plan.mission or plan.description
     say(f"  {one_line(gist, 200)}\n")
+
+
+def _state_in_words(candidate: Candidate) -> str:
+    if candidate.state == COVERED:
+        return f"already in {candidate.covered_by}"
+    if candidate.state == SUPPRESSED:
+        return "waiting" if competes(candidate) else "no longer borne out"
+    return "next to review" if candidate.state == SURFACED else candidate.state
 
 
 def _print_report(report: ScanReport, as_json: bool) -> None:
@@ -168,8 +188,14 @@ def _print_report(report: ScanReport, as_json: bool) -> None:
         say(f"Read {count(intake.new_events, 'new event')} from {count(intake.files.total(), 'file')}.\n")
     for candidate in report.surfaced:
         print_candidate(candidate)
-    if others := [f"{number} {state}" for state, number in totals.items() if number]:
-        say(f"{'Also ' if report.surfaced else ''}{join_words(others)}: see `thrice candidates --all`.")
+    others = Counter(
+        "not needed" if c.state == COVERED else _state_in_words(c)
+        for c in report.candidates
+        if c.state in totals
+    )
+    if others:
+        counted = join_words([f"{number} {state}" for state, number in others.items()])
+        say(f"{'Also ' if report.surfaced else ''}{counted}: see `thrice candidates --all`.")
     if report.surfaced or totals[DRAFTED]:
         say("Next: `thrice review`.")
     elif not report.candidates:

@@ -71,7 +71,7 @@ def show_evidence(draft: Draft, evidence: Evidence, trial: Trial | None) -> None
     if evidence.examples:
         rows.append(("Seen", Group(*map(_dated, evidence.examples))))
     if trial:
-        rows.append(("Watch", Group(Text(one_line(trial.summary, 700)), *map(_dated, trial.hits))))
+        rows.append(("Follow-up", Group(Text(one_line(trial.summary, 700)), *map(_dated, trial.hits))))
     if evidence.steps:
         rows.append(("Steps", _step_counts(evidence.steps, len(evidence.times), width)))
     projects = evidence.projects
