@@ -184,7 +184,7 @@ def test_the_first_review_prints_what_its_page_shows(demo):
     listed = demo.thrice("list").stdout
     rows = [row.strip(" »…") for row in queue.splitlines() if row.endswith((".", "…"))]
     assert len(rows) == 4 and [row for row in rows if row not in listed] == []
-    demo.thrice("approve", "deploy-to-staging")
+    demo.thrice("approve", "deploy-to-staging", "run-pytest-with-uv-run")
     shown = re.findall(r"(?m)^\$ git (.*)\n((?:(?!\$ |```).*\n)+)", page)
     assert len(shown) == 2
     for arguments, output in shown:

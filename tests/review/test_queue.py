@@ -207,7 +207,7 @@ def test_a_row_leads_with_why_and_keeps_score_events_and_description(repo):
     terminal.see(QUEUE)
     row = terminal.answer("Quit", "q")
     assert re.search(
-        r"Done in 3 sessions\.\s+Fires a batch of pots\.\s+ship-pots \(score 1\.5, 3 events\)", row
+        r"Done in 3 sessions\.\s+Fires a batch of pots\.\s+ship-pots \(skill, score 1\.5, 3 events\)", row
     )
     assert "Pending" in terminal.end() and actions(repo) == []
 

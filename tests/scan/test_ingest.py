@@ -68,6 +68,7 @@ def test_skipped_sessions_are_counted_aloud_and_read_once_claimed(repo, tmp_path
     if was_logged:
         scan(repo.workspace, ScanOptions(all_projects=True))
     assert "Skipped 2 sessions whose folder is gone" in repo.thrice("status").stderr
+    assert not repo.thrice("status").stderr and repo.json("scan")["lost_folders"]  # it is said once
     assert repo.json("scan", "--claim", tmp_path / "trees")["lost_folders"] == {}
     assert ours(repo) == ["make a", "make b"]
     assert len(runs(logged(repo))) == 2 and not repo.thrice("status").stderr

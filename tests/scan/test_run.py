@@ -215,7 +215,7 @@ def test_two_logged_traps_within_the_window_make_a_rule(repo):
     trap = ("trap", "migrations fail without the database", "--fix", "run make db first")
     repo.thrice(*trap, env={"THRICE_NOW": "2026-04-01"})
     assert "run make db first" in repo.read("memory/MEMORY.md")
-    assert "First strike" in repo.thrice(*trap).stdout
+    assert "Seen once" in repo.thrice(*trap).stdout
     assert repo.json("candidates")["candidates"] == []
     assert repo.json(*trap)["strikes"] == 2
     repo.thrice("approve", repo.json("draft")["drafts"][0]["name"], "--as", "rules")
