@@ -132,12 +132,12 @@ def test_a_history_too_big_for_one_call_is_read_in_several_with_the_findings_car
 
 
 def test_an_interrupted_reading_does_not_pay_for_its_first_parts_again(repo):
-    chatter(repo, 17, 35)
+    chatter(repo, 27, 35)
     answer_with(reply(), "Overloaded.")
     repo.thrice("draft", "--yes", status=1)
     prompts = answer_with(reply())
     repo.thrice("draft", "--yes")
-    assert len(prompts()) == 1 and "part 2 of 2" in prompts()[0]
+    assert len(prompts()) == 2 and "part 2 of 3" in prompts()[0]
 
 
 def test_pages_fit_a_clients_output_and_hold_still_while_the_history_grows(repo):

@@ -33,6 +33,7 @@ def work(repo, *hours):
 
 def test_it_says_what_is_sent_and_then_shows_the_queue_with_the_evidence(repo, prompts):
     repo.write("AGENTS.md", "Be brief.\n")
+    repo.commit("Add instructions")
     terminal = Terminal(repo)
     question = " ".join(terminal.answer(QUESTION, "v\r").split())
     for fact in ("8 Claude Code sessions from this project", "AGENTS.md", "characters in 1 call", "Cost"):
@@ -41,7 +42,6 @@ def test_it_says_what_is_sent_and_then_shows_the_queue_with_the_evidence(repo, p
     assert "is reading" in terminal.answer(QUEUE, "\r")
     screen = terminal.answer(ACTIONS, "a\r")
     assert "You brought it up 4 times in 4 sessions." in screen and '2026-06-05 "changelog too"' in screen
-    terminal.answer("deciding nothing", "\r")
     terminal.see("Approved update-the-changelog")
     terminal.child.close(force=True)
     assert len(prompts()) == 1 and "CHANGELOG.md" in repo.git("log", "-p")

@@ -79,3 +79,11 @@ def test_a_step_that_bypasses_a_check_is_marked(repo, command):
     assert "- Step 1 (`git commit`) bypasses a check." in repo.read("skills/drafts/ship-to-staging/SKILL.md")
     hand_in(repo, rule(f"Commit with `{command}`.", digest.ids("p", "bake it")))
     assert any("bypasses a check" in note for note in repo.json("show", "a-rule")["evidence"]["notes"])
+
+
+@pytest.mark.parametrize(("later_passes", "expected"), [(1, "kept"), (2, "has worked since")])
+def test_one_pass_with_other_arguments_does_not_clear_a_command(repo, later_passes, expected):
+    failures = [lambda s, n=n: s.fail(f"zorp bake {n}", "error: the oven is cold") for n in (11, 12)]
+    passes = [lambda s, n=n: s.run(f"zorp bake {n}") for n in (13, 14)][:later_passes]
+    text = 'If `zorp bake <tray>` fails with "the oven is cold", ask the user.'
+    assert expected in verdict(repo, history(repo, *failures, *passes), text, fails=["zorp bake <tray>"])

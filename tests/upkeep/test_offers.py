@@ -29,7 +29,6 @@ def test_it_offers_a_rewording_where_a_guard_would_stop_good_calls(repo):
     stumble(repo, -24, -48)
     prompts = answer_with(reply())
     terminal = Terminal(repo, LATER)
-    terminal.answer("Send it?", "n\r")
     assert "still happening: in 2 of 2 sessions" in terminal.answer("reword it?", "y\r")
     assert prompts() == []
     terminal.answer("Send it?", "y\r")

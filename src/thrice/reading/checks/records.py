@@ -111,6 +111,8 @@ class Records:
         settings, last = set(map(_setting, failed)), failed[-1].event
         passed = [s for s in runs if s.outcome == OK and not error_of(s) and _setting(s) in settings]
         since = [s for s in passed if s.event.ts > last.ts and s.event.session != last.session]
+        if ANY in command.line() and sessions_in(step.event for step in since) < MIN_STRIKES:
+            return []  # one pass may owe it to its own arguments
         if not any(failed[0].event.ts < step.event.ts < last.ts for step in passed):
             return since
         # It has always worked now and then, so only the very calls that failed can tell.
