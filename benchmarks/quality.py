@@ -160,7 +160,7 @@ def _text_of(scratch: Scratch, draft: dict[str, Any]) -> str:
     shown = scratch.thrice("show", draft["name"])
     body = (scratch.repository / draft["file"]).read_text(encoding="utf-8").split("---\n", 2)[2]
     body += shown["files"].get("commands.md", "")
-    if shown["diff"]:
+    if draft["kind"] == "update":
         body = f"Change {shown['diff'].split()[1]}:\n\n" + shown["diff"].split("\n", 2)[2]
     return _laid_out(draft["name"], draft["description"], body)
 
