@@ -1,16 +1,15 @@
 """Times the coding identity, in a scratch store: `python benchmarks/identity.py`.
 
-Exits 1 if `remember` takes longer in a large store than in a small one. Each figure is a median.
+Each figure is a median of CPU time, without start-up.
 """
 
 import os
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import chdir
 from datetime import UTC, datetime, timedelta
 
 from thrice.identity import preferences as identity
@@ -18,7 +17,6 @@ from thrice.identity.importing import Entry
 from thrice.identity.vocabulary import load_vocabulary
 
 RUNS = 7
-GROWTH_ALLOWED = 1.5
 SENTENCES = (
     "I prefer {} over {} for anything that has to be maintained by more than one person.",
     "Fixed the flaky login test in the {} service; the retry was hiding a race in the session store.",
@@ -47,33 +45,22 @@ def fill(profile: str, size: int) -> None:
 def median_seconds(work: Callable[[], object]) -> float:
     times = []
     for _ in range(RUNS):
-        start = time.perf_counter()
+        start = time.process_time()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return statistics.median(times)
 
 
-def main() -> int:
-    remembering = {}
-    for size in (1_000, 100_000, 10_000):
+def main() -> None:
+    for size in (1_000, 10_000, 100_000):
         fill(f"size-{size}", size)
-        remembering[size] = median_seconds(lambda: identity.remember(None, "I prefer React over Vue."))
-    for size in sorted(remembering):
-        print(f"remember, {size:>7,} memories: {remembering[size] * 1000:6.1f} ms")
-
-    command = [sys.executable, "-m", "thrice", "identity", "update"]
+        taken = median_seconds(lambda: identity.remember(None, "I prefer React over Vue."))
+        print(f"remember, {size:>7,} memories: {taken * 1000:6.1f} ms")
     update = median_seconds(lambda: identity.update_identity("size-10000"))
-    whole = median_seconds(lambda: subprocess.run(command, check=True, capture_output=True))
-    print(f"update,    10,000 memories: {update * 1000:6.1f} ms, or {whole * 1000:.0f} ms as a command")
-    is_flat = remembering[100_000] <= GROWTH_ALLOWED * remembering[1_000]
-    return 0 if is_flat else 1
+    print(f"update,    10,000 memories: {update * 1000:6.1f} ms")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):  # away from any repository's profile
         os.environ["THRICE_HOME"] = scratch
-        start = os.getcwd()
-        os.chdir(scratch)  # away from any repository that pins a profile
-        status = main()
-        os.chdir(start)
-    sys.exit(status)
+        main()

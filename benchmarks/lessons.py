@@ -1,16 +1,16 @@
 """How much a search over 10,000 learnings adds to start-up: `python benchmarks/lessons.py`.
 
-Everything runs in a scratch home.
+Everything runs in a scratch home. Figures are CPU time, which a busy machine changes least.
 """
 
 import json
 import os
 import random
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 LEARNINGS = 10_000
@@ -39,12 +39,16 @@ def made_up_export() -> dict[str, list[dict[str, str]]]:
 
 
 def milliseconds(arguments: tuple[str, ...], home: str) -> float:
-    kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
-    environment = kept | {"HOME": home, "USERPROFILE": home, "THRICE_HOME": home}
+    environment = {"PATH": os.environ["PATH"], "HOME": home, "THRICE_HOME": home}
     command = [sys.executable, "-m", "thrice", *arguments]
-    start = time.perf_counter()
+    start = _used_by_commands()
     subprocess.run(command, cwd=home, env=environment, check=True, stdout=subprocess.DEVNULL)
-    return (time.perf_counter() - start) * 1000
+    return (_used_by_commands() - start) * 1000
+
+
+def _used_by_commands() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
 
 
 def main() -> None:
@@ -58,7 +62,7 @@ def main() -> None:
     start_up, *searches = map(statistics.median, zip(*rounds, strict=True))
     print(f"start-up (thrice --version): {start_up:.0f} ms, median of {ROUNDS}")
     for name, taken in zip(SEARCHES, searches, strict=True):
-        print(f"search, {name}: +{taken - start_up:.0f} ms")
+        print(f"search, {name}: {taken:.0f} ms, of which {taken - start_up:.0f} after start-up")
 
 
 if __name__ == "__main__":

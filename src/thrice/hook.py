@@ -31,7 +31,7 @@ IMPORTING_AGENTS = {
 }
 COPILOT_HOOKS = ("hooks", "thrice.json")  # in .github, or in its home
 
-_IN_WORKER = "THRICE_WORKER"
+IN_WORKER = "THRICE_WORKER"
 _SECONDS_BETWEEN_TURN_SCANS = 600
 _SCAN_SECONDS = 1800
 _BRIEFING_SECONDS = 8  # agents give the hook ten
@@ -57,7 +57,7 @@ def main() -> None:
     """Never fails: to an agent, a hook's exit status can mean "block"."""
     state = ""
     try:
-        if os.environ.get(_IN_WORKER):
+        if os.environ.get(IN_WORKER):
             return
         payload = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
         if sys.argv[1:] == ["tool"] and _is_unasked_approval(payload):
@@ -296,7 +296,7 @@ def _run(module: list[str], root: str, seconds: int) -> str:
         result = subprocess.run(
             [sys.executable, "-P", "-m", *module],
             cwd=root,
-            env=os.environ | {_IN_WORKER: "1"},
+            env=os.environ | {IN_WORKER: "1"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=seconds,

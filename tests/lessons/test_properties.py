@@ -49,6 +49,11 @@ def test_any_text_gives_only_whole_learnings(text):
     )
 
 
+def test_a_comment_in_a_solutions_code_is_no_heading():
+    cure = "Run:\n```sh\n## first\nmake\n```\n### Then\nWait."
+    assert Solution({}, f"## Solution\n{cure}\n\n## Context\nOnce.\n").section("Solution") == cure
+
+
 @given(VALUES | st.dictionaries(st.sampled_from(KINDS), st.lists(ENTRIES | VALUES, max_size=3)))
 def test_any_import_is_refused_or_gives_learnings_that_can_be_ranked(tmp_path, value):
     with contextlib.suppress(UserError):

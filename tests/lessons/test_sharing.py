@@ -8,8 +8,18 @@ import pytest
 
 from tests.briefing.starting import briefing_of
 from tests.identity.test_mcp import call, converse
-from tests.lessons.helpers import ADVICE, LOKI_SOLUTION, descriptions, entry, fix, write, write_lines
+from tests.lessons.helpers import (
+    ADVICE,
+    LOKI_SOLUTION,
+    configure,
+    descriptions,
+    entry,
+    fix,
+    write,
+    write_lines,
+)
 from tests.review.test_queue import Terminal
+from tests.support import Repo
 from tests.test_stored import open_stored
 from thrice.briefing.context import build_context
 from thrice.lessons.learning import add_learning, learn_lessons, relearn, search_lessons
@@ -23,6 +33,7 @@ PYTHON = {"pyproject.toml": '[project]\ndependencies = ["pytest"]\n'}
 NOTE = "Falcon buys Heron in March, so keep the pytest fixtures quiet"
 NOTES = {"CONTINUITY.md": f"## Patterns Discovered\n- {NOTE}\n"}
 SHARES = "---\nshare_lessons: true\n---\n"
+REFUSES = "share_lessons: false\n"
 ERROR = "error: unrecognized arguments: --plover"
 TASK = "fix the pytest fixtures and arguments"
 
@@ -71,12 +82,13 @@ def test_nothing_that_one_project_taught_reaches_another_until_it_is_shared(clie
         session.say("We use GANNET for the KYC checks").run("pytest godwit").edit("avocet.py").save()
     client.thrice("trap", "pytest hangs on Petrel", "--fix", "restart Petrel")
     call(client.workspace, "add_learning", kind="success", description="pytest fixtures suit Puffin")
+    call(client.workspace, "remember", text="I prefer Snipe for pytest fixtures", tags=["preference"])
     client.thrice("scan")
     client.thrice("compound", "run")
     other.session().say("Run pytest").fail("pytest --x", "error: unrecognized arguments: --x").save()
     other.thrice("scan")
     lessons = ["falcon", "osprey", "plover", "curlew", "dunlin", "puffin"]
-    rest = ["merlin", "gannet", "kyc", "godwit", "avocet", "petrel"]
+    rest = ["merlin", "gannet", "kyc", "godwit", "avocet", "petrel", "snipe"]
 
     said = everything_said_in(other)
     assert [word for word in (*lessons, *rest, "client") if word in said] == []
@@ -193,6 +205,88 @@ def test_a_decision_holds_by_any_name_for_the_trap(client, other, named, where, 
     assert "python -m pytest" not in within_reach(other)
 
 
+def reject_the_fix(repo):
+    line = Decision(
+        "2026-06-05T12:30:00.000Z", "rejected", "a", "Test", signature=hash_steps(["trap pytest"])
+    )
+    repo.write("memory/DECISIONS.md", f"{line.line()}\n")
+
+
+@pytest.mark.parametrize("withdraw", [reject_the_fix, lambda repo: repo.write("config/BUDGET.md", REFUSES)])
+def test_what_is_decided_in_a_linked_worktree_holds_everywhere(client, other, tmp_path, withdraw):
+    learn_lessons(client.workspace, [], [fix(client)])
+    client.thrice("memory", "share", ADVICE)
+    assert ADVICE in briefing_of(other)
+    client.git("worktree", "add", "-q", tmp_path / "branch")
+    withdraw(Repo(tmp_path / "branch"))
+    assert "python -m pytest" not in within_reach(other)
+
+
+def test_a_rejection_outlasts_its_repository(client, other):
+    learn_lessons(client.workspace, [], [fix(client)])
+    client.thrice("memory", "share", ADVICE)
+    reject_the_fix(client)
+    client.thrice("scan")
+    client.path.rename(client.path.with_name("moved"))
+    assert "python -m pytest" not in within_reach(other)
+
+
+def test_another_projects_unreadable_files_stop_nothing_here(client, other):
+    learn_lessons(client.workspace, [], [fix(client)])
+    client.thrice("memory", "share", ADVICE)
+    (client.path / "memory/DECISIONS.md").mkdir(parents=True)
+    other.session().say("Hello").run("make").save()
+    assert other.thrice("scan").stderr == "" and ADVICE in told(other)
+
+
+def test_a_damaged_store_is_named_by_one_scan_and_by_its_own_commands(client, other, store):
+    client.thrice("scan")
+    with open(store.directory / "patterns.jsonl", "a") as file:
+        file.write("{corrupt\n")
+    write(SolutionStore().directory / "general/broken.md", "No frontmatter")
+    assert [repo.thrice("scan").stderr.count("Warning") for repo in (other, other, client)] == [2, 0, 0]
+    assert [other.thrice(group, "list").stderr.count("Warning") for group in ("memory", "compound")] == [1, 1]
+
+
+def test_unsharing_an_archived_learning_withdraws_its_solution(other):
+    configure(max_entries_per_type=2)
+    for text in ("Keep pytest quiet", "Pin pytest for Falcon"):
+        add_learning("patterns", text, "shop")
+    relearn(None, [])
+    for text in ("One", "Two"):
+        add_learning("patterns", text, "shop")
+    assert "Falcon" in briefing_of(other)
+    other.thrice("memory", "unshare", "Pin pytest for Falcon")
+    assert "Falcon" not in briefing_of(other)
+
+
+def test_sharing_a_project_never_takes_another_of_the_same_name(client, other, project):
+    namesake = project("elsewhere/client", {"CONTINUITY.md": "## Learnings\n- Heron needs pytest\n"})
+    for repo in (client, namesake):
+        repo.thrice("scan")
+    assert "elsewhere/client" in other.thrice("memory", "share", "--project", "client", status=1).stderr
+    other.thrice("memory", "share", "--project", f"{namesake.path}/")
+    assert "Heron needs" in told(other) and NOTE not in within_reach(other)
+
+
+def test_a_shared_note_does_not_name_a_project_that_only_saw_it_first(client, other, project):
+    client.thrice("scan")
+    project("open", NOTES | {"config/BUDGET.md": SHARES}).thrice("scan")
+    assert NOTE in told(other) and "client" not in within_reach(other)
+
+
+def test_what_an_agent_remembers_stays_in_its_project_until_the_person_says_it(client, other):
+    words = "I prefer Snipe over Flask"
+    client.thrice("init")
+    call(client.workspace, "remember", text=words)
+    client.thrice("identity", "update")
+    assert words in briefing_of(client) and words not in told(other)
+    assert [one["pattern"] for one in other.json("identity", "list")["patterns"]] == ["Flask"]
+    assert [one["source"] for one in other.json("identity", "memories")["memories"]] == ["agent"]
+    client.thrice("remember", words)
+    assert words in briefing_of(other)
+
+
 def test_a_rejection_reaches_a_fix_that_an_earlier_release_stored(client, store):
     stumble(client, 3)
     client.thrice("draft", client.json("scan")["candidates"][0]["cluster_id"])
@@ -264,7 +358,7 @@ def test_what_an_earlier_release_learned_starts_unshared(release, tmp_path, monk
     assert "Seed the database" not in build_context(other.workspace, "seed the database").text
     assert "pytest -q" not in within_reach(other)
     assert ["memory share" in repo.thrice("status").stdout for _ in range(2)] == [True, False]
-    repo.thrice("memory", "share", "--project", "shop")
+    repo.thrice("memory", "share", "--project", "~/shop")
     assert "Seed the database" in build_context(other.workspace, "seed the database").text
     assert ("pytest -q" in within_reach(other)) == (release == "v1")
 

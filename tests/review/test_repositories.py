@@ -74,7 +74,7 @@ def test_git_takes_no_private_file(repo, layout):
 def test_init_and_doctor_say_what_cannot_be_hidden(repo):
     repo.write("memory/.gitignore", "!*.md\n")
     repo.write("Dockerfile", "FROM scratch\nCOPY . /app\nRUN echo out of memory\n")
-    repo.write(".dockerignore", "node_modules\n/memory/\n")
+    repo.write(".dockerignore", "node_modules\n# thrice: private files\n/memory/\n")
     repo.commit("Ours")
     for output in (repo.thrice("init").stdout, repo.thrice("doctor").stdout):
         assert "`git add -A` can take the private files in memory/" in output

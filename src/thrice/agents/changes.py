@@ -14,7 +14,7 @@ from thrice.agents.site import RECEIPT, Receipt, Site
 from thrice.errors import UserError
 from thrice.gitdir import STATE_FOLDER
 from thrice.workspace.files import write_atomic
-from thrice.workspace.hiding import hide_from_git
+from thrice.workspace.hiding import hide_from_git, show_to_git
 from thrice.workspace.paths import Workspace
 
 
@@ -100,8 +100,4 @@ def _unhide(workspace: Workspace, patterns: list[str]) -> None:
         with suppress(OSError, ValueError):
             receipt = msgspec.json.decode(Path(git_dir, STATE_FOLDER, RECEIPT).read_bytes(), type=Receipt)
             unneeded -= set(_patterns(receipt.files))
-    exclude = common / "info" / "exclude"
-    if unneeded and exclude.exists():
-        lines = exclude.read_bytes().splitlines(keepends=True)
-        kept = [line for line in lines if line.strip().decode(errors="replace") not in unneeded]
-        write_atomic(exclude, b"".join(kept))
+    show_to_git(workspace, unneeded)

@@ -18,7 +18,7 @@ from thrice.workspace.files import read_optional
 TITLE = "Codex"
 _LONGEST_SESSION_END_SECONDS = 3
 # Codex starts an MCP server with none of the environment but what it is told to pass on.
-_STORE_VARIABLES = ["THRICE_HOME", "THRICE_PROFILE", "XDG_DATA_HOME", "XDG_CONFIG_HOME"]
+_STORE_VARIABLES = ["THRICE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"]
 _PYTHONS = ["python", "python3", *(f"python3.{minor}" for minor in range(11, 16)), "py", "python.exe"]
 
 

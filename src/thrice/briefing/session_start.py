@@ -27,9 +27,12 @@ def refresh_briefing(workspace: Workspace | None, store: CandidateStore | None =
     from thrice.briefing.approved_rules import agents_sent_the_rules
     from thrice.briefing.context import build_context  # slow to import
     from thrice.briefing.sources import sources_of
+    from thrice.lessons.sharing import record_verdicts
 
     with locked(workspace.state / "briefing.lock"):
         _count_deliveries(workspace)
+        with suppress(OSError):  # a sandbox may let the store be read only
+            record_verdicts(workspace)
         sources = sources_of(workspace)
         state = hook.state_of(str(workspace.root), sources)  # before reading, so that no change is missed
         notice = _review_notice(workspace, store or CandidateStore(workspace))

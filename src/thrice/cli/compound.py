@@ -4,6 +4,7 @@ import click
 
 from thrice.cli.common import json_option, optional_workspace, print_json, say
 from thrice.cli.memory import say_counts
+from thrice.lessons.damage import WARNINGS
 from thrice.lessons.solution import Solution
 from thrice.lessons.solution_store import SolutionStore
 from thrice.lessons.topics import CATEGORIES
@@ -14,6 +15,7 @@ from thrice.text import count, one_line
 @click.group()
 def compound() -> None:
     """Solutions made from fixes that held and related learnings."""
+    WARNINGS.repeats = True
 
 
 @compound.command("list")

@@ -1,7 +1,7 @@
 import click
 
 from thrice.cli.common import optional_workspace
-from thrice.errors import UserError
+from thrice.cli.serve import needing_the_extra
 
 
 @click.command()
@@ -10,11 +10,6 @@ def mcp() -> None:
 
     It serves the repository that it starts in; `thrice -C DIR mcp` picks another. No tool approves.
     """
-    try:
+    with needing_the_extra("mcp"):
         from thrice.serve.mcp import serve_stdio
-    except ModuleNotFoundError as error:
-        raise UserError(
-            f"`thrice mcp` needs {error.name}, which is not installed.",
-            hint="Install thrice[serve]: in thrice's clone, run `pip install '.[serve]'`.",
-        ) from None
     serve_stdio(optional_workspace())

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from thrice.cli.common import at_terminal, json_option, optional_workspace, print_json, say, warn
+from thrice.lessons.damage import WARNINGS
 from thrice.lessons.entries import KINDS, Entry, id_of, is_shared, kind_named, projects_of
 from thrice.lessons.learning_store import LearningStore, export_text
 from thrice.lessons.search import search_learnings
@@ -38,6 +39,7 @@ _project_option = click.option("--project", default="", metavar="NAME", help="Ev
 @click.group()
 def memory() -> None:
     """Learnings from all your projects. A TYPE is patterns, mistakes or successes."""
+    WARNINGS.repeats = True
 
 
 @memory.command("list")

@@ -1,4 +1,6 @@
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
@@ -22,13 +24,8 @@ DEFAULT_PORT = 57374
 )
 def serve(port: int, no_auth: bool) -> None:
     """Serve learnings over HTTP on 127.0.0.1, until Ctrl-C."""
-    try:
+    with needing_the_extra("serve"):
         from thrice.serve.http import listen, run_server
-    except ModuleNotFoundError as error:
-        raise UserError(
-            f"`thrice serve` needs {error.name}, which is not installed.",
-            hint="Install thrice[serve]: in thrice's clone, run `pip install '.[serve]'`.",
-        ) from None
     store = LearningStore()
     token = None if no_auth else secrets.token_urlsafe(24)
     with listen(port) as listener:
@@ -37,3 +34,14 @@ def serve(port: int, no_auth: bool) -> None:
         say(f"Serving {store.directory} on http://{host}:{port}. Ctrl-C stops it. Try:")
         say(f"  curl {header}http://{host}:{port}/memory")
         run_server(listener, token)
+
+
+@contextmanager
+def needing_the_extra(command: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UserError(
+            f"`thrice {command}` needs {error.name}, which is not installed.",
+            hint="Install thrice[serve]: in thrice's clone, run `pip install '.[serve]'`.",
+        ) from None

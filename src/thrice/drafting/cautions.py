@@ -11,6 +11,7 @@ from thrice.mining.steps.vocabulary import Vocabulary
 from thrice.model.candidates import PlanStep
 from thrice.text import join_words
 from thrice.text.inert import code
+from thrice.text.markdown import spans_in
 from thrice.text.shell import Command, parse_commands
 
 NO_RISK = "No step is known to publish or delete anything."
@@ -37,7 +38,7 @@ def safety_for(steps: Sequence[PlanStep]) -> list[str]:
 
 def bypasses_named_in(text: str) -> list[str]:
     """For a rule or an update, which has no Safety section."""
-    words = (word for span in re.findall(r"`([^`]+)`", text) for word in span.split())
+    words = (word for span in spans_in(text) for word in span.split())
     return list(dict.fromkeys(filter(SKIPS_A_CHECK.fullmatch, words)))
 
 
@@ -61,7 +62,8 @@ def _risks_in(step: PlanStep) -> Iterator[tuple[str, str]]:
     if step.language == "text" and risk_of(step.key):  # a call of an agent's tool
         yield risk_of(step.key), step.key
     vocabulary = Vocabulary([])
-    for text in (step.command, *re.findall(r"`([^`]+ [^`]+)`", f"{step.title} {step.note}")):
+    named = (span for span in spans_in(f"{step.title} {step.note}") if " " in span)
+    for text in (step.command, *named):
         for command in parse_commands(_PLACEHOLDER.sub("x", text), step.language):
             key = _key_of(command, vocabulary)
             is_forced = not FORCING_FLAGS.isdisjoint(command.words) and not check_of(key)

@@ -13,6 +13,7 @@ from thrice.mining.steps.roles import key_of, risk_of
 from thrice.model.candidates import Member
 from thrice.text import count
 from thrice.text.inert import code, fence_for, inert, is_live
+from thrice.text.markdown import section_in, tokens_in
 
 _ITEM = re.compile(r"^(\d+)\. .*\n(?:(?:[ \t]+.*)\n|\n(?=[ \t]))*", re.MULTILINE)
 _STEP_NUMBERS = re.compile(r"\b[Ss]teps? \d+(?:(?: \([^)]*\))?(?:, | and )\d+)*")
@@ -80,18 +81,18 @@ def _step_pattern(key: str) -> re.Pattern[str]:
 
 def _replaced(body: str, old: str, command: str, key: str) -> str:
     pattern = _step_pattern(old)
+    blocks = (token.map for token in tokens_in(body) if token.type == "fence" and token.map)
+    fenced = {number for start, end in blocks for number in range(start, end)}
     lines = []
-    in_fence = False
-    for line in body.splitlines(keepends=True):
-        in_fence ^= line.lstrip().startswith("```")
-        if in_fence and pattern.search(line):
+    for number, line in enumerate(body.split("\n")):
+        if number in fenced and pattern.search(line):
             indent = line[: len(line) - len(line.lstrip())]
             parts = [command if pattern.search(part) else part for part in line.strip().split(" && ")]
-            line = textwrap.indent(" && ".join(parts), indent) + "\n"
-        elif not in_fence:
+            line = textwrap.indent(" && ".join(parts), indent)
+        elif number not in fenced:
             line = line.replace(f"`{old}`", f"`{key}`")
         lines.append(line)
-    return "".join(lines)
+    return "\n".join(lines)
 
 
 def _inserted(body: str, after: str, title: str, command: str) -> str:
@@ -126,10 +127,8 @@ def _warned(body: str, warning: str) -> str:
 
 def _under(body: str, heading: str, line: str) -> str:
     """Adds a bullet at the top of a section, making the section if there is none."""
-    before, found, after = body.partition(f"{heading}\n")
-    if not found:
+    if (place := section_in(body, heading)) is None:
         return f"{body.rstrip()}\n\n{heading}\n\n- {inert(line)}\n"
-    after = after.lstrip("\n")
-    return f"{before}{found}\n- {inert(line)}\n" + (
-        after if after.startswith("- ") or not after else "\n" + after
-    )
+    before, after = body[: place.start], body[place.start :].lstrip("\n")
+    gap = "\n" if after and not after.startswith("- ") else ""
+    return f"{before}\n- {inert(line)}\n{gap}{after}"

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from thrice.identity.confidence import BAYESIAN, DEFAULT_THRESHOLD
 from thrice.identity.database import back_up, fact, set_fact, transaction
 from thrice.identity.importing import Entry, by_profile, to_memory
 from thrice.identity.profiles import activate_profile, checked_name, current_profile, profile_file
-from thrice.identity.records import EMPHATIC_TAGS, STATED, Memory
+from thrice.identity.records import EMPHATIC_TAGS, RELAYED, STATED, Memory
 from thrice.identity.session_evidence import observe, possible_keys
 from thrice.identity.store import (
     memories_behind,
@@ -26,12 +27,11 @@ from thrice.identity.totals import read_evidence
 from thrice.identity.vocabulary import load_vocabulary
 from thrice.identity.weighing import TEMPORARY, Identity, WeighedPattern, weigh
 from thrice.model.activity import Activity
-from thrice.privacy.redact import Redactor
 from thrice.text import one_line
 from thrice.times import stamp
 from thrice.workspace.clock import now
-from thrice.workspace.paths import Workspace, find_workspace
-from thrice.workspace.settings import load_settings
+from thrice.workspace.paths import Workspace, workspace_at
+from thrice.workspace.redaction import redactor_for
 
 _MOST_STATED = 500
 _STATED_ORDER = "WHERE source = ? ORDER BY key IS NOT NULL, created_at DESC, id DESC LIMIT ?"
@@ -83,10 +83,12 @@ def stated_memories(workspace: Workspace | None, *, everything: bool) -> list[St
     passed = {one.pattern.key for one in findings if one.trend == TEMPORARY}
     with transaction(profile_file(profile), write=False) as db:
         memories = select_memories(db, _STATED_ORDER, STATED, -1 if everything else _MOST_STATED)
+        if workspace:
+            memories += select_memories(db, "WHERE key GLOB ?", f"{_key_start(workspace)}*")
         shown = ((one, names_in(db, one) if passed else []) for one in memories)
         kept = [one for one, names in shown if not (names and passed.issuperset(names))]
     return [
-        Stated(one.created_at, one.content, one.tags, not (one.key and EMPHATIC_TAGS.isdisjoint(one.tags)))
+        Stated(one.created_at, one.content, one.tags, _is_singled_out(one))
         for one in sorted(kept, key=lambda one: (one.created_at, one.id))
     ]
 
@@ -108,9 +110,14 @@ def learn_preferences(workspace: Workspace | None, activities: list[Activity]) -
     return added
 
 
-def remember(workspace: Workspace | None, text: str, tags: Sequence[str] = ()) -> Remembered:
+def remember(
+    workspace: Workspace | None, text: str, tags: Sequence[str] = (), *, by_agent: bool = False
+) -> Remembered:
+    """The person has not seen what an agent stores, so those words stay in its repository."""
     profile = current_profile(workspace)
-    memory = to_memory(Entry("The memory", text), tuple(tags), stamp(now()), _redactor(workspace))
+    memory = to_memory(Entry("The memory", text), tuple(tags), stamp(now()), redactor_for(workspace))
+    if by_agent and workspace:
+        memory = memory._replace(source=RELAYED, key=_key_start(workspace) + os.urandom(8).hex())
     with open_store(profile_file(profile)) as store:
         [memory] = store.add([memory])
     with transaction(profile_file(profile), write=False) as db:  # the write has stored each confidence
@@ -119,7 +126,9 @@ def remember(workspace: Workspace | None, text: str, tags: Sequence[str] = ()) -
 
 def import_memories(workspace: Workspace | None, entries: list[Entry], tags: Sequence[str]) -> list[Imported]:
     """Checks every entry before it stores any. Each profile gets all of its memories, or none."""
-    batches = by_profile(entries, current_profile(workspace), tuple(tags), stamp(now()), _redactor(workspace))
+    batches = by_profile(
+        entries, current_profile(workspace), tuple(tags), stamp(now()), redactor_for(workspace)
+    )
     results = []
     for profile, memories in batches.items():
         with open_store(profile_file(profile)) as store:
@@ -199,17 +208,22 @@ def switch_profile(name: str) -> bool:
     return is_new
 
 
-def _redactor(workspace: Workspace | None) -> Redactor:
-    return Redactor(load_settings(workspace).redact if workspace else ())
+def _is_singled_out(memory: Memory) -> bool:
+    is_imported = memory.source == STATED and memory.key
+    return not (is_imported and EMPHATIC_TAGS.isdisjoint(memory.tags))
+
+
+def _key_start(workspace: Workspace) -> str:
+    """The keys of the memories that agents relayed in this repository start with it."""
+    return sha256(os.fsencode(workspace.project)).hexdigest()[:16] + ":"
 
 
 def _profile_for(project: str, scanning: Workspace | None) -> str | None:
     """A scan of all projects must not move one repository's work into another's profile."""
-    folder = Path(os.path.expanduser(project))
-    own = find_workspace(folder) if folder.is_absolute() and os.path.isdir(folder) else None
+    own = workspace_at(project)
     if own is None or (scanning and own.common_dir == scanning.common_dir):
         return current_profile(scanning)
     try:
         return current_profile(own)
-    except UserError:
+    except (UserError, OSError):
         return None  # its settings are broken, which its own next scan will report

@@ -6,6 +6,7 @@ USES = "uses"
 AVOIDS = "avoids"
 
 STATED = "stated"  # remembered or imported
+RELAYED = "agent"  # remembered by an agent in a repository, where its words stay
 PROMPT = "prompt"  # typed to an agent
 TOOL = "tool"  # a command that ran, or a file that changed
 
@@ -14,7 +15,7 @@ PRIORITIES = "priority"  # a group, such as performance and readability
 TOOLS = "tools"
 TERMINOLOGY = "terminology"
 
-_WEIGHTS = {STATED: 1.0, TOOL: 0.75, PROMPT: 0.5}
+_WEIGHTS = {STATED: 1.0, RELAYED: 1.0, TOOL: 0.75, PROMPT: 0.5}
 EMPHATIC_TAGS = frozenset(("preference", "team-standard"))
 _EMPHASIS = 1.5
 

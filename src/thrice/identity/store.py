@@ -10,7 +10,7 @@ from pathlib import Path
 from thrice.identity.database import fact, set_fact, transaction
 from thrice.identity.language.mentions import read_mentions
 from thrice.identity.profiles import note_change
-from thrice.identity.records import STATED, Memory, Mention, weight_of
+from thrice.identity.records import RELAYED, STATED, Memory, Mention, weight_of
 from thrice.identity.tags import parse_tags
 from thrice.identity.totals import (
     MENTION_COLUMNS,
@@ -25,6 +25,7 @@ from thrice.workspace.clock import now
 
 _MEMORIES = "SELECT content, created_at, tags, source, key, id FROM memories"
 _MENTIONS = f"SELECT {MENTION_COLUMNS} FROM mentions"
+_REMEMBERED = f"source IN ('{STATED}', '{RELAYED}')"
 _stored_tags = lru_cache(maxsize=1024)(parse_tags)
 
 
@@ -71,10 +72,10 @@ class Store:
     def reread(self) -> None:
         """Reads every stated memory again. Scanned evidence stays as it was, if its term still exists."""
         scanned = self.db.execute(
-            f"{_MENTIONS} WHERE memory_id IN (SELECT id FROM memories WHERE source != ?)", (STATED,)
+            f"{_MENTIONS} WHERE memory_id IN (SELECT id FROM memories WHERE NOT {_REMEMBERED})"
         )
         kept = [row for row in scanned if self.vocabulary.term(row[0])]
-        stated = self._read(select_memories(self.db, "WHERE source = ?", STATED))
+        stated = self._read(select_memories(self.db, f"WHERE {_REMEMBERED}"))
         replace_mentions(self.db, self.vocabulary, kept + stated)
         set_fact(self.db, "memories", self.db.execute("SELECT COUNT(*) FROM memories").fetchone()[0])
         set_fact(self.db, "vocabulary", self.vocabulary.fingerprint)
@@ -107,7 +108,14 @@ class Store:
         return Memory(*memory[:-1], cursor.lastrowid)
 
     def _read(self, memories: list[Memory]) -> list[MentionRow]:
-        return [row for one in memories for row in _rows(one, read_mentions(one.content, self.vocabulary))]
+        """Only the person's own words teach new names: an agent's may be a project's."""
+        return [
+            row
+            for one in memories
+            for row in _rows(
+                one, read_mentions(one.content, self.vocabulary, learn_names=one.source == STATED)
+            )
+        ]
 
     def _count(self, change: int) -> None:
         set_fact(self.db, "memories", int(fact(self.db, "memories", "0")) + change)
@@ -135,7 +143,7 @@ def open_store(path: Path, *, reread: bool = False, is_scan: bool = False) -> It
 
 def newest_memories(db: sqlite3.Connection, limit: int, *, scanned: bool) -> list[Memory]:
     order = "ORDER BY created_at DESC, id DESC LIMIT ?"
-    return select_memories(db, f"WHERE source = ? OR ? {order}", STATED, scanned, limit or -1)
+    return select_memories(db, f"WHERE {_REMEMBERED} OR ? {order}", scanned, limit or -1)
 
 
 def memories_behind(db: sqlite3.Connection, name: str, stance: str) -> list[Memory]:

@@ -3,6 +3,7 @@
 Projects' settings, decisions and notes are read as they are now, so a change holds without a scan.
 """
 
+from contextlib import suppress
 from functools import cache, cached_property
 
 from thrice.errors import UserError
@@ -21,28 +22,27 @@ from thrice.lessons.entries import (
 )
 from thrice.lessons.learning_store import LearningStore
 from thrice.lessons.sharing import (
+    TURNED_DOWN,
+    last_verdicts_in,
     project_of,
     setting_of,
     sharing_projects,
     verdicts_in,
     withheld_projects,
-    workspace_at,
 )
 from thrice.lessons.solution import Solution
-from thrice.privacy.redact import Redactor
-from thrice.workspace.paths import Workspace
-from thrice.workspace.settings import load_settings
+from thrice.workspace.paths import Workspace, workspace_at
+from thrice.workspace.redaction import redactor_for
 
 
 class Audience:
     def __init__(self, workspace: Workspace | None) -> None:
         self._project = project_of(workspace) if workspace else None
         self._here = self._project.path if self._project else ""
-        self.name = self._project.name if self._project else ""
         self._withheld, self._sharing = withheld_projects().read(), sharing_projects().read()
         self._at = at = cache(lambda path: workspace if path == self._here else workspace_at(path))
         self._setting = cache(lambda path: setting_of(at(path)))
-        self._verdicts = cache(lambda path: verdicts_in(at(path)))
+        self._verdicts = cache(self._read_verdicts)
         self._notes = cache(lambda path: _marks_of_notes(at(path)))
 
     def hears(self, entry: Entry) -> bool:
@@ -81,6 +81,12 @@ class Audience:
     def owns(self, entry: Entry) -> bool:
         return bool(self._project and self._project.is_among(projects_of(entry), repositories_of(entry)))
 
+    def origin_of(self, entry: Entry) -> str:
+        """The project to name beside it. Of several that saw it, not all need have shared it."""
+        if self._project and self.owns(entry):
+            return self._project.name
+        return str(entry.get("project", "")) if len(projects_of(entry)) == 1 else ""
+
     def is_for_all(self, entry: Entry) -> bool:
         """Shared by itself, or with the whole of a CONTINUITY.md."""
         wholly = (path for path in repositories_of(entry) if path in self._sharing and self._setting(path))
@@ -92,7 +98,7 @@ class Audience:
     def is_turned_down(self, entry: Entry) -> bool:
         """Whether its trap's rule was rejected or retired, here or where it was learned."""
         places = (self._here, *repositories_of(entry)) if "traps" in entry else ()
-        return any(self._verdicts_on(entry, path) & {"rejected", "retired"} for path in places)
+        return any(self._verdicts_on(entry, path) & TURNED_DOWN for path in places)
 
     def _is_withheld(self, entry: Entry) -> bool:
         if paths := repositories_of(entry):
@@ -100,9 +106,19 @@ class Audience:
         return {Project.at(path).name for path in self._withheld}.issuperset(projects_of(entry))
 
     def _refuses(self, path: str) -> bool:
-        if path in self._withheld and not ((found := self._at(path)) and project_of(found).path == path):
-            return True  # its folder has gone, and this was its last word
+        if path in self._withheld and not self._still_at(path):
+            return True  # this was its last word
         return self._setting(path) is False
+
+    def _still_at(self, path: str) -> Workspace | None:
+        found = self._at(path)
+        return found if found and project_of(found).path == path else None
+
+    def _read_verdicts(self, path: str) -> dict[str, str]:
+        with suppress(UserError, OSError):  # that project's own commands report it
+            if workspace := self._still_at(path):
+                return verdicts_in(workspace)
+        return last_verdicts_in(path)
 
     def _owns_solution(self, solution: Solution) -> bool:
         """Only if no other project had a part in it."""
@@ -126,7 +142,7 @@ class Audience:
 
 def _marks_of_notes(workspace: Workspace | None) -> set[str]:
     try:
-        notes = notes_in(workspace.root, Redactor(load_settings(workspace).redact)) if workspace else []
+        notes = notes_in(workspace.root, redactor_for(workspace)) if workspace else []
     except (UserError, OSError):
         return set()  # that project's own scan reports it
     return {fingerprint(text) for _, text in notes}

@@ -7,7 +7,7 @@ from typing import Any
 
 from thrice.errors import UserError
 from thrice.lessons.entries import KINDS, UNKNOWN_PROJECT, Entry, fingerprint, is_entry, kind_named
-from thrice.lessons.learning_files import VERSION, check_version, parse_learnings
+from thrice.lessons.learning_files import VERSION, check_version, read_learnings
 from thrice.lessons.solution import Solution, parse_solution, read_solution_text
 from thrice.lessons.solution_store import SolutionStore
 from thrice.lessons.topics import GENERAL, categorise, known_category
@@ -77,8 +77,7 @@ def _read_export(path: Path, bundle: Bundle, redact: Redactor) -> None:
 
 
 def _read_lines(path: Path, kind: str, bundle: Bundle, redact: Redactor) -> None:
-    contents = parse_learnings(re.sub(rb"(?m)(?<=\}),[ \t\r]*$", b"", path.read_bytes()), foreign=True)
-    check_version(contents.header, path)
+    contents = read_learnings(path, foreign=True)
     bundle.skipped += [f"Line {number} of {path} is not a learning." for number in contents.damaged]
     for entry in contents.entries:
         bundle.take(kind, entry, f"An entry of {path}", redact)

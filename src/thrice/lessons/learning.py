@@ -15,7 +15,7 @@ from thrice.lessons.mark_files import MarkFile
 from thrice.lessons.mined import fix_updater, is_untied, mined_learnings
 from thrice.lessons.recent_work import RecentWork
 from thrice.lessons.search import search_learnings
-from thrice.lessons.sharing import project_of, record_setting, setting_of, workspace_at
+from thrice.lessons.sharing import project_of, record_setting, setting_of
 from thrice.lessons.solution_store import SolutionStore
 from thrice.lessons.topics import categorise
 from thrice.model.activity import Activity, Fix
@@ -24,8 +24,8 @@ from thrice.text import one_line
 from thrice.times import stamp
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.clock import now
-from thrice.workspace.paths import Workspace
-from thrice.workspace.settings import load_settings
+from thrice.workspace.paths import Workspace, workspace_at
+from thrice.workspace.redaction import redactor_for
 from thrice.workspace.user import user_store
 
 MAX_DESCRIPTION_CHARACTERS = 2000
@@ -150,7 +150,7 @@ def search_lessons(text: str, limit: int = 10, workspace: Workspace | None = Non
     found += [
         entry
         | {"type": kind, "doubt": None if audience.hears(entry) else UNREVIEWED}
-        | ({"project": audience.name} if audience.owns(entry) else {})
+        | {"project": audience.origin_of(entry)}
         for kind, entry in search_learnings(store, text)
         if audience.may_find(entry)
     ]
@@ -179,10 +179,6 @@ def loki_hint() -> str:
     if not found or "loki" in _imports().read():
         return ""
     return "Loki Mode's lessons are in ~/.loki. Bring them in with `thrice memory import ~/.loki`."
-
-
-def redactor_for(workspace: Workspace | None) -> Redactor:
-    return Redactor(load_settings(workspace).redact if workspace else ())
 
 
 def _given(text: str, what: str, limit: int) -> str:

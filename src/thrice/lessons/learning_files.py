@@ -3,21 +3,21 @@
 Each file is UTF-8: a header line with the version, then one learning a line.
 """
 
-import codecs
 import json
-import logging
+import re
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from thrice.errors import UserError
+from thrice.lessons.damage import WARNINGS
 from thrice.lessons.entries import Entry, is_entry
-from thrice.text import count, printable
+from thrice.text import count
 from thrice.times import stamp
 from thrice.workspace.clock import now
-from thrice.workspace.files import decode_text, write_atomic
-from thrice.workspace.jsonlines import read_lines
+from thrice.workspace.files import write_atomic
+from thrice.workspace.jsonlines import open_as_utf8, read_lines
 
 VERSION = "1.0"
 
@@ -71,10 +71,17 @@ class LearningFiles:
         write_atomic(path, render_learnings(contents, stamp(now())))
 
 
+def read_learnings(path: Path, *, foreign: bool = False) -> Contents:
+    with open_as_utf8(path) as file:
+        contents = parse_learnings(file.read(), foreign=foreign)
+    check_version(contents.header, path)
+    return contents
+
+
 def parse_learnings(data: bytes, *, foreign: bool = False) -> Contents:
     """Reads line by line, so that a bad byte costs only its own line."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # an editor saved it
-        data = decode_text(data).encode()
+    if foreign:  # a list that was cut into lines keeps its commas
+        data = re.sub(rb"(?m)(?<=\}),[ \t\r]*$", b"", data)
     contents = Contents({}, [], {})
     for line in read_lines(BytesIO(data), dict[str, Any] | list[dict[str, Any]], foreign=foreign):
         is_whole = not line.problem
@@ -107,16 +114,13 @@ def check_version(header: dict[str, Any], path: Path) -> None:
         raise UserError(f"{path} was written in a newer format.", hint="Upgrade thrice.")
 
 
-def warn(message: str) -> None:
-    logging.getLogger("thrice").warning("Warning: %s", printable(message))
-
-
 def _read(path: Path) -> Contents:
-    contents = parse_learnings(path.read_bytes() if path.exists() else b"")
-    check_version(contents.header, path)
+    contents = read_learnings(path) if path.exists() else Contents({}, [], {})
     if contents.damaged:
         lines = count(len(contents.damaged), "damaged line")
-        warn(f"skipped {lines} of {path}, from line {min(contents.damaged)}. Correct or remove that line.")
+        WARNINGS.give(
+            f"skipped {lines} of {path}, from line {min(contents.damaged)}. Correct or remove that line."
+        )
     return contents
 
 

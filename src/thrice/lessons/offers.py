@@ -13,12 +13,14 @@ from thrice.lessons.entries import (
     id_of,
     last_seen,
     projects_of,
+    repositories_of,
     sessions_of,
 )
 from thrice.lessons.learning_store import LearningStore
 from thrice.lessons.mark_files import MarkFile
 from thrice.lessons.search import matcher
 from thrice.lessons.solution_store import SolutionStore
+from thrice.privacy.redact import Redactor
 from thrice.text import count, one_line
 from thrice.workspace.locks import locked
 from thrice.workspace.paths import Workspace
@@ -35,6 +37,10 @@ class Shareable(NamedTuple):
     projects: list[str]
     is_shared: bool
     learnings: list[Entry]  # itself, or those that it was made of
+
+    @property
+    def repositories(self) -> set[str]:
+        return {path for entry in self.learnings for path in repositories_of(entry)}
 
     def as_json(self) -> dict[str, object]:
         return {"id": self.id, "text": self.text, "projects": self.projects, "shared": self.is_shared}
@@ -82,12 +88,7 @@ def note_offered(lessons: Iterable[Shareable]) -> None:
 def find_lessons(references: Sequence[str], project: str = "") -> list[Shareable]:
     """Each reference is an id, or words that only one lesson holds. `project` adds all of that project's."""
     lessons = shareable_lessons()
-    found = [one for one in lessons if set(one.projects) == {project}]
-    if project and not found:
-        raise UserError(
-            f"No lesson that can be shared comes from {one_line(project)!r}.",
-            hint="Run `thrice memory share` to list the lessons with their projects.",
-        )
+    found = _taught_by(project, lessons) if project else []
     return list({one.id: one for one in (*found, *(_named(text, lessons) for text in references))}.values())
 
 
@@ -119,6 +120,23 @@ def _could_serve_elsewhere(entry: Entry) -> bool:
     is_lasting = "fix" not in entry or sessions_of(entry) >= LEAST_SESSIONS
     is_open = not {"shared", "narrow", "doubt"} & entry.keys()  # earlier releases noted a fix that failed
     return is_lasting and is_open and entry.get("source") != TYPED
+
+
+def _taught_by(project: str, lessons: list[Shareable]) -> list[Shareable]:
+    """`project` is a name, or a path where several repositories have that name."""
+    named = [one for one in lessons if set(one.projects) == {project}]
+    if len(paths := sorted({path for one in named for path in one.repositories})) > 1:
+        raise UserError(
+            f"{len(paths):,} repositories are called {one_line(project)!r}.",
+            hint=f"Give one of their paths as --project: {one_line(', '.join(paths), 2000)}",
+        )
+    given = Redactor()(project.rstrip("/\\"))  # as paths are stored
+    if not (found := named or [one for one in lessons if given in one.repositories]):
+        raise UserError(
+            f"No lesson that can be shared comes from {one_line(project)!r}.",
+            hint="Run `thrice memory share` to list the lessons with their projects.",
+        )
+    return found
 
 
 def _named(reference: str, lessons: list[Shareable]) -> Shareable:

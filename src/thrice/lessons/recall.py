@@ -37,9 +37,7 @@ def best_lessons(audience: Audience, situation: Situation, said: list[str]) -> l
             break
         if covered.isdisjoint(identities(entry)):
             covered.update(identities(entry))
-            # Another project may have been the first to learn it, and its name is its own.
-            project = audience.name if audience.owns(entry) else entry.get("project")
-            lessons.append(Lesson(_line(_LABELS[kind], project, entry["description"])))
+            lessons.append(Lesson(_line(_LABELS[kind], audience.origin_of(entry), entry["description"])))
     return lessons
 
 
@@ -66,5 +64,5 @@ def _fitting(scored: list[tuple[float, T]], situation: Situation) -> list[T]:
     return [lesson for score, lesson in scored if score > floor]
 
 
-def _line(label: str, project: object, text: str) -> str:
+def _line(label: str, project: str, text: str) -> str:
     return f"{label} in {project}: {text}" if project else f"{label}: {text}"

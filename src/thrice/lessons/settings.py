@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from thrice.errors import UserError
+from thrice.workspace.client_homes import config_home
 from thrice.workspace.user import user_config, user_config_file, user_store
 
 _VARIABLES = {
@@ -48,8 +49,7 @@ def memory_settings() -> MemorySettings:
 
 
 def config_files() -> list[Path]:
-    folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    return [folder / "loki-mode" / "config.yaml", user_config_file()]
+    return [config_home() / "loki-mode" / "config.yaml", user_config_file()]
 
 
 def _folder(given: _Given | None) -> Path:

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from thrice.errors import UserError
 from thrice.lessons.entries import strings
 from thrice.lessons.topics import GENERAL, known_category
+from thrice.text.markdown import section_in
 from thrice.workspace.files import read_text
 from thrice.workspace.yamltext import join_frontmatter, split_frontmatter
 
 MAX_SOLUTION_BYTES = 2**20
-_SECTION = r"(?ims)^##[ \t]*{}[ \t]*$(.*?)(?=^##[ \t]|\Z)"
 
 
 class Solution(NamedTuple):
@@ -34,12 +34,12 @@ class Solution(NamedTuple):
         return float(text) if re.fullmatch(r"[0-9]{1,9}(?:\.[0-9]+)?", text) else 0
 
     def section(self, heading: str) -> str:
-        match = re.search(_SECTION.format(heading), self.body)
-        return match[1].strip() if match else ""
+        place = section_in(self.body, f"## {heading}")
+        return self.body[place].strip() if place else ""
 
     def with_lines_added(self, heading: str, lines: str) -> "Solution":
-        match = re.search(_SECTION.format(heading), self.body)
-        end = match.start(1) + len(match[1].rstrip()) if match else len(self.body.rstrip())
+        place = section_in(self.body, f"## {heading}")
+        end = len(self.body[: place.stop if place else None].rstrip())
         return self._replace(body=f"{self.body[:end]}\n{lines}{self.body[end:]}")
 
     @property

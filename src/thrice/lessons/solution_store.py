@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from thrice.errors import UserError
+from thrice.lessons.damage import WARNINGS
 from thrice.lessons.entries import fingerprint
-from thrice.lessons.learning_files import warn
 from thrice.lessons.mark_files import MarkFile
 from thrice.lessons.search import matcher
 from thrice.lessons.solution import Solution, parse_solution, read_solution_text
@@ -69,9 +69,9 @@ class SolutionStore:
         try:
             return parse_solution(read_solution_text(path), str(path))._replace(id=solution_id)
         except UserError as error:
-            warn(f"skipped a solution. {error}")
+            WARNINGS.give(f"skipped a solution. {error}")
         except OSError as error:
-            warn(f"skipped {path}: {error.strerror}.")
+            WARNINGS.give(f"skipped {path}: {error.strerror}.")
         return None
 
     def _free_id(self, solution: Solution) -> str:

@@ -50,7 +50,6 @@ class Find(NamedTuple):
     replacement: str = REDACTED
 
 
-@cache
 @lru_cache(1)
 def _need_finder(home: str) -> Callable[[str], set[int]]:
     """Finds every cue in one pass. Most text has none, and so is spared every pattern."""

@@ -21,7 +21,8 @@ _HIDES_BULLETS = re.compile(
 _BULLET = re.compile(r"(?m)^[-*+][ \t]+(\S.*(?:\n[ \t]+\S.*)*)")
 _SECTION_START = re.compile(r"\n(?=#{1,2} )")
 _PARAGRAPH_START = re.compile(r"\n\s*\n(?!\s*```)|\n(?=[-*#|] )")
-_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_CODE = re.compile(r"```.*?```|`([^`\n]*)`", re.DOTALL)
+_HEADING = re.compile(r"(?ms)^[ \t]*(```|~~~).*?^[ \t]*\1|^(?P<marks>#{1,6})[ \t]*(?P<title>[^\n]*)\n?")
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "powershell", "pwsh")
 
 
@@ -62,7 +63,7 @@ def blocks_of(text: str) -> list["SyntaxTreeNode"]:
     return SyntaxTreeNode(tokens_in(text)).children
 
 
-# These four run in every scan, where importing the parser would take longer than they do.
+# These run in every scan or search, where importing the parser would take longer than they do.
 
 
 def bullets_in(text: str) -> list[str]:
@@ -77,6 +78,21 @@ def sections_of(text: str) -> list[str]:
 def paragraphs_of(text: str) -> list[str]:
     """A bullet or a table's row is one, and a code block stays with the text that leads into it."""
     return _PARAGRAPH_START.split(text)
+
+
+def section_in(text: str, heading: str) -> slice | None:
+    """Where the text under a heading such as "## Safety" stands, up to the next of its level or above."""
+    marks, _, title = heading.partition(" ")
+    headings = (found for found in _HEADING.finditer(text) if 0 < len(found["marks"] or "") <= len(marks))
+    for found in headings:
+        if (found["marks"], found["title"].strip().lower()) == (marks, title.lower()):
+            return slice(found.end(), next((later.start() for later in headings), len(text)))
+    return None
+
+
+def spans_in(text: str) -> list[str]:
+    """What stands in backticks, outside code blocks."""
+    return list(filter(None, _CODE.findall(text)))
 
 
 def without_code(text: str) -> str:

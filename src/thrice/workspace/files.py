@@ -54,6 +54,14 @@ def read_optional(path: Path) -> str:
         return ""
 
 
+def read_if_possible(path: Path) -> str:
+    """For a file that is only consulted, and so must not stop a command: one that cannot be read is empty."""
+    try:
+        return read_text(path)
+    except (OSError, UserError):
+        return ""
+
+
 def write_atomic(path: Path, content: str | bytes) -> bool:
     """Replaces the file in one step, and says whether that changed it. Links and modes are kept."""
     data = content.encode() if isinstance(content, str) else content

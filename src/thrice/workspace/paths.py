@@ -81,6 +81,10 @@ class Workspace(NamedTuple):
             found.add(Path(os.path.normpath(pointer.parent / gitdir.read_pointer(str(pointer)))).parent)
         return sorted(found)
 
+    def checkouts(self) -> list["Workspace"]:
+        """One for each worktree, to read its committed files."""
+        return [self._replace(root=root) for root in self.worktrees()]
+
     def _is_bare(self) -> bool:
         return "bare=true" in gitdir.read_pointer(str(self.common_dir / "config")).replace(" ", "").split()
 
@@ -88,6 +92,12 @@ class Workspace(NamedTuple):
 def find_workspace(start: Path) -> Workspace | None:
     found = gitdir.locate(str(start))
     return Workspace(*map(Path, found)) if found else None
+
+
+def workspace_at(path: str) -> Workspace | None:
+    """The repository at a stored path, which has ~ for the home folder, if it is still there."""
+    folder = Path(os.path.expanduser(path))
+    return find_workspace(folder) if folder.is_absolute() and os.path.isdir(folder) else None
 
 
 def open_workspace(start: Path) -> Workspace:

@@ -14,10 +14,10 @@ _FIELDS = ("business", "customers", "domain", "industry", "platform", "product",
 _PURPOSE_REACH = 6
 
 
-def read_mentions(text: str, vocabulary: Vocabulary) -> list[Mention]:
+def read_mentions(text: str, vocabulary: Vocabulary, *, learn_names: bool = True) -> list[Mention]:
     """One mention for each name in a memory. Where it disagrees with itself, its last word counts."""
     found: dict[str, Mention] = {}
-    for _, mention in quoted_mentions(text, vocabulary, learn_names=True):
+    for _, mention in quoted_mentions(text, vocabulary, learn_names=learn_names):
         earlier = found.get(mention.name)
         if earlier and earlier.stance == mention.stance:
             mention = mention._replace(details=tuple(dict.fromkeys(earlier.details + mention.details)))
