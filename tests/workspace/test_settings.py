@@ -29,6 +29,7 @@ def test_settings_are_obeyed_wherever_they_stand(repo, text):
 
 def test_prose_and_comments_are_no_settings(repo):
     text = "Model: Opus\ntop: spend less than last month\nNote: [\n<!--\npattern_detection: false\n-->\n"
+    text += "To opt out, write `share_lessons: false`.\nRedaction: secrets are removed.\n"
     assert settings(repo, text) == Settings()
 
 
@@ -65,7 +66,15 @@ def test_a_redact_list_is_obeyed_however_it_is_written(repo, text):
 
 @pytest.mark.parametrize(
     "line",
-    ["**{}:** false", "**{}**: `false`", "**{}: false**", "| `{}` | false |", "## {}: false", "{} = no"],
+    [
+        "**{}:** false",
+        "**{}**: `false`",
+        "**{}: false**",
+        "| `{}` | false |",
+        "## {}: false",
+        "{} = no",
+        "- [x] {}: false",
+    ],
 )
 @pytest.mark.parametrize("key", ["share_lessons", "pattern_detection", "explanations"])
 def test_a_protective_switch_is_obeyed_however_it_is_written(repo, key, line):
@@ -83,6 +92,15 @@ def test_a_protective_switch_is_obeyed_however_it_is_written(repo, key, line):
         ("redact: [aa,\n  ACME]\n", 1),
         ("<!--\n\n-->\nredacts: ACME\n", 4),
         ("share_lessons:\n  false\n", 1),
+        ("redact: aa, ACME\n", 1),
+        ("---\nredact: aa, ACME\n---\n", 2),
+        ("**redact:** `aa`\n- `ACME`\n", 2),
+        ("- redact: aa\n  - ACME\n", 2),
+        ("## Redact\n\nThese:\n\n- ACME\n", 3),
+        ("Redact patterns:\n- ACME\n", 1),
+        ('{"redact": ["ACME"]}\n', 1),
+        ("Settings: share_lessons: false\n", 1),
+        ("share_lessons: false\nshare_lessons: true\n", 2),
         ("---\nredact: aa\nredact: ACME\n---\n", 3),
         ("---\nprivacy:\n  redact: ACME\n---\n", 3),
     ],

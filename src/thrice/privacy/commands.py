@@ -5,6 +5,11 @@ from thrice.privacy.secrets import SECRET_NAME, VALUE, Rule, named
 _SAME_COMMAND = r"(?:[^\n|;&]|(?<=\\)\n){0,300}?"
 _COMMAND_START = r"(?<![^\n|;&(`\"'])"
 _FLAGS = r"(?: +-[\w=-]+)*+"
+_PRINTS = rf"(?:echo|printf){_FLAGS}(?: +[\"']?%s(?:\\n)?[\"']?)? +"
+_TO_A_SECRETS_FILE = (
+    r"(?:>>?|\| *tee(?: -a)?) *[\"']?(?:[\w.~$/-]{0,200}[./_-])?"
+    r"(?:auth|token|secret|passw(?:or)?d|credentials?|netrc|pgpass|key)(?:\.txt)?(?![\w./-])"
+)
 _NOT_A_FLAG = r"(?![-<>#\\])"
 _NOT_A_PORT = r"(?![\"']?[\d.:]+(?:/\w+)?(?![^\s\"'`;&|)]))"
 # Prose follows the same words with plain ones, so a bare value must have a digit, a sign or an inner capital.
@@ -132,14 +137,14 @@ COMMANDS = (
     Rule(
         "secret on standard input",
         ("echo ", "printf "),
-        rf"(?:echo|printf){_FLAGS}(?: +[\"']?%s(?:\\n)?[\"']?)? +(?![yYnN] ){VALUE}"
+        rf"{_PRINTS}(?![yYnN] ){VALUE}"
         rf" *\|(?!\|){_TAKES_A_SECRET}",
         ("echo ", "s3cretpw", " | zorp secret put DEPLOY"),
     ),
     Rule(
         "encoded text given to a decoder",
         _DECODERS,
-        rf"(?:echo|printf){_FLAGS}(?: +[\"']?%s(?:\\n)?[\"']?)? +[\"']?{_ENCODED}[\"']?\s*\|\s*{_DECODES}",
+        rf"{_PRINTS}[\"']?{_ENCODED}[\"']?\s*\|\s*{_DECODES}",
         ("echo ", "Y29ycmVjdGhvcnNl", " | base64 -d > .auth"),
     ),
     Rule(
@@ -153,10 +158,15 @@ COMMANDS = (
     Rule(
         "value written to a secret's file",
         ("echo ", "printf "),
-        rf"(?:echo|printf){_FLAGS}(?: +[\"']?%s(?:\\n)?[\"']?)? +{VALUE} *(?:>>?|\| *tee(?: -a)?) *[\"']?"
-        r"(?:[\w.~$/-]{0,200}[./_-])?(?:auth|token|secret|passw(?:or)?d|credentials?|netrc|pgpass|key)"
-        r"(?:\.txt)?(?![\w./-])",
+        rf"{_PRINTS}{VALUE}(?: *\| *base64{_FLAGS})? *{_TO_A_SECRETS_FILE}",
         ("echo ", "marlinfin", " > ~/.zorp/token"),
+    ),
+    Rule(
+        "here-document written to a secret's file",
+        ("<<",),
+        rf"cat(?=[^\n]{{0,200}}?{_TO_A_SECRETS_FILE})[^\n]{{0,200}}?<<-? *[\"']?(?P<end>\w+)[^\n]*+\n"
+        r"(?P<s>(?s:.){1,4000}?)\n\s*(?P=end)\b",
+        ("cat > .token <<'EOF'\n", "marlinfin", "\nEOF"),
     ),
     Rule(
         "secret in a here-string",

@@ -27,13 +27,16 @@ def _token(name: str, prefixes: str, rest: str, sample: str = "Ab3dE6gH9jK2mN5pQ
 _BODY = r"[A-Za-z0-9_-]{16,}"
 _RANDOM_BODY = r"(?=[A-Za-z0-9_-]{0,200}[0-9A-Z])" + _BODY
 VALUE = r"""(?P<s>"(?:[^"\\\n]|\\.)++"|'[^'\n]++'|\\"[^"\n]+?\\"|["']?[^\s"'`;&|)]++)"""
+_SUFFIXES = "key|base|id|value|string|text|hex|b64|prod|live|dev"
 SECRET_NAME = (
     r"(?:secret|token|passw(?:or)?d|passphrase|pwd|(?<![a-z])pass|credentials?|(?<![a-z])auth"
     r"|(?:api|access|secret|private|signing|encryption|license|master|account|client|auth|app)[_.-]?key"
-    r"|(?-i:(?<=[A-Z]_)(?:KEY|PAT|DSN|SALT)))(?:[_-](?:key|base|id|value|string|text|hex|b64|prod|live|dev|\d+))?"
+    rf"|(?-i:(?<=[A-Z]_)(?:KEY|PAT|DSN|SALT)))(?:[_-](?:{_SUFFIXES}|\d+))?"
 )
 _BEFORE_COLON = r"(?=[a-z][\w.-]{2,40}+[\\\"':])"  # much quicker to rule out than each name
 _ACCOUNTS = "login|log in|logon|sign in|credentials|creds|password"
+_LEADING_ON = (" is ", " are ", " for ", ": ", " as ", " with ")
+_PASSWORDS = "password|passphrase|passcode| pw"
 # What is said of a password, and so is not one.
 _STATE = (
     r"(?:[a-z]+(?:ed|ing|ble|ly)|wrong|(?:in)?correct|(?:in)?valid|empty|blank|null|optional|(?:un)?set|reset|weak"
@@ -46,20 +49,7 @@ _NAMES = "secret token password passwd passphrase pwd pass credential credential
 
 def named(*endings: str) -> tuple[str, ...]:
     """Cues for a secret's name followed by one of `endings`, or by a suffix such as `_id`."""
-    suffixes = (
-        "key",
-        "base",
-        "id",
-        "value",
-        "string",
-        "text",
-        "hex",
-        "b64",
-        "prod",
-        "live",
-        "dev",
-        *"0123456789",
-    )
+    suffixes = (*_SUFFIXES.split("|"), *"0123456789")
     after = (*endings, *(joint + suffix for joint in "_-" for suffix in suffixes))
     return tuple(name + ending for name in _NAMES.split() for ending in after)
 
@@ -197,23 +187,23 @@ CONTEXTS = (
     ),
     Rule(
         "plain word given as a password",
-        tuple(f"{name} {verb} " for name in ("password", "passphrase", "passcode") for verb in ("is", "was")),
-        rf"(?im)pass(?:word|phrase|code) (?:is|was)(?: now| still)? +(?!{_STATE}\b){_LAST_WORD}",
+        tuple(name + after for name in _PASSWORDS.split("|") for after in (" is", " was ", " for ")),
+        rf"(?im)(?:{_PASSWORDS})(?: for(?: [\w.@-]+){{1,4}}?)? (?:is|was)(?: now| still)?:? +"
+        rf"(?!{_STATE}\b){_LAST_WORD}",
         ("the password is ", "correcthorse", ", for now"),
     ),
     Rule(
         "password after a user's name",
-        (" password ",),
-        rf"(?im)\b(?:as|user(?:name)?|login) [\w.@-]+,? (?:with |and )?(?:the )?password +"
+        (" password ", " pass: "),
+        rf"(?im)\b(?:as|user(?:name)?|login):? [\w.@-]+,? (?:with |and )?(?:the )?pass(?:word|:) +"
         rf"(?!{_STATE}\b){_LAST_WORD}",
         ("sign in as admin with password ", "correcthorse", ", then wait"),
     ),
     Rule(
         "user and password in a sentence",
-        tuple(
-            name + verb for name in _ACCOUNTS.split("|") for verb in (" is ", " are ", " for ", ": ", " as ")
-        ),
-        rf"(?i)\b(?:{_ACCOUNTS})(?: for(?: [\w.-]+){{1,4}}?)?(?: is| are| as|:) +[`\"']?[\w.@+-]+"
+        tuple(name + verb for name in _ACCOUNTS.split("|") for verb in _LEADING_ON),
+        rf"(?i)\b(?:{_ACCOUNTS})(?: for(?: [\w.-]+){{1,4}}?)?(?: is| are| as|:| with(?= \S+ / ))"
+        r" +[`\"']?[\w.@+-]+"
         r"(?:[`\"']? / [`\"']?|[/:](?![\w.-]*/|[\w-]+\.[a-z]{1,4}\b|\d{1,5}\b))"
         r"(?P<s>[^\s`\"']{3,}?)(?=[.,;)]?(?:[\s`\"']|$))",
         ("the admin login is admin / ", "correcthorse", ", for now"),

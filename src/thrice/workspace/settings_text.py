@@ -10,6 +10,7 @@ from itertools import dropwhile, takewhile
 from typing import Any
 
 from thrice.errors import UserError
+from thrice.text.markdown import without_code
 from thrice.workspace.paths import SETTINGS
 from thrice.workspace.yamltext import load_mapping, split_frontmatter
 
@@ -17,11 +18,16 @@ _REDACT = "redact"
 _UNMISTAKABLE = (_REDACT, "share_lessons", "pattern_detection")  # no prose starts with one of these
 _PROTECTIVE = (*_UNMISTAKABLE, "explanations", "profile")
 _COMMENT = re.compile(r"(?s)(?P<span>`[^`\n]+`)|<!--.*?-->")
-_BULLET = r"(?:[-*+•]|\d+[.)])[ \t]+"
+_BULLET = r"(?:[-*+•]|\d+[.)])[ \t]+(?:\[[xX]\] +)?"
 # A key with its value or alone, perhaps as a bullet, a quotation, a heading or a table row, in any emphasis.
 _KEY_LINE = re.compile(
     rf"[\s>|]*(?:{_BULLET}|##+ +|# +(?=\w+\s*$))?(?P<mark>[*_`\"']*)(?P<key>[a-zA-Z]+(?:[ _-][a-zA-Z]+)?)"
     r"(?P<closed>(?P=mark))?(?: *\([^)]*\))? *(?:[:=|](?(closed)|(?:(?P=mark))?)\s*(?P<value>.*?))?[\s|]*"
+)
+# Wherever on a line it stands, outside backticks, this was meant as a setting.
+_MEANT = re.compile(
+    r"(?i)(?<![a-z])(?:(?P<switch>share.lessons|pattern.detection)[\"'*]* *[:=：][* ]*(?:false|no|off)\W*$"
+    r"|redact(?:ion|[_ ]patterns)?[\"'*]* *[:=：][* ]*(?:\[|$))"
 )
 _ITEM = re.compile(rf"[\s>]*{_BULLET}(.*)")
 _FILLER = re.compile(r"[\s>]*(?:#(?!#+ ).*|(?:```|~~~)\w*)?")  # a blank line, a comment or a fence
@@ -52,13 +58,18 @@ def _require_read_by_yaml(lines: list[str], unclaimed: list[str]) -> None:
             if (key := _key(found["key"])) in unclaimed:
                 unclaimed.remove(key)
                 _require_spelling(key, number)
+                _require_one_pattern(key, found["value"], number)
             elif key in _UNMISTAKABLE or (key in _PROTECTIVE and not line[0].isspace()):
                 raise _unreadable(key, number)
 
 
 def _in_body(lines: list[str], start: int, keys: Collection[str]) -> Iterator[tuple[str, Any]]:
+    sharing: set[str] = set()
     for number, line in enumerate(lines[start:], start + 1):
-        if not (found := _KEY_LINE.fullmatch(line)):
+        found = _KEY_LINE.fullmatch(line)
+        if not (found and _key(found["key"]) in keys) and not _FILLER.fullmatch(line):
+            _require_no_setting(line, number)
+        if not found:
             continue
         key, value = _key(found["key"]), found["value"] or ""
         if found["mark"] and not found["closed"] and not re.search(r"[:=][*_`]", line):
@@ -67,7 +78,31 @@ def _in_body(lines: list[str], start: int, keys: Collection[str]) -> Iterator[tu
         if key == _REDACT and (not value or value.startswith("# ")):
             yield from ((key, pattern) for pattern in _list_below(lines, number))
         elif key in keys and _is_setting(found["key"], value):
+            _require_one_pattern(key, value, number)
+            if key == _REDACT and _is_continued(line, "".join(lines[number : number + 1])):
+                raise _unreadable(key, number + 1)
+            if key == "share_lessons" and len(sharing := sharing | {value}) > 1:
+                raise _unreadable(key, number)
             yield key, _value(key, value, number)
+
+
+def _require_one_pattern(key: str, value: str, number: int) -> None:
+    """YAML reads `aa, bb` as one pattern, which would match neither."""
+    if key == _REDACT and re.match(r"[^'\"`\[#][^#]*, ", value):
+        raise _unreadable(key, number)
+
+
+def _require_no_setting(line: str, number: int) -> None:
+    if meant := _MEANT.search(without_code(line)):
+        raise _unreadable(_key(meant["switch"] or _REDACT), number)
+
+
+def _is_continued(line: str, below: str) -> bool:
+    """Whether the next line is a bullet that belongs to this one, and is no other setting."""
+    other = _KEY_LINE.fullmatch(below)
+    if not _ITEM.fullmatch(below) or (other and other["value"]):
+        return False
+    return not _ITEM.fullmatch(line) or len(below) - len(below.lstrip()) > len(line) - len(line.lstrip())
 
 
 def _list_below(lines: list[str], number: int) -> Iterator[Any]:
@@ -79,7 +114,8 @@ def _list_below(lines: list[str], number: int) -> Iterator[Any]:
             yield _value(_REDACT, item[1].strip(), place)
     for place, line in below[len(block) :][:1]:
         is_part_of_it = not block or line[0].isspace() or line[0] in "-*+" or lines[place - 2].strip()
-        if is_part_of_it and not _SECTION_END.fullmatch(line):
+        leads_in = not block and line.rstrip().endswith(":")
+        if leads_in or (is_part_of_it and not _SECTION_END.fullmatch(line)):
             raise _unreadable(_REDACT, place)
 
 
@@ -107,7 +143,9 @@ def _is_setting(written: str, value: str) -> bool:
         return True
     if "_" in key and " " not in written:
         return bool(words)
-    return len(words) == 1 and (written == key or key == "explanations")
+    if key == "explanations":
+        return len(words) == 1 or words[:1] == ["false"]
+    return len(words) == 1 and written == key
 
 
 def _require_spelling(key: str, number: int) -> None:
