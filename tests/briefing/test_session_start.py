@@ -21,7 +21,7 @@ def test_start_gives_one_line_only_while_something_awaits_review(repo):
     briefing.refresh_briefing(repo.workspace)
 
     output = start_session(repo)
-    assert output["systemMessage"].startswith("thrice: 1 skill draft and 2 skill candidates await review.")
+    assert output["systemMessage"].startswith("thrice: 3 drafts await review.")
     assert output["hookSpecificOutput"]["additionalContext"] == output["systemMessage"]
 
     for path in [draft, *store.folder.iterdir()]:

@@ -4,10 +4,7 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from thrice.lessons.entries import fingerprint
 from thrice.text import printable
-from thrice.workspace.files import write_atomic
-from thrice.workspace.user import user_store
 
 
 @dataclass
@@ -19,11 +16,13 @@ class _Warnings:
         if message in self._said:
             return
         self._said.add(message)
-        mark = user_store() / "warned" / fingerprint(message)
-        if self.repeats or not mark.exists():
+        from thrice.workspace.warnings import not_yet_warned_of  # slow to import, and seldom needed
+
+        is_new = True
+        with suppress(OSError):  # a sandbox may let the store be read only
+            is_new = bool(not_yet_warned_of(None, [message]))
+        if is_new or self.repeats:
             logging.getLogger("thrice").warning("Warning: %s", printable(message))
-            with suppress(OSError):  # a sandbox may let the store be read only
-                write_atomic(mark, "")
 
 
 WARNINGS = _Warnings()

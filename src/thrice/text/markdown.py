@@ -22,7 +22,7 @@ _BULLET = re.compile(r"(?m)^[-*+][ \t]+(\S.*(?:\n[ \t]+\S.*)*)")
 _SECTION_START = re.compile(r"\n(?=#{1,2} )")
 _PARAGRAPH_START = re.compile(r"\n\s*\n(?!\s*```)|\n(?=[-*#|] )")
 _CODE = re.compile(r"```.*?```|`([^`\n]*)`", re.DOTALL)
-_HEADING = re.compile(r"(?ms)^[ \t]*(```|~~~).*?^[ \t]*\1|^(?P<marks>#{1,6})[ \t]*(?P<title>[^\n]*)\n?")
+_HEADING = re.compile(r"(?ms)^[ \t]*(```|~~~).*?^[ \t]*\1|^(?P<marks>#{2,6})[ \t]*(?P<title>[^\n]*)\n?")
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "powershell", "pwsh")
 
 
@@ -81,7 +81,10 @@ def paragraphs_of(text: str) -> list[str]:
 
 
 def section_in(text: str, heading: str) -> slice | None:
-    """Where the text under a heading such as "## Safety" stands, up to the next of its level or above."""
+    """Where the text under a heading such as "## Safety" stands, up to the next of its level or above.
+
+    A single `#` ends nothing: below a file's title, it is more often a comment in a command.
+    """
     marks, _, title = heading.partition(" ")
     headings = (found for found in _HEADING.finditer(text) if 0 < len(found["marks"] or "") <= len(marks))
     for found in headings:
