@@ -78,3 +78,8 @@ def test_denying_warnings_is_no_risk():
 def test_a_server_stays_in_the_background():
     (found,) = candidates_of(running(3, "nohup zorp serve > /tmp/log 2>&1 &", "zorp seed"))
     assert found.steps == ["zorp serve &", "zorp seed"]
+
+
+def test_a_routine_names_a_task_as_it_was_run():
+    (found,) = candidates_of(running(3, "zorp pack --all", "npm run ship:eu"), "routine")
+    assert "`npm run ship:eu`" in text_of(found) and "`npm run ship`" not in text_of(found)

@@ -10,7 +10,7 @@ from thrice.workspace.scaffold import initialise
 def init(as_json: bool) -> None:
     """Prepare this repository: make the private folders and hide them from git.
 
-    Existing files are kept, nothing is committed, and running it again changes nothing.
+    Nothing is replaced or committed, and running it again changes nothing.
     """
     workspace = current_workspace()
     created = [workspace.display(folder) for folder in initialise(workspace)]

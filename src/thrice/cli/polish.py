@@ -88,7 +88,7 @@ def _draft_named(workspace: Workspace, name: str) -> Draft:
     except UserError as error:
         with contextlib.suppress(UserError):
             if (found := CandidateStore(workspace).find(name)).state in (SURFACED, SUPPRESSED):
-                error.hint = f"It is a candidate. Run `thrice draft {found.cluster_id}` first."
+                error.hint = f"It is not drafted yet. Run `thrice draft {found.cluster_id}` first."
         raise
 
 
@@ -111,13 +111,11 @@ def _handed_in(rewriting: Rewriting, text: str) -> Draft:
     return rewriting.take_text(text, FROM_A_FILE)
 
 
-def _report_change(workspace: Workspace, before: str, draft: Draft | None, as_json: bool) -> None:
-    after = read_text(draft.skill.file) if draft else before
+def _report_change(workspace: Workspace, before: str, draft: Draft, as_json: bool) -> None:
+    after = read_text(draft.skill.file)
     diff = list(difflib.unified_diff(before.splitlines(), after.splitlines(), "before", "after", lineterm=""))
     if as_json:
-        print_json({"draft": draft.as_json(workspace) if draft else None, "diff": "\n".join(diff)})
-    elif draft is None:
-        say("The draft had no earlier text, so it is withdrawn. Its findings are undecided again.")
+        print_json({"draft": draft.as_json(workspace), "diff": "\n".join(diff)})
     elif not diff:
         say(f"{draft.name} is unchanged.")
     else:

@@ -1,5 +1,7 @@
 """Makes a candidate of a routine."""
 
+import re
+
 from thrice.drafting.commands import Placeholders, described_as, title_of
 from thrice.drafting.evidence import entities_of, examples_among, excerpt, members_of, new_candidate, runs_at
 from thrice.drafting.wording import name_for
@@ -53,10 +55,18 @@ def _facts(routine: Routine) -> Facts:
     keys = list(dict.fromkeys(uses[0].key for uses in own))
     fields = {
         "task": (described_as(main) if risk_of(main[0].key) else "") or _task_words(keys),
-        "commands": join_words(list(map(code, keys))),
-        "main": main[0].key,
+        "commands": join_words([code(_as_run(key, steps)) for key in keys]),
+        "main": _as_run(main[0].key, steps),
     }
     return Facts("routine", fields, steps, placeholders.listed)
+
+
+def _as_run(key: str, steps: list[PlanStep]) -> str:
+    """The key of `make test:ci` is `make test`, which may be another task, or none."""
+    spellings = (
+        re.search(rf"{re.escape(key)}(?::[\w-]+)+", step.command) for step in steps if step.key == key
+    )
+    return next((found[0] for found in spellings if found), key)
 
 
 def _edits_before(run: Occurrence, place: int) -> bool:

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from thrice.errors import UserError
 from thrice.model.events import event_id
-from thrice.privacy.redact import Redactor
 from thrice.reading.reply import SCHEMA, Reply, read_reply
 from thrice.reading.writers import Writer
 from thrice.workspace.files import read_optional, write_atomic
 from thrice.workspace.paths import REPLIES, Workspace
 from thrice.workspace.progress import working
-from thrice.workspace.settings import load_settings
+from thrice.workspace.redaction import redactor_for
 
 
 def ask(workspace: Workspace, writer: Writer, prompt: str, task: str, *, may_reuse: bool = False) -> Reply:
@@ -32,7 +31,7 @@ def ask(workspace: Workspace, writer: Writer, prompt: str, task: str, *, may_reu
 def set_aside(workspace: Workspace, name: str, text: str) -> Path:
     """Saves what a model wrote, less any secret, so that the call is not wasted."""
     path = workspace.state / REPLIES / name
-    write_atomic(path, Redactor(load_settings(workspace).redact).without_secrets(text))
+    write_atomic(path, redactor_for(workspace).without_secrets(text))
     return path
 
 

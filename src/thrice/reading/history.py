@@ -5,7 +5,6 @@ from functools import cached_property
 from thrice.agents.own_skills import SHIPPED_MARK
 from thrice.errors import UserError
 from thrice.mining.work import Work
-from thrice.privacy.redact import Redactor
 from thrice.project import told
 from thrice.reading.digest.catalogue import Catalogue, session_named, sessions_about
 from thrice.reading.digest.entries import Entry, details
@@ -15,7 +14,7 @@ from thrice.reading.settled import Settled, settled_ideas
 from thrice.reading.state import Request, changing_state
 from thrice.upkeep.logged_work import logged_work
 from thrice.workspace.paths import Workspace
-from thrice.workspace.settings import load_settings
+from thrice.workspace.redaction import redactor_for
 
 # In characters.
 _LEAST_TOLD_ROOM, _MOST_TOLD_ROOM = 36_000, 80_000
@@ -25,7 +24,7 @@ _SETTLED_ROOM = _GUIDES_ROOM = 8_000
 class History:
     def __init__(self, workspace: Workspace, request: Request) -> None:
         self.workspace, self.request = workspace, request
-        self.redact = Redactor(load_settings(workspace).redact)
+        self.redact = redactor_for(workspace)
         self.levels = details(self.redact)
         self.work: Work = logged_work(workspace, request.since, all_projects=request.all_projects)
 

@@ -24,6 +24,7 @@ from thrice.review.queue.drafts import RULE, Draft
 from thrice.review.queue.numbered_steps import numbered_steps
 from thrice.text import one_line, slug
 from thrice.text.inert import is_live
+from thrice.text.markdown import section_in
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import TEMPLATES, Workspace
 from thrice.workspace.settings import load_settings
@@ -34,7 +35,7 @@ _TASK = """\
 Rewrite the draft below, and return exactly one draft. It must stay a {kind}. Keep what the evidence bears
 out and what the person added by hand, and correct or drop the rest. If the evidence supports no useful
 draft, return none, and say why in `note`."""
-_SAFETY = re.compile(r"^##[ \t]+Safety[ \t]*\n(.*?)(?=^#{1,2}[ \t]|\Z)", re.I | re.M | re.S)
+_SAFETY = "## Safety"
 _OURS = re.compile(r"Steps? \d+ \(`")  # as the template words them
 _FENCE = re.compile(r"(?s)```.*?```")
 _SECTIONS = ("Mission", "When to use", "Operations")
@@ -113,17 +114,14 @@ class Rewriting:
 
     def _text_problems(self, frontmatter: dict[str, Any], body: str) -> list[str]:
         """Keys such as `hooks` and `allowed-tools` make a client run things, so a rewrite sets none."""
-        before, name, description = (
-            self._draft.skill,
-            *(str(frontmatter.get(key, "")) for key in _THE_MODELS_KEYS),
-        )
-        written = Written(self._kind, name, description, mission=body)
+        before, description = self._draft.skill, str(frontmatter.get("description", ""))
+        written = Written(self._kind, str(frontmatter.get("name", "")), description, mission=body)
         written.rule = rule_text(Skill(before.file, {}, body))
-        written.steps = [WrittenStep(step.title or "-", step.command) for step in _steps_in(body)] or [
-            WrittenStep("-")
-        ]
-        written.pitfalls = re.findall(r"(?ms)^### Watch out\n(.*?)(?=^#|\Z)", body)
-        written.description += f"\n\n{body}" * (self._kind == WRITTEN_RULE and body.count("\n#") > 2)
+        steps = [WrittenStep(step.title or "-", step.command) for step in _steps_in(body)]
+        written.steps = steps or [WrittenStep("-")]
+        written.pitfalls = [body[section]] if (section := section_in(body, "### Watch out")) else []
+        if self._kind == WRITTEN_RULE and body.count("\n#") > 2:  # its other sections are checked too
+            written.description += f"\n\n{body}"
         keys = [key for key, value in frontmatter.items() if value != before.frontmatter.get(key)]
         lost = [title for title in _SECTIONS if f"## {title}" in before.body and f"## {title}" not in body]
         live = [line for line in f"{description}\n{body}".split("\n") if is_live(line)]
@@ -150,7 +148,7 @@ class Rewriting:
             and not any(key in line or re.search(rf"\b{n}\b", line) for n, key in taken)
         ]
         lines = [line for line in dict.fromkeys([*ours, *own, *added]) if line != NO_RISK] or [NO_RISK]
-        return f"{_SAFETY.sub('', body).rstrip()}\n\n## Safety\n\n" + "".join(f"- {line}\n" for line in lines)
+        return f"{_without_safety(body).rstrip()}\n\n{_SAFETY}\n\n" + "".join(f"- {line}\n" for line in lines)
 
     def _replace(self, frontmatter: dict[str, Any], body: str, written_by: str) -> Draft:
         workspace, skill = self._workspace, self._draft.skill
@@ -182,6 +180,14 @@ def _steps_in(body: str) -> list[PlanStep]:
     return steps
 
 
+def _without_safety(body: str) -> str:
+    """Every such section goes, so that a second one cannot contradict thrice's."""
+    while section := section_in(body, _SAFETY):
+        heading = body.rfind("\n", 0, section.start - 1) + 1
+        body = body[:heading] + body[section.stop :]
+    return body
+
+
 def _warnings_in(text: str) -> list[str]:
-    items = (item for section in _SAFETY.findall(text) for item in re.split(r"(?m)^[-*] |\n\n", section))
+    items = re.split(r"(?m)^[-*] |\n\n", text[section]) if (section := section_in(text, _SAFETY)) else []
     return [" ".join(item.split()) for item in items if item.strip()]
