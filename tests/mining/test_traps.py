@@ -267,3 +267,17 @@ def test_only_the_commands_that_the_sandbox_stopped_are_named():
 
     (rule,) = rules(3, build)
     assert "`git fetch`" in rule and "`git`" not in rule
+
+
+@pytest.mark.parametrize("fix", [{"dangerouslyDisableSandbox": True}, {"command": "zorp pull --direct"}])
+@pytest.mark.parametrize(("later", "expected"), [(0, 1), (2, 0)])
+def test_trouble_that_is_over_makes_no_rule(fix, later, expected):
+    def build(session, index):
+        if index < 3:
+            session.fail("zorp pull", "error: the hub has no route").call(
+                "Bash", {"command": "zorp pull"} | fix
+            )
+        else:
+            session.run("zorp pull")
+
+    assert len(rules(3 + later, build)) == expected

@@ -228,7 +228,11 @@ def _is_borne_out(
     if main.kind == FIRST:  # it did not help if the retry passes as often without it
         by_itself = [f for f in failures if f.retry and not f.helpers and not f.edits]
         return _could_help(main.what, mended) and _sessions(by_itself) < _sessions(mended)
-    if main.kind in (ESCALATE, QUOTE):
+    if main.kind == QUOTE:
+        return True
+    if _is_over(main, mended, failures, worked):
+        return False
+    if main.kind == ESCALATE:  # a sandbox is on in some sessions and off in others
         return True
     if sum(difference.kind in (DROP, ADD) for difference in fix) > SMALL_CHANGE + 1:
         return False
@@ -243,6 +247,16 @@ def _is_borne_out(
     return fine <= CONTRADICTED_SHARE * (fine + faulty)
 
 
+def _is_over(
+    main: Difference, mended: list[Failure], failures: list[Failure], worked: dict[str, list[Step]]
+) -> bool:
+    """Whether, since it last failed, the command has worked without the fix in two sessions."""
+    last = max((failure.step.event for failure in failures), key=lambda event: event.ts)
+    runs = (step for key in {failure.step.key for failure in mended} for step in worked[key])
+    later = [step for step in runs if step.event.ts > last.ts and step.event.session != last.session]
+    return sessions_in(step.event for step in later if _has_the_fault(step, main, mended)) >= MIN_STRIKES
+
+
 def _could_help(key: str, mended: list[Failure]) -> bool:
     """A fixer changes the code, as an edit does, and everyday steps fall between any two attempts."""
     if check_of(key) not in ("", "build") or key in _NEVER_HELPS:
@@ -254,6 +268,8 @@ def _could_help(key: str, mended: list[Failure]) -> bool:
 def _has_the_fault(step: Step, main: Difference, mended: list[Failure]) -> bool:
     if step.command and all(f.step.command and f.step.command.setup != step.command.setup for f in mended):
         return False  # it worked in an environment that was set up first
+    if main.kind == ESCALATE:
+        return not step.event.payload.get("escalated")
     if main.kind == DROP:  # a program that is missing may still be found behind a launcher
         is_program = tokens_of(mended[0].step)[0] == main.what
         return main.what in tokens_of(step)[: 1 if is_program else None]
