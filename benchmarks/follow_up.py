@@ -20,7 +20,9 @@ from thrice.drafting.traps import trap_candidate
 from thrice.drafting.watches import watch_metadata
 from thrice.mining.finding import sessions_in
 from thrice.mining.run import traps_since
+from thrice.mining.watching import Sightings
 from thrice.mining.work import Work
+from thrice.model.events import FAILED, OK
 from thrice.model.watches import Watch
 from thrice.upkeep.logged_work import logged_work
 from thrice.upkeep.watches.follow_up import sightings_for
@@ -28,6 +30,7 @@ from thrice.upkeep.watches.verdicts import can_guard, verdict_on
 from thrice.workspace.paths import open_workspace
 
 _EARLY_SHARE = 0.6
+_OUTCOMES = {OK: "passed", FAILED: "failed otherwise"}
 
 
 def main() -> None:
@@ -68,9 +71,22 @@ def mined_in(early: Work) -> list[dict[str, str]]:
     ]
 
 
+def count_stops(watch: Watch, later: Sightings, totals: Counter[str]) -> None:
+    """A guard stops only the first call of a session that it matches."""
+    stopped: set[str] = set()
+    for call in sorted(later.hits + later.others, key=lambda one: one.event.ts):
+        outcome = _OUTCOMES.get(call.event.payload.get("outcome"), "outcome unknown")
+        if call in later.hits:
+            outcome = "failed that way" if watch.error else "forbidden"
+        totals[f"later calls that a guard matches: {outcome}"] += 1
+        totals[f"later calls that a guard stops: {outcome}"] += call.event.session not in stopped
+        stopped.add(call.event.session)
+
+
 def score(case: Path, totals: Counter[str]) -> None:
     work, end = logged_work(open_workspace(case / "whole")), (case / "cut.txt").read_text()
     written = json.loads((case / "watches.json").read_text(encoding="utf-8"))
+    counted: set[str] = set()  # a model's rule and a mined one may guard the same calls
     for draft in written + mined_in(Work([event for event in work.events if event.ts < end])):
         watch = Watch.from_metadata(defaultdict(str, draft).__getitem__)
         kind = (
@@ -83,23 +99,10 @@ def score(case: Path, totals: Counter[str]) -> None:
         before, after = seen.between("", end), seen.between(end)
         verdict = verdict_on(watch, before, after)
         totals[f"verdicts: {verdict}"] += 1
-        if watch.command and can_guard(watch, before):
+        if watch.command and can_guard(watch, before) and counted.isdisjoint(h.event.id for h in before.hits):
+            counted.update(hit.event.id for hit in before.hits)
             totals["guards"] += 1
-            totals[f"later calls matched: {'failed that way' if watch.error else 'forbidden'}"] += len(
-                after.hits
-            )
-            totals["later calls matched: passed"] += len(after.fine)
-            totals["later calls matched: failed otherwise"] += len(after.others) - len(after.fine)
-            calls = sorted(after.hits + after.others, key=lambda one: one.event.ts, reverse=True)
-            for first in {one.event.session: one for one in calls}.values():
-                outcome = (
-                    "did not fail that way"
-                    if first in after.others
-                    else "failed that way"
-                    if watch.error
-                    else "forbidden"
-                )
-                totals[f"first in their session, so stopped: {outcome}"] += 1
+            count_stops(watch, after, totals)
         counts = (f"{sessions_in(h.event for h in s.hits)}/{sessions_in(s.chances)}" for s in (before, after))
         print(f"{case.name:16} {draft['name']:44} {' then '.join(counts):18} {verdict}")
 

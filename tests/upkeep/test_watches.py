@@ -13,6 +13,8 @@ from tests.upkeep.rules import (
     stumble,
     written,
 )
+from thrice.drafting.watches import trap_watch
+from thrice.model.candidates import Facts
 from thrice.text.patterns import Pattern, PatternError, commands_matching, is_among, may_match, needed_words
 
 DAYS_LATER = range(-24, -24 * 9, -24)
@@ -82,8 +84,17 @@ def test_a_mined_trap_derives_its_watch_and_the_queue_words_it(repo):
     repo.thrice("scan")
     (draft,) = repo.json("draft")["drafts"]
     watch = repo.json("show", draft["name"])["evidence"]["watch"]
-    assert "run like `pytest`, but not like `uv … run`, and fails with" in watch["summary"]
+    assert "starts with `pytest`, and fails with" in watch["summary"]
     assert "3 times, in 3 sessions" in watch["summary"] and len(watch["hits"]) == 3
+
+
+def test_a_missing_program_is_not_seen_in_anothers_arguments():
+    facts = Facts(
+        "program", {"tool": "python", "wrong": "python -", "right": "python3 -", "error": "not found"}
+    )
+    pattern = Pattern(trap_watch(facts).command)
+    lines = ("python x.py", "CI=1 python", "python3 x.py", "mise install python")
+    assert [pattern.finds(line) for line in lines] == [True, True, False, False]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from thrice.text import join_words, one_line
 from thrice.text.inert import code
 
 _WORD_START, _WORD_END = r"(?<![\w-])", r"(?![\w-])"
+_COMMAND_START = r"^(?:\w+=\S* )*"
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
 # What a reader of the queue need not see of a pattern, and what stands for it.
 _PLAINER = (
@@ -29,6 +30,9 @@ def trap_watch(facts: Facts) -> Watch:
     words = sorted((word for word in blamed if word in wrong), key=wrong.find)
     if not words:
         return Watch()
+    if words == wrong.split()[:1] != fields.get("right", wrong).split()[:1]:
+        # The program is at fault. As another's argument, such as `uv run pytest`, it is fine.
+        return Watch(command=f"{_COMMAND_START}{_literal(words[0])}{_WORD_END}", error=_literal(error))
     unless = {"folder": f"^cd {_literal(fields.get('folder', ''))} ", "root": "^(?!cd )"}.get(facts.shape)
     unless = unless or _in_order(fields.get("new", "").split())
     return Watch(command=_in_order(words), unless=unless, error=_literal(error))
@@ -49,7 +53,8 @@ def in_words(watch: Watch) -> str:
     if watch.command:
         excuse = f", but not like {_plain(watch.unless)}" * bool(watch.unless)
         failure = f", and fails with {_plain(watch.error)}" * bool(watch.error)
-        return f"A command is run like {_plain(watch.command)}{excuse}{failure}."
+        verb = "starts with" if watch.command.startswith(_COMMAND_START) else "is run like"
+        return f"A command {verb} {_plain(watch.command.removeprefix(_COMMAND_START))}{excuse}{failure}."
     undone = [f"changing {_files(watch.then.edit)}"] * bool(watch.then.edit)
     undone += [f"running {_plain(watch.then.command)}"] * bool(watch.then.command)
     without = f", and hands back without {' or '.join(undone)}" * bool(undone)
