@@ -12,7 +12,7 @@ from thrice.review.decisions.elsewhere import approved_elsewhere
 from thrice.scan.combine import merged_ids
 from thrice.scan.coverage import Coverage
 from thrice.times import stamp
-from thrice.upkeep.audit.pitfalls import skill_for_pitfall
+from thrice.upkeep.audit.against_sessions.pitfalls import skill_for_pitfall
 from thrice.workspace import clock
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, read_decisions, rejection_expiry, standing

@@ -1,6 +1,5 @@
-"""When a file or a line was written, so that only the sessions since then are held against it."""
+"""When a file was written, so that only the sessions since then are held against it."""
 
-import re
 from datetime import UTC, datetime
 
 from thrice.times import stamp
@@ -15,13 +14,6 @@ def added_at(workspace: Workspace, path: str) -> str:
     commits = Git(workspace.root).attempt("log", *options, "--", f":(literal){path}")[1].splitlines()
     time, _, parents = commits[-1].partition(" ") if commits else ("", "", "")
     return "" if time and not parents else _stamp(time)
-
-
-def written_at(workspace: Workspace, path: str, line: int) -> str:
-    """Like `added_at`, for the latest change to one line."""
-    blame = Git(workspace.root).attempt("blame", "--porcelain", "-w", f"-L{line},{line}", "--", path)[1]
-    time = re.search(r"(?m)^author-time (\d+)", blame)
-    return "" if re.search(r"(?m)^boundary$", blame) else _stamp(time[1] if time else "")
 
 
 def _stamp(time: str) -> str:

@@ -13,12 +13,17 @@ from thrice.project.inventory import Inventory
 from thrice.project.tasks import calls_in
 from thrice.text.markdown import BLOCK, SPAN
 from thrice.times import stamp
-from thrice.upkeep.audit.failing_commands import check_commands
+from thrice.upkeep.audit.against_repository.references import check_references
+from thrice.upkeep.audit.against_sessions.failing_commands import check_commands
+from thrice.upkeep.audit.against_sessions.pitfalls import check_pitfalls
+from thrice.upkeep.audit.against_sessions.skill_use import check_use
+from thrice.upkeep.audit.as_text.wording import (
+    check_description,
+    check_length,
+    check_overlap,
+    check_private_text,
+)
 from thrice.upkeep.audit.finding import FAILING_COMMAND, HOME_PATH, UNREADABLE, Finding
-from thrice.upkeep.audit.pitfalls import check_pitfalls
-from thrice.upkeep.audit.references import check_references
-from thrice.upkeep.audit.skill_use import check_use
-from thrice.upkeep.audit.wording import check_description, check_length, check_overlap, check_private_text
 from thrice.upkeep.followed_skills import hand_written_skills
 from thrice.upkeep.logged_work import last_scan_took_all_projects, logged_work
 from thrice.upkeep.remembered import remembered

@@ -1,0 +1,1 @@
+"""Checks of what documents name against what the repository has, and had."""

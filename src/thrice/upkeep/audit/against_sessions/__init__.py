@@ -1,0 +1,1 @@
+"""Checks of documents against what agents did in the logged sessions."""
