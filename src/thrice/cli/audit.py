@@ -6,8 +6,8 @@ from thrice.cli.scan import scan_options
 from thrice.cli.ui.scan_report import run_scan
 from thrice.scan.run import ScanOptions
 from thrice.text import count
-from thrice.upkeep.audit.run import Audit
-from thrice.upkeep.audit.run import audit as audit_workspace
+from thrice.upkeep.audit.finding import Audit
+from thrice.upkeep.audit.summary import latest_audit
 from thrice.upkeep.audit.updates import due_updates
 from thrice.workspace.log.reading import is_read_only
 from thrice.workspace.paths import Workspace
@@ -22,15 +22,17 @@ from thrice.workspace.settings import load_settings
 def audit(options: ScanOptions, strict: bool, github: bool, as_json: bool) -> None:
     """Scan, then check that the instructions, commands and skills here are still true.
 
-    They are checked against the repository, against history and as text. No command in them is run.
+    A file, task or name is stale if the project had it when the line was written, and has it no more.
+    They are also checked against your sessions, and as text. No command in them is run.
     """
     workspace = current_workspace()
     if not is_read_only(workspace):
         run_scan(workspace, options)
-    result = audit_workspace(workspace)
+    result = latest_audit(workspace)
     if as_json:
         keys = ("path", "line", "kind", "message")
-        print_json({"findings": [{key: getattr(found, key) for key in keys} for found in result.findings]})
+        findings = [{key: getattr(found, key) for key in keys} for found in result.findings]
+        print_json({"findings": findings, "unchecked": result.unchecked})
     else:
         _print(workspace, result, annotate=wants_annotations(github), level="error" if strict else "warning")
     if strict and result.findings:
@@ -42,9 +44,11 @@ def _print(workspace: Workspace, result: Audit, *, annotate: bool, level: str) -
         say(f"{plain_line(found.path)}:{found.line}  {found.kind}\n  {plain_line(found.message)}\n")
     for found in result.findings if annotate else []:
         say(annotation(level, found.message, found.path, found.line))
-    if result.documents:
-        say(f"Read {count(len(result.documents), 'file')}: {count(len(result.findings), 'finding')}.")
+    for sentence in result.unchecked:
+        say(f"{sentence}\n")
+    if result.files_read or result.findings:
+        say(f"Read {count(result.files_read, 'file')}: {count(len(result.findings), 'finding')}.")
         if due_updates(workspace, load_settings(workspace), result.findings):
             say("`thrice review` offers the fixes that the evidence gives, as diffs.")
-    else:
+    elif not result.unchecked:
         say("There is nothing to audit: no AGENTS.md, CLAUDE.md, rules, commands or skills.")

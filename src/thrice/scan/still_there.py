@@ -6,7 +6,7 @@ import msgspec
 
 from thrice.drafting.wording import worded
 from thrice.model.candidates import REPEAT, Candidate, Facts
-from thrice.project.inventory import absences
+from thrice.project.removals import absences
 from thrice.workspace.paths import Workspace
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from thrice.mishaps import surviving
-from thrice.project.inventory import absences
+from thrice.project.removals import absences
 from thrice.review.queue.drafts import newest_provenance
 from thrice.upkeep.drift import find_drift
 from thrice.upkeep.followed_skills import Followed

@@ -9,7 +9,7 @@ from thrice.mining.work import Work
 from thrice.model.candidates import Candidate, Plan, PlanStep
 from thrice.model.events import event_id
 from thrice.model.signatures import hash_steps
-from thrice.project.inventory import absences
+from thrice.project.removals import absences
 from thrice.review.decisions.reject import backup_of
 from thrice.review.queue.drafts import UPDATE, file_digest, newest_provenance
 from thrice.upkeep.followed_skills import Followed

@@ -11,7 +11,9 @@ from thrice.workspace.paths import Workspace
 def added_at(workspace: Workspace, path: str) -> str:
     """The time of a file's first commit; "" if that is where git's history starts, and now if it has none."""
     options = ("--follow", "--diff-filter=A", "--no-show-signature", "--format=%at %p")
-    commits = Git(workspace.root).attempt("log", *options, "--", f":(literal){path}")[1].splitlines()
+    commits = (
+        Git(workspace.root, offline=True).attempt("log", *options, "--", f":(literal){path}")[1].splitlines()
+    )
     time, _, parents = commits[-1].partition(" ") if commits else ("", "", "")
     return "" if time and not parents else _stamp(time)
 

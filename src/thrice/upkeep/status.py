@@ -52,7 +52,7 @@ def status_of(workspace: Workspace, candidates: list[Candidate]) -> Status:
         attention = [Attention("", decision, RECOVER_COMMAND) for decision in unfinished] + attention
     else:
         attention += [Attention("", problem, "thrice doctor") for problem in link_problems(workspace)[:1]]
-    if findings := latest_findings(workspace):
+    if findings := latest_findings(workspace, ask_git=False):
         files = count(len({finding.path for finding in findings}), "file")
         problem = f"{count(len(findings), 'finding')} in {files} of instructions and skills."
         attention.append(Attention("", problem, AUDIT_COMMAND))

@@ -48,7 +48,7 @@ _SKILLS_AND_COMMANDS = (
     "prompts/*.md",
 )
 # Instructions in these folders are about some other repository.
-_FOR_ELSEWHERE = re.compile(
+FOR_ELSEWHERE = re.compile(
     r"(?i)(?:^|/)_*(?:templates?|examples?|samples?|fixtures?|testdata|vendor|third[_-]party|node_modules)_*/"
 )
 _IMPORT = re.compile(r"(?:^|\s)@((?:~/)?[\w./-]+\.(?:md[cx]?|txt|rst))\b")
@@ -66,7 +66,7 @@ def nested_instructions(workspace: Workspace, files: Iterable[str]) -> list[Path
     return [
         path
         for file in named
-        if not _FOR_ELSEWHERE.search(file) and (path := workspace.shared(file)).is_file()
+        if not FOR_ELSEWHERE.search(file) and (path := workspace.shared(file)).is_file()
     ]
 
 

@@ -4,6 +4,7 @@ signing and hooks, and its parsers fail on some repository formats."""
 import os
 import shutil
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from thrice.errors import UserError
@@ -13,6 +14,7 @@ from thrice.workspace.paths import LOCAL_NOTES, NOTES, Workspace
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 # Digests ignore line ends, so git may convert them in our files.
 _SETTINGS = ("-c", "core.quotePath=false", "-c", "core.safecrlf=false")
+_CHUNK_BYTES = 2**16
 _LOCK_RETRY_SECONDS = (0.1, 0.3, 0.6, 1.0)
 
 
@@ -33,8 +35,8 @@ def require_git() -> None:
 
 
 class Git:
-    def __init__(self, root: Path, index: Path | None = None) -> None:
-        """`index` is a file to use in place of the repository's own index."""
+    def __init__(self, root: Path, index: Path | None = None, *, offline: bool = False) -> None:
+        """`index` is used in place of the repository's own. `offline` keeps a partial clone from fetching."""
         require_git()
         from git.cmd import Git as Command  # slow to import, and raises where git is missing
 
@@ -44,6 +46,8 @@ class Git:
         self._command = Command(root)
         if index:
             self._command.update_environment(GIT_INDEX_FILE=str(index))
+        if offline:  # older gits know only the second
+            self._command.update_environment(GIT_NO_LAZY_FETCH="1", GIT_ALLOW_PROTOCOL="none")
 
     def attempt(self, *arguments: str) -> tuple[int, str, str]:
         """Runs git once, and gives its status, output and errors."""
@@ -75,6 +79,21 @@ class Git:
             )
         printed = "\n".join(filter(None, (output.strip(), errors.strip())))
         raise GitError(f"git {arguments[0]} failed:\n{printed}", hint="Fix what git reports, then try again.")
+
+    def records(self, separator: bytes, *arguments: str) -> Iterator[bytes]:
+        """Git's output piece by piece. Git is stopped once the caller has read enough."""
+        command = ["git", "--no-optional-locks", *_SETTINGS, *arguments]
+        process = self._command.execute(command, as_process=True)  # it ends git when it is dropped
+        rest = bytearray()
+        while chunk := process.stdout.read1(_CHUNK_BYTES):
+            searched = max(len(rest) - len(separator), 0)
+            rest += chunk
+            if rest.find(separator, searched) >= 0:
+                *whole, rest = rest.split(separator)
+                yield from map(bytes, whole)
+        if process.proc is None or process.proc.wait():
+            raise GitError(f"git {arguments[0]} failed.", hint="Run `git fsck` to see what it lacks.")
+        yield bytes(rest)
 
     def file_at(self, revision: str, path: str) -> bytes | None:
         """A committed file's exact bytes, or None when that revision does not have it."""

@@ -15,6 +15,21 @@ def commit_at_the_start(repo):
     repo.git("commit", "-q", "--amend", "--no-edit")
 
 
+def commit(repo, message="Change"):
+    """Gives the commit's short hash."""
+    repo.commit(message)
+    return repo.git("rev-parse", "--short=7", "HEAD")
+
+
+def history(repo, *versions):
+    """Commits each of the mappings from path to text, where None deletes. Gives the last short hash."""
+    for files in versions:
+        for path, text in files.items():
+            repo.write(path, text) if text is not None else (repo.path / path).unlink()
+        latest = commit(repo)
+    return latest
+
+
 def findings(repo, *options):
     return repo.json("audit", *options)["findings"]
 

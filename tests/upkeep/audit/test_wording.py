@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.upkeep.audit.auditing import SKILL, findings, places, write_skill
+from tests.upkeep.audit.auditing import SKILL, findings, history, places, write_skill
 
 TOKEN = "ghp_" + "Ab3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6"
 
@@ -55,6 +55,22 @@ def test_each_kind_of_file_has_its_own_length(repo):
     ]
 
 
+def test_codex_has_one_limit_for_a_folders_file_and_those_above_it(repo):
+    for folder in ("", "web/", "web/app/", "api/"):
+        repo.write(f"{folder}AGENTS.md", ("x" * 99 + "\n") * 120)
+    assert places(repo) == [("web/app/AGENTS.md", 88, "too-long")]
+    repo.write("AGENTS.override.md", "Be brief.\n")
+    assert findings(repo) == []
+
+
+def test_claude_has_one_limit_for_all_descriptions(repo):
+    for number in range(9):
+        assert findings(repo) == []
+        words = " ".join(f"loaf{number}x{place:03}" for place in range(90 + number))
+        write_skill(repo, name=f"bake-{number}", description=f"Use when {words}")
+    assert places(repo) == [(".claude/skills/bake-8/SKILL.md", 3, "too-long")]
+
+
 def test_two_skills_for_one_job_but_not_siblings_or_copies(repo):
     job = "Builds the image, pushes it and rolls the {} cluster. Use when asked to deploy."
     for name in ("staging", "production"):
@@ -90,7 +106,9 @@ def test_only_strict_fails_and_github_gets_annotations(repo):
 
 def test_no_command_is_run_from_a_document_or_a_task_file(repo):
     repo.write("Makefile", "X := $(shell touch ran)\nall:\n\ttouch ran\n")
-    repo.write("AGENTS.md", "Run `touch ran`, `make all` and `make bake`.\n\n!`touch ran`\n")
+    guide = "Run `touch ran`, `make all` and `make bake`.\n\n!`touch ran`\n"
+    makefile = repo.read("Makefile")
+    history(repo, {"AGENTS.md": guide, "Makefile": makefile + "bake:\n"}, {"Makefile": makefile})
     assert places(repo) == [("AGENTS.md", 1, "missing-task")]
     assert not (repo.path / "ran").exists()
 

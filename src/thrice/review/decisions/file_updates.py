@@ -7,18 +7,13 @@ import difflib
 from pathlib import Path
 
 from thrice.errors import UserError
+from thrice.project.documents import read_documents
 from thrice.review.decisions import preconditions
 from thrice.review.decisions.lines import Lines
 from thrice.review.decisions.markers import as_approved, as_draft
 from thrice.review.decisions.transaction import Outcome, Transaction
 from thrice.review.queue.drafts import file_digest, target_of
 from thrice.review.record.approved_items import UPDATE_RECORDS
-from thrice.workspace.agent_files import (
-    FOLDER_INSTRUCTIONS,
-    instruction_files,
-    repository_skill_files,
-    with_imports,
-)
 from thrice.workspace.files import decode_text, read_text
 from thrice.workspace.git import Git
 from thrice.workspace.paths import Workspace
@@ -74,9 +69,8 @@ def _target_to_update(workspace: Workspace, draft: Skill) -> Path:
     target, name = target_of(workspace, draft), draft.field("target")
     if target is None:
         raise UserError(f"{name}, which this draft updates, is not in this repository.", hint="Reject it.")
-    nested = Git(workspace.root).tracked(*(f"*/{file}" for file in FOLDER_INSTRUCTIONS))
-    instructions = with_imports(workspace, [*instruction_files(workspace), *map(workspace.shared, nested)])
-    if target.resolve() not in map(Path.resolve, instructions + repository_skill_files(workspace)):
+    documents = read_documents(workspace, Git(workspace.root).tracked())
+    if target.resolve() not in (workspace.shared(document.path).resolve() for document in documents):
         raise UserError(f"{name} is no instruction file, command or skill.", hint="Reject the draft.")
     if file_digest(target) != draft.field("base_sha256"):
         raise UserError(

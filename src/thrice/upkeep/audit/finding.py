@@ -4,8 +4,12 @@ from typing import NamedTuple
 
 from thrice.model.candidates import Member
 
+IGNORE_MARK = "thrice: ignore"
+CACHE = "cache/audit.json"  # under `Workspace.state`
+
 # Kinds. They are part of `--json`.
 MISSING_FILE, BROKEN_LINK, MISSING_TASK = "missing-file", "broken-link", "missing-task"
+MISSING_NAME, UNMATCHED_GLOB, MISNAMED_FILE = "missing-name", "unmatched-glob", "misnamed-file"
 FAILING_COMMAND, PITFALL = "failing-command", "pitfall"
 UNUSED_SKILL, MISSED_SKILL = "unused-skill", "missed-skill"
 SECRET, HOME_PATH, NO_TRIGGER = "secret", "home-path", "no-trigger"
@@ -28,3 +32,9 @@ class Finding(NamedTuple):
     kind: str
     message: str
     fix: Fix | None = None  # only where the evidence leaves no doubt about it
+
+
+class Audit(NamedTuple):
+    files_read: int
+    findings: list[Finding]  # by path and line
+    unchecked: list[str]  # what this checkout does not show, and how to get it

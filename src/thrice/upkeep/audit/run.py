@@ -1,8 +1,7 @@
-"""The audit: reads the documents, and checks them as text, against the repository and against history."""
+"""The audit: reads the documents, and checks them as text, against the repository and against sessions."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from thrice.mining.run import traps_since
 from thrice.mining.work import Work
@@ -13,17 +12,14 @@ from thrice.project.inventory import Inventory
 from thrice.project.tasks import calls_in
 from thrice.text.markdown import BLOCK, SPAN
 from thrice.times import stamp
-from thrice.upkeep.audit.against_repository.references import check_references
+from thrice.upkeep.audit.against_repository.misnamed import check_file_names
+from thrice.upkeep.audit.against_repository.references import check_references, known_references
 from thrice.upkeep.audit.against_sessions.failing_commands import check_commands
 from thrice.upkeep.audit.against_sessions.pitfalls import check_pitfalls
 from thrice.upkeep.audit.against_sessions.skill_use import check_use
-from thrice.upkeep.audit.as_text.wording import (
-    check_description,
-    check_length,
-    check_overlap,
-    check_private_text,
-)
-from thrice.upkeep.audit.finding import FAILING_COMMAND, HOME_PATH, UNREADABLE, Finding
+from thrice.upkeep.audit.as_text.limits import check_limits
+from thrice.upkeep.audit.as_text.wording import check_description, check_overlap, check_private_text
+from thrice.upkeep.audit.finding import FAILING_COMMAND, HOME_PATH, IGNORE_MARK, UNREADABLE, Audit, Finding
 from thrice.upkeep.followed_skills import hand_written_skills
 from thrice.upkeep.logged_work import last_scan_took_all_projects, logged_work
 from thrice.upkeep.remembered import remembered
@@ -31,56 +27,66 @@ from thrice.workspace.mishaps import recording_mishaps
 from thrice.workspace.paths import Workspace
 from thrice.workspace.settings import Settings, load_settings
 
-IGNORE_MARK = "thrice: ignore"
 
-
-class Audit(NamedTuple):
-    documents: list[Document]
-    findings: list[Finding]  # by path and line
-    watched: list[str]  # the files that were read
-    named: list[str]  # those that were only looked for
-
-
-def audit(workspace: Workspace) -> Audit:
-    """Runs no command from any document. The history is what the last scan looked at."""
-    with recording_mishaps(workspace, "audit"):
-        return _audit(workspace)
-
-
-def _audit(workspace: Workspace) -> Audit:
-    all_projects = last_scan_took_all_projects(workspace)
+def audit(workspace: Workspace, *, ask_git: bool = True) -> Audit:
+    """Runs no command from any document. Without `ask_git`, it reads neither the code nor its history."""
     settings, inventory = load_settings(workspace), Inventory(workspace)
     documents = read_documents(workspace, inventory.files)
-    found = list(check_overlap(documents))
-    for document in documents:
-        if document.problem:
-            found.append(Finding(document.path, 1, UNREADABLE, f"It cannot be read. {document.problem}"))
-        is_shared = inventory.has(document.path)  # what git ignores may name its owner's folders
-        with surviving("the audit of one file"):
-            found += [f for f in check_private_text(document) if is_shared or f.kind != HOME_PATH]
-            found += [*check_description(document), *check_length(document)]
-            found += check_references(document, inventory)
-    calls = {call for d in documents for part in d.parts(SPAN, BLOCK) for call in calls_in(part.text)}
-    tasks = sorted(call.text for call in calls if inventory.defines(call))
-    found += remembered(
-        workspace,
-        "history audit",
-        [documents, tasks, settings, all_projects],
-        lambda: list(_against_history(workspace, settings, documents, tasks, all_projects)),
-        list[Finding],
-    )
-    mended = {finding[:2] for finding in found if finding.kind == FAILING_COMMAND and finding.fix}
-    found += [finding for finding in check_pitfalls(workspace, documents) if finding[:2] not in mended]
-    lines, redact = {d.path: d.text.split("\n") for d in documents}, Redactor(settings.redact)
+    unchecked: list[str] = []
+    with recording_mishaps(workspace, "audit"):
+        found = [
+            *_as_text(documents, inventory),
+            *_against_sessions(workspace, settings, documents, inventory),
+        ]
+        with surviving("the audit against the repository"):
+            found += check_file_names(documents, inventory)
+            if ask_git:
+                found += check_references(documents, inventory, unchecked)
+            else:
+                found += known_references(documents, inventory)
+    ignored = {
+        (d.path, number) for d in documents for number, line in enumerate(d.lines, 1) if IGNORE_MARK in line
+    }
+    redact = Redactor(settings.redact)
     findings = [
         finding._replace(message=redact(finding.message))
         for finding in sorted(found, key=lambda finding: finding[:4])
-        if not any(IGNORE_MARK in line for line in lines[finding.path][finding.line - 1 : finding.line])
+        if finding[:2] not in ignored
     ]
-    return Audit(documents, findings, sorted({*lines, *inventory.task_files}), sorted(inventory.asked))
+    return Audit(len(documents), findings, unchecked)
 
 
-def _against_history(
+def _as_text(documents: list[Document], inventory: Inventory) -> Iterator[Finding]:
+    yield from check_overlap(documents)
+    yield from check_limits(documents)
+    for document in documents:
+        if document.problem:
+            yield Finding(document.path, 1, UNREADABLE, f"It cannot be read. {document.problem}")
+        is_shared = inventory.has(document.path)  # what git ignores may name its owner's folders
+        with surviving("the audit of one file"):
+            yield from (f for f in check_private_text(document) if is_shared or f.kind != HOME_PATH)
+            yield from check_description(document)
+
+
+def _against_sessions(
+    workspace: Workspace, settings: Settings, documents: list[Document], inventory: Inventory
+) -> list[Finding]:
+    """The sessions are those that the last scan looked at."""
+    all_projects = last_scan_took_all_projects(workspace)
+    commands = {part.text for d in documents for part in d.parts(SPAN, BLOCK) if " " in part.text}
+    tasks = sorted({call.text for text in commands for call in calls_in(text) if inventory.defines(call)})
+    found = remembered(
+        workspace,
+        "history audit",
+        [documents, tasks, settings, all_projects],
+        lambda: list(_against_log(workspace, settings, documents, tasks, all_projects)),
+        list[Finding],
+    )
+    mended = {finding[:2] for finding in found if finding.kind == FAILING_COMMAND and finding.fix}
+    return found + [finding for finding in check_pitfalls(workspace) if finding[:2] not in mended]
+
+
+def _against_log(
     workspace: Workspace, settings: Settings, documents: list[Document], tasks: list[str], all_projects: bool
 ) -> Iterator[Finding]:
     work = logged_work(workspace, all_projects=all_projects) if documents else Work([])

@@ -1,52 +1,40 @@
-"""What `status` and `review` need of the audit, at almost no cost while nothing has changed."""
+"""The audit's result, at almost no cost while nothing has changed."""
 
 import os
-from typing import NamedTuple
+from pathlib import Path
 
-from thrice.upkeep.audit.finding import Finding
+from thrice.project.documents import read_documents
+from thrice.upkeep.audit.finding import CACHE, Audit, Finding
 from thrice.upkeep.logged_work import last_scan_took_all_projects
 from thrice.upkeep.remembered import remembered
-from thrice.workspace.agent_files import instruction_files, repository_skill_files
+from thrice.workspace.git import Git
 from thrice.workspace.paths import CANDIDATES, Workspace
 from thrice.workspace.settings import load_settings
 
 
-class _Result(NamedTuple):
-    findings: list[Finding]
-    stamps: dict[str, int]  # when each file that was read had last changed
-    present: dict[str, bool]  # whether each path that was looked for was there
+def latest_findings(workspace: Workspace, *, ask_git: bool = True) -> list[Finding]:
+    return latest_audit(workspace, ask_git=ask_git).findings
 
 
-def latest_findings(workspace: Workspace) -> list[Finding]:
-    """The audit's findings, worked out again once the log, a candidate, git's index or a file has changed."""
+def latest_audit(workspace: Workspace, *, ask_git: bool = True) -> Audit:
+    """Worked out again once the log, a candidate, a commit or a file has changed."""
 
-    def work_out() -> _Result:
+    def work_out() -> Audit:
         from thrice.upkeep.audit.run import audit  # slow to import
 
-        result = audit(workspace)
-        return _Result(result.findings, _stamps(workspace, result.watched), _present(workspace, result.named))
+        return audit(workspace, ask_git=ask_git)
 
-    def holds(result: _Result) -> bool:
-        return result[1:] == (_stamps(workspace, [*result.stamps]), _present(workspace, [*result.present]))
-
-    paths = [*instruction_files(workspace), *repository_skill_files(workspace)]
-    paths += [workspace.git_dir / "index", workspace.private(CANDIDATES)]
-    stamps = _stamps(workspace, [*map(str, paths)])
-    inputs = [stamps, load_settings(workspace), last_scan_took_all_projects(workspace)]
-    return remembered(
-        workspace,
-        "audit",
-        inputs,
-        work_out,
-        _Result,
-        holds=holds,
-    ).findings
+    git = Git(workspace.root, offline=True)
+    changes = git.attempt("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")[1]
+    paths = [workspace.shared(change[3:]) for change in changes.split("\0") if change]
+    paths += [workspace.private(CANDIDATES)] + [workspace.state / CACHE] * (not ask_git)
+    inputs = [git.attempt("rev-parse", "HEAD")[1], changes, [*map(_stamp, paths)], workspace.root]
+    inputs += [git.attempt("config", "core.sparseCheckout")[1], read_documents(workspace)]  # some are ignored
+    inputs += [load_settings(workspace), last_scan_took_all_projects(workspace)]
+    name = "audit" if ask_git else "quick audit"
+    # What a checkout lacked may have been fetched since.
+    return remembered(workspace, name, inputs, work_out, Audit, holds=lambda result: not result.unchecked)
 
 
-def _present(workspace: Workspace, paths: list[str]) -> dict[str, bool]:
-    return {path: os.path.lexists(workspace.shared(path)) for path in paths}
-
-
-def _stamps(workspace: Workspace, paths: list[str]) -> dict[str, int]:
-    files = {path: workspace.shared(path) for path in paths}
-    return {path: file.stat().st_mtime_ns if file.exists() else 0 for path, file in files.items()}
+def _stamp(path: Path) -> int:
+    return path.lstat().st_mtime_ns if os.path.lexists(path) else 0

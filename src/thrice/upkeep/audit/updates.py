@@ -14,7 +14,7 @@ from thrice.privacy.redact import REDACTED
 from thrice.review.decisions.lines import Lines
 from thrice.review.queue.drafts import UPDATE, file_digest
 from thrice.text.inert import inert, is_live
-from thrice.upkeep.audit.finding import MISSING_FILE, MISSING_TASK, Finding, Fix
+from thrice.upkeep.audit.finding import MISSING_FILE, MISSING_NAME, MISSING_TASK, Finding, Fix
 from thrice.upkeep.followed_skills import followed_skills
 from thrice.workspace.agent_files import name_of
 from thrice.workspace.decisions import read_decisions, rejection_expiry, standing
@@ -24,6 +24,8 @@ from thrice.workspace.paths import TEMPLATES, Workspace
 from thrice.workspace.settings import Settings
 
 _HEADINGS = ("### Watch out", "## Pitfalls")  # the first is that of thrice's own skills
+_AS_NAME = r"(?<![\w/-]){}(?![\w/-])"
+_AS_PATH = r"(?:(?<![\w/.-])|(?<=(?<![\w.])\./)){}(?![\w:-]|\.\w)"
 
 
 class FileUpdate(NamedTuple):
@@ -81,16 +83,16 @@ def _update(path: str, text: str, findings: list[Finding]) -> FileUpdate:
     applied = []
     # Additions come last, so that line numbers hold.
     for found in sorted(findings, key=lambda found: not (found.fix and found.fix.old)):
-        if found.fix and (fixed := _fixed(text, found.fix, is_markdown=".md" in path)) != text:
+        if found.fix and (fixed := _fixed(text, found.fix, found.kind, is_markdown=".md" in path)) != text:
             applied.append(found)
             text = fixed
     return FileUpdate(path, applied, text)
 
 
-def _fixed(text: str, fix: Fix, *, is_markdown: bool) -> str:
+def _fixed(text: str, fix: Fix, kind: str, *, is_markdown: bool) -> str:
     lines = Lines(text.removesuffix("\n").split("\n"), "utf-8", "\n")
     if fix.old and REDACTED not in fix.new and not is_live(fix.new):
-        old = re.compile(rf"(?:(?<![\w/.-])|(?<=(?<![\w.])\./)){re.escape(fix.old)}(?![\w:-]|\.\w)")
+        old = re.compile((_AS_NAME if kind == MISSING_NAME else _AS_PATH).format(re.escape(fix.old)))
         for number in set(fix.lines):
             lines.lines[number - 1] = old.sub(lambda _: fix.new, lines.lines[number - 1])
     elif not fix.old and is_markdown:

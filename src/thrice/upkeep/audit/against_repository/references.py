@@ -1,136 +1,161 @@
-"""Checks the files, links and tasks that a document names against the repository."""
+"""Checks what documents mention against the repository, and says what could not be checked."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
-from urllib.parse import unquote
 
+import msgspec
+
+from thrice import __version__
 from thrice.project.documents import Document
-from thrice.project.inventory import Absence, Inventory, paths_in
-from thrice.project.tasks import Call, calls_in
+from thrice.project.inventory import Inventory
+from thrice.project.names import is_prose
+from thrice.project.removals import Removal
+from thrice.text import count
 from thrice.text.inert import code
-from thrice.text.markdown import BLOCK, LINK, SPAN, Part
-from thrice.upkeep.audit.finding import BROKEN_LINK, MISSING_FILE, MISSING_TASK, Finding, Fix
-
-# Prose which shows that the writer knows it is not there.
-_KNOWN_GONE = re.compile(
-    r"(?i)\b(?:removed|deleted|retired|renamed|replaced|moved|gone|former(?:ly)?|previously|no longer|used to"
-    r"|deprecated|obsolete|there is no|do(?:es)?(?: not|n't) exist|instead of"
-    r"|(?:do not|don't|never) (?:use|run))\b"
+from thrice.upkeep.audit.against_repository.certain import certain_fault, is_broken_link
+from thrice.upkeep.audit.against_repository.mentions import Mention, mentions_in
+from thrice.upkeep.audit.against_repository.origins import Origin, Phrase, trace
+from thrice.upkeep.audit.against_repository.stale import Dated, is_missing, stale_among
+from thrice.upkeep.audit.finding import (
+    BROKEN_LINK,
+    CACHE,
+    IGNORE_MARK,
+    MISSING_FILE,
+    MISSING_NAME,
+    MISSING_TASK,
+    UNMATCHED_GLOB,
+    Finding,
+    Fix,
 )
-# Prose which leaves open whether it should be there.
-_HYPOTHETICAL = re.compile(
-    r"(?i)\b(?:e\.g|examples?|such as|like|say|if|unless|optional(?:ly)?|defaults?|or|no|not|never|will|would"
-    r"|new|creat\w+|writ(?:e|es|ten)|sav\w+|generat\w+|emits?|outputs?|produc\w+|scaffold\w*)\b"
-)
-_PLACEHOLDER = re.compile(
-    r"(?i:(?<![a-z])(?:foo|bar|baz|my|your|some|example|sample|path/to|name|x+|file\d?|url|link)(?![a-z]))"
-    r"|(?:My|Your|Foo)[A-Z]|NN|YYYY|[<>{}$*…]"
-)
-_RUN = r"(?:^|&& |; )(?:(?:ba|z)?sh |source |python3? |node |bun (?:run )?|tsx |ruby |pwsh )?(?:\./)?"
+from thrice.workspace.diffs import UNCOMMITTED, diffs
+from thrice.workspace.files import write_atomic
+from thrice.workspace.git import GitError
+from thrice.workspace.log.reading import is_read_only
+from thrice.workspace.progress import working
 
 
-def check_references(document: Document, inventory: Inventory) -> Iterator[Finding]:
-    yield from _links(document, inventory)
-    yield from _files(document, inventory)
-    yield from _tasks(document, inventory)
+class _Kept(msgspec.Struct):
+    """Keys are digests, so that no document's text is stored."""
+
+    head: str = ""
+    origins: dict[str, Origin] = {}
+    findings: dict[str, list[Finding]] = {}  # by document
 
 
-def _links(document: Document, inventory: Inventory) -> Iterator[Finding]:
-    links: dict[str, list[Part]] = defaultdict(list)
-    for part in document.parts(LINK) + document.imports:
-        target = re.split(r"[#?]|:\d+$", part.text)[0]
-        if re.search(r"[./]", target) and not re.match(r"[\w+.-]+:|[/~]", target):
-            links[target].append(part)
-    for target, parts in links.items():
-        places = _places(document, unquote(target))
-        if places[0] == "." or places[0].startswith("../") or any(map(inventory.has, places)):
-            continue
-        absence = inventory.absent_files(places[:1]).get(places[0])
-        if absence and (absence.was_there or not _PLACEHOLDER.search(target)):
-            renamed, likely = (
-                path and posixpath.relpath(f"/{path}", f"/{document.folder}") for path in absence[1:]
+def check_references(documents: list[Document], now: Inventory, unchecked: list[str]) -> list[Finding]:
+    """Adds a sentence to `unchecked` for each thing that this checkout does not show."""
+    has_all_code = all(map(is_prose, now.left_out))
+    if now.left_out:
+        unchecked.append(
+            f"This sparse checkout leaves out {count(len(now.left_out), 'file')}. Instructions among them"
+            f" were not read{'' if has_all_code else ', and no name in code was checked'}."
+            " Run `git sparse-checkout disable` to check everything."
+        )
+    mentions = [m for d in documents for m in mentions_in(d) if has_all_code or m.kind != MISSING_NAME]
+    kept = _load(now)
+    with working("Asking git what has been removed"):
+        missing = _dated([mention for mention in mentions if is_missing(mention, now)], now, kept, unchecked)
+        faults = list(stale_among(missing, now))
+        stale = {id(mention) for mention, _ in faults}
+        others = [(mention, origin) for mention, origin in missing if id(mention) not in stale]
+        faults += [(mention, fault) for mention, _ in others if (fault := certain_fault(mention, now))]
+    older = {mention.text for mention, origin in others if origin.is_first}
+    older -= {mention.text for mention, _ in faults}
+    if older and _is_shallow(now):
+        unchecked.append(
+            f"This clone is shallow, so {count(len(older), 'name')} that it lacks could not be checked"
+            " against history. Run `git fetch --unshallow`, or check out with `fetch-depth: 0`."
+        )
+    findings = list(_findings(faults))
+    keys = {document.path: _digest(document.path, document.text) for document in documents}
+    kept.findings = {}
+    for finding in findings:
+        kept.findings.setdefault(keys[finding.path], []).append(finding)
+    if now.workspace.is_initialised and not is_read_only(now.workspace):
+        write_atomic(now.workspace.state / CACHE, msgspec.json.encode(kept))
+    return findings
+
+
+def known_references(documents: list[Document], now: Inventory) -> list[Finding]:
+    """Without reading code or history: broken links, and what the last audit found in unchanged documents."""
+    links = [m for d in documents for m in mentions_in(d) if m.kind == BROKEN_LINK and is_missing(m, now)]
+    kept = _load(now).findings
+    earlier = [f for d in documents for f in kept.get(_digest(d.path, d.text), ()) if f.kind != BROKEN_LINK]
+    return [*earlier, *_findings([(link, Removal()) for link in links if is_broken_link(link, now)])]
+
+
+def _dated(mentions: list[Mention], now: Inventory, kept: _Kept, unchecked: list[str]) -> list[Dated]:
+    """The past does not change, so history is read only for phrases that `kept` has not met."""
+    head = now.git.attempt("rev-parse", "-q", "--verify", "HEAD")[1]
+    if not head or not mentions:
+        return [(mention, Origin("")) for mention in mentions]
+    tracked, root = set(now.git.tracked()), now.workspace.root
+    saved = {path: (root / path).stat().st_mtime for path in {m.document.path for m in mentions} - tracked}
+    phrases = [Phrase.of(mention, saved.get(mention.document.path, 0)) for mention in mentions]
+    is_same_line = kept.head and not now.git.attempt("merge-base", "--is-ancestor", kept.head, head)[0]
+    known = {p: kept.origins.get(_digest(*p)) for p in phrases if is_same_line}
+    origins = {phrase: origin for phrase, origin in known.items() if origin and _holds(origin, now)}
+    is_whole = not _is_shallow(now)
+    if wanted := {*phrases} - origins.keys():
+        try:
+            origins |= trace(now, wanted, diffs(now.git, with_lines=True))
+        except GitError:
+            is_whole = False
+            unchecked.append(
+                "Git lacks the contents of older files, as in a partial clone, so names, tasks and renames"
+                " could not be checked against history. Clone without `--filter` to check everything."
             )
-            absence = Absence(absence.was_there, renamed, likely)
-            yield _finding(document, BROKEN_LINK, target, parts, absence)
+            origins |= dict.fromkeys(wanted, Origin(""))
+            with suppress(GitError):
+                origins |= trace(now, wanted, diffs(now.git, with_lines=False))
+    kept.head, kept.origins = head, {_digest(*p): origin for p, origin in origins.items() if is_whole}
+    return [(mention, origins[phrase]) for mention, phrase in zip(mentions, phrases, strict=True)]
 
 
-def _files(document: Document, inventory: Inventory) -> Iterator[Finding]:
-    linked = {part.line: part.text for part in document.parts(LINK)}
-    named: dict[str, list[Part]] = defaultdict(list)
-    for part in document.parts(SPAN, BLOCK):
-        for path in paths_in(part.text):
-            if path not in linked.get(part.line, "") and not any(map(inventory.has, _places(document, path))):
-                named[path].append(part)
-    for path, absence in inventory.absent_files(named).items():
-        parts = named[path]
-        if any(_KNOWN_GONE.search(_prose(part)) for part in parts):
-            continue
-        if inventory.ending_with(path) and not ("/" in path and absence.renamed_to):
-            continue  # it may be written from another folder
-        if absence.was_there or _is_stated_as_present(document, path, parts, inventory):
-            yield _finding(document, MISSING_FILE, path, parts, absence)
+def _holds(origin: Origin, now: Inventory) -> bool:
+    commit, renamed_to, _ = origin.removal or Removal()
+    return UNCOMMITTED not in (origin.commit, commit) and (not renamed_to or now.has_name(renamed_to))
 
 
-def _is_stated_as_present(document: Document, path: str, parts: list[Part], inventory: Inventory) -> bool:
-    """For a path that git never had, as in a shallow clone: whether it can only mean a file that is here."""
-    top, _, rest = path.partition("/")
-    # A skill may have been written for any project, and name folders that some of them have.
-    is_concrete = re.search(r"\.[a-z]+$", rest) or (rest.endswith("/") and not document.name)
-    if not is_concrete or _PLACEHOLDER.search(path):
-        return False
-    return (
-        any(map(inventory.has, _places(document, top)))
-        and not all(_is_hypothetical(part, inventory) for part in parts)
-        and all(
-            part.text.removeprefix("./") == path or re.search(_RUN + re.escape(path), part.text)
-            for part in parts
+def _is_shallow(now: Inventory) -> bool:
+    return (now.workspace.common_dir / "shallow").exists()
+
+
+def _load(now: Inventory) -> _Kept:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode((now.workspace.state / CACHE).read_bytes(), type=_Kept)
+    return _Kept()
+
+
+def _digest(*values: object) -> str:
+    return sha256(repr([__version__, values]).encode()).hexdigest()[:20]
+
+
+def _findings(faults: list[tuple[Mention, Removal]]) -> Iterator[Finding]:
+    """One for each thing in each document, at its first line."""
+    lines: dict[tuple[str, str, str, Removal], list[int]] = defaultdict(list)
+    for mention, removal in faults:
+        if IGNORE_MARK not in mention.document.lines[mention.part.line - 1]:
+            lines[mention.document.path, mention.kind, mention.text, removal].append(mention.part.line)
+    for (path, kind, text, removal), numbers in lines.items():
+        has_moved = "/" in text.rstrip("/") and Path(removal.likely).name == Path(text).name
+        is_sure = (
+            has_moved and kind in (BROKEN_LINK, MISSING_FILE) and re.fullmatch(r"[\w./-]+", removal.likely)
         )
-    )
+        new = removal.renamed_to or (removal.likely if is_sure else "")
+        fix = Fix(new, text, tuple(numbers)) if new else None
+        yield Finding(path, min(numbers), kind, _message(kind, text, removal), fix)
 
 
-def _tasks(document: Document, inventory: Inventory) -> Iterator[Finding]:
-    called: dict[Call, list[Part]] = defaultdict(list)
-    for part in document.parts(SPAN, BLOCK):
-        for call in calls_in(part.text):
-            called[call].append(part)
-    for call, parts in called.items():
-        if any(_KNOWN_GONE.search(_prose(part)) for part in parts):
-            continue
-        is_stated = not _PLACEHOLDER.search(call.task) and not all(
-            _is_hypothetical(part, inventory) for part in parts
-        )
-        if (absence := inventory.absent_task(call)) and (absence.was_there or is_stated):
-            yield _finding(document, MISSING_TASK, call.text, parts, absence)
-
-
-def _places(document: Document, path: str) -> list[str]:
-    """Where a path may lead: from the document's own folder, from a link to it, or from the root."""
-    folders = dict.fromkeys([document.folder, *map(posixpath.dirname, document.spellings), ""])
-    return [posixpath.normpath(posixpath.join(folder, path)) for folder in folders]
-
-
-def _is_hypothetical(part: Part, inventory: Inventory) -> bool:
-    """Whether it is an example, is yet to be made, or is one of several things that a project might have."""
-    named = [path for span in re.findall(r"`([^` ]+)`", part.context) for path in paths_in(span)]
-    absent = [path for path in named if not inventory.has(path) and not inventory.ending_with(path)]
-    return bool(_HYPOTHETICAL.search(_prose(part))) or "example" in part.heading.lower() or len(absent) > 2
-
-
-def _prose(part: Part) -> str:
-    return re.sub(r"`[^`]*`", "", part.context.replace(part.text, ""))
-
-
-def _finding(document: Document, kind: str, name: str, parts: list[Part], absence: Absence) -> Finding:
-    subject = f"The link's target {code(name)}" if kind == BROKEN_LINK else code(name)
-    lines = tuple(part.line for part in parts)
-    if absence.renamed_to:
-        message = f"{subject} was renamed to {code(absence.renamed_to)}."
-        return Finding(document.path, lines[0], kind, message, Fix(absence.renamed_to, name, lines))
-    state = "is gone" if absence.was_there else "is not defined" if kind == MISSING_TASK else "does not exist"
-    guess = f" It may now be {code(absence.likely)}." if absence.likely else ""
-    has_moved = "/" in name.rstrip("/") and Path(absence.likely).name == Path(name).name
-    fix = Fix(absence.likely, name, lines) if has_moved and " " not in absence.likely else None
-    return Finding(document.path, lines[0], kind, f"{subject} {state}.{guess}", fix)
+def _message(kind: str, text: str, removal: Removal) -> str:
+    subject = {BROKEN_LINK: "The link's target ", UNMATCHED_GLOB: "What matched "}.get(kind, "") + code(text)
+    when = "a change that is not yet committed" if removal.commit == UNCOMMITTED else removal.commit[:7]
+    if removal.renamed_to:
+        return f"{subject} was renamed to {code(removal.renamed_to)} in {when}."
+    never = {MISSING_TASK: "is not defined", UNMATCHED_GLOB: "is gone"}.get(kind, "does not exist")
+    guess = f" It may now be {code(removal.likely)}." if removal.likely else ""
+    return f"{subject} {f'was removed in {when}' if when else never}.{guess}"

@@ -18,9 +18,9 @@ from thrice.text.inert import code, quoted
 from thrice.text.markdown import BLOCK, SPAN, Part
 from thrice.text.shell import parse_commands
 from thrice.upkeep.audit.finding import FAILING_COMMAND, Finding, Fix
+from thrice.upkeep.audit.negation import is_negated
 
 _MIN_SESSIONS = 2
-_WARNS = re.compile(r"(?i)\b(?:not|never|avoid|instead of|fails?|wrong|broken|unsupported)\b|n't\b")
 _INSTEAD = re.compile(r"(?i)\binstead\b(?! of)")
 _PLACEHOLDER = re.compile(r"\s(?:[<\[{]|\.\.\.|…).*")
 
@@ -46,8 +46,8 @@ def check_commands(
 
 def _is_warned_of(part: Part, document: Document) -> bool:
     """Whether its sentence warns of it, or its line goes on to give another command instead."""
-    rest_of_line = document.text.split("\n")[part.line - 1].partition(part.text)[2]
-    return bool(_WARNS.search(part.context.replace(part.text, "")) or _INSTEAD.search(rest_of_line))
+    rest_of_line = document.lines[part.line - 1].partition(part.text)[2]
+    return is_negated(part) or bool(_INSTEAD.search(rest_of_line))
 
 
 def _is_at_fault(words: tuple[str, ...], failure: Failure, trap: Trap) -> bool:

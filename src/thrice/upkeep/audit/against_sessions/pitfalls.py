@@ -20,10 +20,14 @@ def skill_for_pitfall(workspace: Workspace, candidate: Candidate) -> str | None:
     return owner[0].name if owner and Git(workspace.root).tracked(f":(literal){owner[0].path}") else None
 
 
-def check_pitfalls(workspace: Workspace, documents: list[Document]) -> Iterator[Finding]:
+def check_pitfalls(workspace: Workspace) -> Iterator[Finding]:
     """The traps that the last scan left to a skill, and that the skill does not yet warn of."""
-    for trap in CandidateStore(workspace).ranked():
-        owner = _owner_of(trap, documents) if trap.state == COVERED and _may_belong(trap) else None
+    traps = [
+        trap for trap in CandidateStore(workspace).ranked() if trap.state == COVERED and _may_belong(trap)
+    ]
+    documents = read_documents(workspace) if traps else []  # the same as the scan chose among
+    for trap in traps:
+        owner = _owner_of(trap, documents)
         if owner and owner[0].name == trap.covered_by and not _warns_of(trap, owner[0]):
             fix = Fix(plan_of(trap).rule, evidence=tuple(trap.members), subject=trap.signature[0])
             message = f"It leaves out a pitfall of this step: {plan_of(trap).rule} {trap.why}"

@@ -30,8 +30,10 @@ def check_use(
     chances = [e for e in work.events if e.ts >= followed.since and _is_offered_to(e.agent, document)]
     sessions = len({event.session for event in chances})
     call = re.compile(rf"(?:`|(?<![\w/.])[/$]){re.escape(document.name)}(?![\w/-])")
-    serves_another = any(call.search(other.text) for other in others if other.name not in ("", document.name))
-    if not usage.loads and sessions >= _ENOUGH_SESSIONS and not serves_another:
+    callers = (
+        other for other in others if other.name not in ("", document.name) and document.name in other.text
+    )
+    if not usage.loads and sessions >= _ENOUGH_SESSIONS and not any(call.search(d.text) for d in callers):
         days = int(seconds(chances[-1].ts) - seconds(chances[0].ts)) // 86400
         if days >= unused_days:
             message = f"It was never loaded in {sessions} sessions over {days} days"
@@ -50,7 +52,7 @@ def _is_offered_to(agent: str, document: Document) -> bool:
 def _with_triggers(document: Document, triggers: list[str]) -> Fix | None:
     """Only for a description on one line, with no quotes that YAML would mind."""
     old = str(document.frontmatter.get("description") or "")
-    line = document.text.split("\n")[document.description_line - 1]
+    line = document.lines[document.description_line - 1]
     if not old or old not in line:
         return None
     words = join_words([f"“{trigger}”".replace("'", "’") for trigger in triggers], "or")

@@ -1,21 +1,17 @@
 """Checks documents as text: for what should not be shared, and for what keeps an agent from using them."""
 
-import posixpath
 import re
 from collections.abc import Iterator
-from itertools import combinations
 from pathlib import Path
 
+from thrice.mining.clustering import cluster_sets
 from thrice.privacy.leaks import leaks_in
 from thrice.privacy.redact import HOME, Redactor
 from thrice.project.documents import Document
 from thrice.text.inert import code
 from thrice.text.words import content_stems, jaccard, words_of
-from thrice.upkeep.audit.finding import HOME_PATH, NO_TRIGGER, SAME_JOB, SECRET, TOO_LONG, Finding
+from thrice.upkeep.audit.finding import HOME_PATH, NO_TRIGGER, SAME_JOB, SECRET, Finding
 
-_MAX_SKILL_LINES = 500  # as the Agent Skills specification advises
-_CODEX_BYTES = 32 * 1024
-_CLAUDE_CHARACTERS = 40_000
 _NOBODY = re.compile(
     r"(?i)(?:your|my)?[_-]?(?:user)?[_-]?(?:name)?|you|me|foo|x+|\.+|shared|public|runner\w*"
 )
@@ -54,31 +50,25 @@ def check_description(document: Document) -> Iterator[Finding]:
         yield Finding(document.path, document.description_line, NO_TRIGGER, message)
 
 
-def check_length(document: Document) -> Iterator[Finding]:
-    names, text = set(map(posixpath.basename, document.spellings)), document.text
-    if document.is_skill and (lines := len(text.splitlines())) > _MAX_SKILL_LINES:
-        message = (
-            f"It has {lines:,} lines. Keep a skill under {_MAX_SKILL_LINES}, with the details beside it."
-        )
-        yield Finding(document.path, _MAX_SKILL_LINES + 1, TOO_LONG, message)
-    elif "AGENTS.md" in names and len(data := text.encode()) > _CODEX_BYTES:
-        message = "By default Codex reads only the first 32 KiB of AGENTS.md, which end on this line."
-        yield Finding(document.path, data.count(b"\n", 0, _CODEX_BYTES) + 1, TOO_LONG, message)
-    elif "CLAUDE.md" in names and len(text) > _CLAUDE_CHARACTERS:
-        message = f"It has {len(text):,} characters, and Claude Code warns from {_CLAUDE_CHARACTERS:,}."
-        yield Finding(document.path, document.line_at(_CLAUDE_CHARACTERS), TOO_LONG, message)
-
-
 def check_overlap(documents: list[Document]) -> Iterator[Finding]:
     """Copies of one skill for several agents share a name, and are no overlap."""
-    skills = {d.name: (d, set(content_stems(d.description))) for d in reversed(documents) if d.is_skill}
-    for (one, ours), (other, theirs) in combinations(skills.values(), 2):
+    skills = list({d.name: d for d in reversed(documents) if d.is_skill}.values())
+    jobs = [frozenset(content_stems(skill.description)) for skill in skills]
+    names = [frozenset(content_stems(skill.name)) for skill in skills]
+
+    def is_same_job(one: int, other: int) -> bool:
+        ours, theirs = jobs[one], jobs[other]
         # Of siblings, such as one for staging and one for production, a name holds what sets them apart.
-        named = {*content_stems(one.name), *content_stems(other.name)}
-        are_siblings = ours - theirs and theirs - ours and named & (ours ^ theirs)
-        if len(ours) >= _ENOUGH_WORDS and jaccard(ours, theirs) >= _SAME_JOB and not are_siblings:
-            message = f"It describes the same job as {code(other.path)}. Merge them, or say how they differ."
-            yield Finding(one.path, one.description_line, SAME_JOB, message)
+        are_siblings = ours - theirs and theirs - ours and (names[one] | names[other]) & (ours ^ theirs)
+        return not are_siblings and len(ours) >= _ENOUGH_WORDS and jaccard(ours, theirs) >= _SAME_JOB
+
+    for group in cluster_sets(jobs, _SAME_JOB):
+        for place, one in enumerate(group, 1):
+            if twin := next((skills[other] for other in group[place:] if is_same_job(one, other)), None):
+                message = (
+                    f"It describes the same job as {code(twin.path)}. Merge them, or say how they differ."
+                )
+                yield Finding(skills[one].path, skills[one].description_line, SAME_JOB, message)
 
 
 def _is_a_persons(home: str) -> bool:
