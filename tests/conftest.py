@@ -5,6 +5,7 @@ import shutil
 import sys
 import tarfile
 import time
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,14 @@ settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=Fa
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "histories" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
+@cache
 def has_no_client(folder):
     """A client on PATH would be offered as the writer. A folder that also holds git has to stay."""
     return shutil.which("git", path=folder) or not any(
@@ -26,8 +35,17 @@ def has_no_client(folder):
     )
 
 
+@pytest.fixture(scope="session")
+def old_gh(tmp_path_factory):
+    """Hides this machine's `gh`: one that installs skills changes the name of a draft's file."""
+    program = tmp_path_factory.mktemp("bin") / "gh"
+    program.write_text("#!/bin/sh\nexit 1\n")
+    program.chmod(0o755)
+    return str(program.parent)
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory):
+def home(tmp_path_factory, old_gh):
     folder = tmp_path_factory.mktemp("home")
     (folder / ".gitconfig").write_text(
         "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
@@ -39,7 +57,11 @@ def home(tmp_path_factory):
         HOME=str(folder),
         USERPROFILE=str(folder),
         PATH=os.pathsep.join(
-            [str(Path(sys.executable).parent), *filter(has_no_client, outside["PATH"].split(os.pathsep))]
+            [
+                old_gh,
+                str(Path(sys.executable).parent),
+                *filter(has_no_client, outside["PATH"].split(os.pathsep)),
+            ]
         ),
         GIT_CONFIG_NOSYSTEM="1",
         LANG="C.UTF-8",

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from thrice.agents.own_skills import SHIPPED_MARK
 from thrice.errors import UserError
 from thrice.mining.work import Work
 from thrice.privacy.redact import Redactor
@@ -9,7 +10,7 @@ from thrice.project import told
 from thrice.reading.digest.catalogue import Catalogue, session_named, sessions_about
 from thrice.reading.digest.entries import Entry, details
 from thrice.reading.digest.layout import Digest, lay_out, room_beside
-from thrice.reading.digest.told import settled_text, told_text
+from thrice.reading.digest.told import guides_text, settled_text, told_text
 from thrice.reading.settled import Settled, settled_ideas
 from thrice.reading.state import Request, changing_state
 from thrice.upkeep.logged_work import logged_work
@@ -18,7 +19,7 @@ from thrice.workspace.settings import load_settings
 
 # In characters.
 _LEAST_TOLD_ROOM, _MOST_TOLD_ROOM = 36_000, 80_000
-_SETTLED_ROOM = 8_000
+_SETTLED_ROOM = _GUIDES_ROOM = 8_000
 
 
 class History:
@@ -34,7 +35,11 @@ class History:
 
     @cached_property
     def skills(self) -> list[told.Told]:
-        return told.skills(self.workspace)
+        return [one for one in told.skills(self.workspace) if SHIPPED_MARK not in one.text]
+
+    @cached_property
+    def guides(self) -> list[told.Told]:
+        return told.contributing_guides(self.workspace)
 
     @cached_property
     def settled(self) -> list[Settled]:
@@ -66,7 +71,8 @@ class History:
     @cached_property
     def by_id(self) -> dict[str, Entry]:
         """Also the entries of earlier digests, which a reply may still cite."""
-        return {entry.id: entry for entry in (*self.shown.entries, *self.catalogue.entries) if entry.id}
+        shown = self.shown.entries if self.catalogue.turns else []  # an audit's fixes need no history
+        return {entry.id: entry for entry in (*shown, *self.catalogue.entries) if entry.id}
 
     def labelled(self, entries: Catalogue) -> Catalogue:
         with changing_state(self.workspace) as state:
@@ -76,9 +82,10 @@ class History:
 
     def digest(self, brief: str, entries: Catalogue) -> Digest:
         settled = settled_text(self.settled, self.redact, _SETTLED_ROOM)
-        room = max(room_beside(entries, self.levels) - len(brief) - len(settled), _LEAST_TOLD_ROOM)
+        guides = guides_text(self.guides, self.redact, _GUIDES_ROOM)
+        room = max(room_beside(entries, self.levels) - len(brief + settled + guides), _LEAST_TOLD_ROOM)
         known = told_text(self.instructions, self.skills, self.work, self.redact, min(room, _MOST_TOLD_ROOM))
-        head = "\n\n".join([brief, known, settled])
+        head = "\n\n".join(filter(None, [brief, known, guides, settled]))
         shown = set(entries.turns)
         for entry in entries.turns:
             entry.repeats = entry.repeats if entry.repeats in shown else None

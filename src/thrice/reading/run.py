@@ -1,13 +1,16 @@
 """A reading, from start to end: digest, ask, check, and give the refusals back once."""
 
+import os
 from collections import Counter
 from functools import cached_property
 
 import msgspec
 
 from thrice.errors import UserError
+from thrice.model.candidates import WATCH
 from thrice.reading.accept import Taken, take_reply
 from thrice.reading.asking import ask
+from thrice.reading.checks.sources import source_in
 from thrice.reading.digest.layout import MAX_CHARACTERS, Digest
 from thrice.reading.history import History
 from thrice.reading.prompts import ANSWER, brief_for, closing, repair_prompt
@@ -51,7 +54,9 @@ class Reading:
 
     def take(self, reply: Reply, written_by: str) -> Taken:
         taken = take_reply(self.history, reply, written_by)
-        self.note_offered()
+        cited = [key for written in reply.drafts for key in written.evidence]
+        if not (cited and all(map(source_in, cited))):  # an audit's fixes come from no reading
+            self.note_offered()
         return taken
 
     def note_offered(self) -> None:
@@ -61,7 +66,7 @@ class Reading:
 
     def hand_out(self) -> list[str]:
         """Its pages. They are kept, since the history grows while an agent reads them."""
-        pages = self.digest.pages(ANSWER)
+        pages = self.digest.pages(ANSWER, is_in_codex="CODEX_THREAD_ID" in os.environ)
         with changing_state(self.workspace) as state:
             state.request = self.history.request
             write_atomic(self.workspace.state / DIGEST, msgspec.json.encode(pages))
@@ -69,12 +74,12 @@ class Reading:
 
     def _repaired(self, taken: Taken, writer: Writer) -> Taken:
         """The good drafts are already kept, whatever becomes of the second call."""
-        kept = len(taken.drafts) + taken.held_back
-        if not taken.refusals or kept == MAX_DRAFTS:
+        kept = sum(draft.field("kind") != WATCH for draft in taken.drafts) + taken.held_back
+        refusals = [*taken.refusals[: MAX_DRAFTS * (kept < MAX_DRAFTS)], *taken.unwatched]
+        if not refusals:
             return taken
-        prompt = repair_prompt(
-            self.history, taken.refusals[:MAX_DRAFTS], [draft.name for draft in taken.drafts]
-        )
+        done = [draft.name for draft in taken.drafts if all(draft.name != one.name for one in refusals)]
+        prompt = repair_prompt(self.history, refusals, done)
         try:
             reply = ask(self.workspace, writer, prompt, f"{writer.name} is repairing what was refused")
         except UserError as error:

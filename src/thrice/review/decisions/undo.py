@@ -2,20 +2,23 @@
 
 from pathlib import Path
 
-from thrice.agents.links import exposures
+from thrice.agents.links import draft_file_name
 from thrice.errors import UserError
 from thrice.model.candidates import APPROVED, DRAFTED, REJECTED
+from thrice.review.checks.content import rule_text
 from thrice.review.decisions import preconditions
+from thrice.review.decisions.commit_message import Summary
 from thrice.review.decisions.file_updates import restore_target
-from thrice.review.decisions.markers import as_draft
+from thrice.review.decisions.markers import as_draft, with_rule
 from thrice.review.decisions.personal import personal_workspace, require_personal_workspace
 from thrice.review.decisions.reject import backup_of, restore_rejected
 from thrice.review.decisions.repository import Repository
 from thrice.review.decisions.transaction import Outcome, Transaction, deciding
 from thrice.review.queue.drafts import UPDATE, file_digest, files_in
-from thrice.review.record.approved_items import RULE_RECORDS, Kept, everything_kept, is_about
+from thrice.review.record.approved_items import RULE_RECORDS, WATCH_RECORDS, Kept, everything_kept, is_about
 from thrice.review.record.commits import first_committed
-from thrice.review.rules.rule_bullets import add_rule, remove_rule, rule_file
+from thrice.review.rules.rule_bullets import add_rule, remove_rule
+from thrice.review.rules.rule_lines import RuleFinder, rule_file
 from thrice.text import slug
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, read_decisions, standing
@@ -38,14 +41,18 @@ def undo_latest(
             Transaction(place, reversal, origin=workspace, message=message) as change,
         ):
             path = _REVERSALS[latest.action](change, workspace, latest._replace(name=slug(latest.name)))
-            return latest, change.conclude(f"Undo: {latest.name} {latest.action}", path)
+            return latest, change.conclude(Summary("Undo:", "", f"{latest.name} {latest.action}"), path)
 
 
 def _unapprove(change: Transaction, origin: Workspace, approval: Decision) -> Path:
     kept, _ = _unchanged_since(change, approval)
-    if kept.state == "rule" and not remove_rule(change, kept.skill):
+    removed = remove_rule(change, kept.skill) if kept.state == "rule" else None
+    if kept.state == "rule" and not removed:
         raise _changed(rule_file(kept.skill), approval)
     draft = _back_to_draft(change, origin, kept)
+    if removed and removed.wording != rule_text(kept.skill):
+        file = draft / draft_file_name(origin)
+        change.write(file, with_rule(read_text(file), removed.wording).encode())
     change.unlink(approval.name)
     change.remove(kept.skill.folder)
     change.afterwards(None, DRAFTED)
@@ -56,7 +63,7 @@ def _unupdate(change: Transaction, origin: Workspace, update: Decision) -> Path:
     kept, commit = _unchanged_since(change, update)
     if kept.state == "update":
         draft = _back_to_draft(change, origin, kept)
-        restore_target(change, kept.skill, commit, draft / _draft_file_name(origin))
+        restore_target(change, kept.skill, commit, draft / draft_file_name(origin))
         return draft
     git, folder = change.repository.git, kept.skill.folder
     before = {path: git.file_at(f"{commit}^", change.git_name(path)) for path in files_in(folder)}
@@ -73,7 +80,7 @@ def _unupdate(change: Transaction, origin: Workspace, update: Decision) -> Path:
             change.remove(draft / path.name)
         else:
             change.write(path, content)
-    file = draft / _draft_file_name(origin)
+    file = draft / draft_file_name(origin)
     change.write(
         file, as_draft(read_text(file), kind=UPDATE, base_sha256=file_digest(kept.skill.file)).encode()
     )
@@ -112,7 +119,7 @@ def _unsubmit(change: Transaction, origin: Workspace, submission: Decision) -> P
         change.copy(submitted, private)
         change.remove(submitted)
     if (private / HIDDEN_SKILL_FILE).exists():
-        (private / HIDDEN_SKILL_FILE).replace(private / _draft_file_name(origin))
+        (private / HIDDEN_SKILL_FILE).replace(private / draft_file_name(origin))
     return private
 
 
@@ -127,19 +134,20 @@ def _unretire(change: Transaction, _: Workspace, retirement: Decision) -> Path:
         raise UserError(f"The retired copy of {retirement.name} is gone.", hint="Restore it from git.")
     skill = max(retired, key=lambda skill: (len(skill.name), skill.name))
     rules = rule_file(skill)
+    records = RULE_RECORDS if rules else WATCH_RECORDS.get(skill.field("kind"))
     preconditions.require_free_name(
-        workspace, retirement.name, hint="Retire or rename it first.", linked=not rules
+        workspace, retirement.name, hint="Retire or rename it first.", linked=not records
     )
     change.require_committed(skill.folder)
-    folder = workspace.shared(RULE_RECORDS if rules else SKILLS) / retirement.name
+    last = RuleFinder(workspace).last_seen(skill) if rules else None
+    folder = workspace.shared(records or SKILLS) / retirement.name
     change.move(skill.folder, folder)
     for path in files_in(folder):
         if path.name == RETIRED_SKILL_FILE:
-            change.rename_skill_file(path, HIDDEN_SKILL_FILE if rules else SKILL_FILE)
+            change.rename_skill_file(path, HIDDEN_SKILL_FILE if records else SKILL_FILE)
     if rules:
-        change.require_committed(workspace.shared(rules))
-        add_rule(change, skill, rules)
-    elif provenance_files(folder):
+        add_rule(change, retirement.name, *(last.wording, last.file) if last else (rule_text(skill), rules))
+    elif provenance_files(folder) and not records:
         change.link(retirement.name)
     change.afterwards(None, APPROVED)
     return folder
@@ -212,9 +220,5 @@ def _back_to_draft(change: Transaction, origin: Workspace, kept: Kept) -> Path:
     preconditions.require_absent(origin, draft, hint="Decide that draft first.")
     change.copy(kept.skill.folder, draft)
     change.remove(draft / kept.skill.file.name)
-    change.write(draft / _draft_file_name(origin), as_draft(read_text(kept.skill.file)).encode())
+    change.write(draft / draft_file_name(origin), as_draft(read_text(kept.skill.file)).encode())
     return draft
-
-
-def _draft_file_name(workspace: Workspace) -> str:
-    return HIDDEN_SKILL_FILE if exposures(workspace) else SKILL_FILE
