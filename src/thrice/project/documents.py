@@ -28,6 +28,7 @@ from thrice.workspace.skills import SKILL_FILE
 from thrice.workspace.yamltext import split_frontmatter
 
 _CLIENT_FOLDER = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, CLIENT_FOLDERS))})/")
+_TEST_DATA = re.compile(r"(?<!skills/)(?<![^/])_*tests?_*/(?:.*/)?(?:SKILL\.md$|\.\w+/)")
 _PLAIN_FENCE = re.compile(r"(?<=```)(?:text|txt|plain|plaintext|tree)$", re.MULTILINE)
 
 
@@ -39,6 +40,7 @@ class Document:
     text: str
     problem: str = ""  # why it could not be read
     skill_folder: str = ""  # for a skill's other files
+    is_imported: bool = False  # it is loaded only because another names it with `@`
 
     @property
     def is_skill(self) -> bool:
@@ -100,6 +102,7 @@ def read_documents(workspace: Workspace, files: Sequence[str] = ()) -> list[Docu
     """Each file once, however many links lead to it. `files` are searched for those below the root."""
     texts = [file for file in files if file.endswith((".md", ".mdc", ".toml"))]
     texts = [file for file in texts if not FOR_ELSEWHERE.search(file) and not file.startswith(f"{DRAFTS}/")]
+    texts = [file for file in texts if not _TEST_DATA.search(file)]
     clients = {file[: client.end()] for file in texts if (client := _CLIENT_FOLDER.search(file, 1))}
     skills = repository_skill_files(workspace) + skill_files(map(workspace.shared, sorted(clients)))
     skills += [workspace.shared(file) for file in texts if posixpath.basename(file) == SKILL_FILE]
@@ -115,11 +118,14 @@ def read_documents(workspace: Workspace, files: Sequence[str] = ()) -> list[Docu
         if path.is_file() and (file := path.resolve()).is_relative_to(root):
             found[file].append(path)
     documents = [_read(workspace, file, paths, names[paths[0]]) for file, paths in found.items()]
+    loaded = {*skills, *instructions}
+    for document, paths in zip(documents, found.values(), strict=True):
+        document.is_imported = loaded.isdisjoint(paths)
     return documents + _beside_skills(workspace, documents, texts)
 
 
 def _beside_skills(workspace: Workspace, documents: list[Document], texts: list[str]) -> list[Document]:
-    """The other Markdown files in skills' folders. A provenance tells of the past, and never changes."""
+    """Skills' other Markdown files. A provenance tells of the past, and assets are templates."""
     skills = {document.folder: document for document in documents if document.is_skill and document.folder}
     found, root = [], workspace.root.resolve()
     for path in sorted({*texts} - {document.path for document in documents}):
@@ -127,7 +133,13 @@ def _beside_skills(workspace: Workspace, documents: list[Document], texts: list[
         while folder and folder not in skills:
             folder = posixpath.dirname(folder)
         is_guide = path.endswith(".md") and not file.name.startswith(("PROVENANCE.", "CHANGELOG."))
-        if folder and is_guide and file.is_file() and file.resolve() == file:
+        if (
+            folder
+            and is_guide
+            and not path.startswith(f"{folder}/assets/")
+            and file.is_file()
+            and file.resolve() == file
+        ):
             found.append(_read(workspace, file, [workspace.shared(path)], skills[folder].name))
             found[-1].skill_folder = folder
     return found

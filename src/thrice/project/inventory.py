@@ -4,14 +4,14 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fnmatch import filter as matching
 from functools import cached_property
 from itertools import chain
 
 from thrice.errors import UserError
-from thrice.project.names import is_prose, spellings, words_in
+from thrice.project.names import is_prose, is_put_together, spellings, words_in
 from thrice.project.tasks import ANY_TASK, Call, Runner
 from thrice.workspace.files import decode_text, read_text
 from thrice.workspace.git import Git
@@ -60,7 +60,7 @@ class Inventory:
         path = path.rstrip("/")
         if path in self._paths_by_name.get(posixpath.basename(path), ()):
             return True
-        return any(path.startswith(f"{module}/") for module in self._submodules)
+        return any(path.startswith(f"{module}/") for module in self.submodules)
 
     def ending_with(self, path: str) -> list[str]:
         """The files and folders that a path may mean when its start is left out."""
@@ -79,7 +79,20 @@ class Inventory:
 
     def has_name(self, name: str) -> bool:
         """Whether any file but prose holds it as a word, or is called by it."""
-        return not self._words.isdisjoint(spellings(name))
+        return not self._words.isdisjoint(spellings(name)) or is_put_together(name, self._words)
+
+    def quoted_in_code(self, paths: Iterable[str]) -> set[str]:
+        """Code may name a path in order to make it, or to read it if it is there."""
+        quoted = [
+            f"-e{quote}{path}{end}{quote}"
+            for path in paths
+            for quote in "\"'"
+            for end in ("", "/")
+            if re.search(r"[./]", path + end)  # a plain word may be anything
+        ]
+        found = self.git.attempt("grep", "-IFoz", "--no-color", *quoted)[1] if quoted else ""
+        matches = [line.split("\0") for line in found.splitlines()]
+        return {match[-1].strip("\"'/") for match in matches if not is_prose(match[0])}
 
     def defines(self, call: Call) -> bool:
         """Whether any file of its runner may define the task, since the text may mean another folder."""
@@ -118,7 +131,7 @@ class Inventory:
         return words_in(self._code())
 
     def _code(self) -> Iterator[bytes]:
-        nested = self.git.attempt("ls-files", "-z", "--recurse-submodules")[1] if self._submodules else ""
+        nested = self.git.attempt("ls-files", "-z", "--recurse-submodules")[1] if self.submodules else ""
         for path in {*self.files, *nested.split("\0")}:
             yield os.fsencode(path)
             if not is_prose(path):
@@ -142,7 +155,7 @@ class Inventory:
         return found
 
     @cached_property
-    def _submodules(self) -> list[str]:
+    def submodules(self) -> list[str]:
         text = self.read(".gitmodules") if ".gitmodules" in self._paths_by_name else ""
         return re.findall(r"(?m)^\s*path\s*=\s*(.+?)\s*$", text or "")
 

@@ -15,8 +15,10 @@ _PLAIN = (
     *("--no-renames", "--no-prefix", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative"),
     "--submodule=short",
 )
+# Neither the first commit nor a file of this size, which is generated, is worth its time.
+_SKIP = ("-c", "log.showRoot=false", "-c", "core.bigFileThreshold=1m")
 _LOG = ("log", "--date-order", "--no-merges", "--no-show-signature", "--format=%x00%H %ct")
-_PATCH = ("-U0", "--inter-hunk-context=0")
+_PATCH = ("-U0", "--inter-hunk-context=0", "--diff-algorithm=myers")
 _REMOVED, _ADDED = re.compile(rb"\n-(.*)"), re.compile(rb"\n\+(.*)")
 
 
@@ -52,9 +54,7 @@ def diffs(git: Git, *, with_lines: bool) -> Iterator[Diff]:
     read = _patches_in if with_lines else _names_in
     for output in git.records(b"\n\0", "diff-index", *options, "HEAD", "--"):
         yield Diff(UNCOMMITTED, float("inf"), read(b"\n" + output))
-    for record in filter(
-        None, git.records(b"\n\0", "-c", "log.showRoot=false", *_LOG, *options, "HEAD", "--")
-    ):
+    for record in filter(None, git.records(b"\n\0", *_SKIP, *_LOG, *options, "HEAD", "--")):
         header, _, output = record.partition(b"\n")
         commit, time = header.strip(b"\0").split()
         yield Diff(commit.decode(), int(time), read(b"\n" + output))

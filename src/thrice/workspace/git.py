@@ -83,7 +83,8 @@ class Git:
     def records(self, separator: bytes, *arguments: str) -> Iterator[bytes]:
         """Git's output piece by piece. Git is stopped once the caller has read enough."""
         command = ["git", "--no-optional-locks", *_SETTINGS, *arguments]
-        process = self._command.execute(command, as_process=True)  # it ends git when it is dropped
+        buffered = {"GIT_FLUSH": "0"}
+        process = self._command.execute(command, as_process=True, env=buffered)  # it ends git when dropped
         rest = bytearray()
         while chunk := process.stdout.read1(_CHUNK_BYTES):
             searched = max(len(rest) - len(separator), 0)

@@ -18,6 +18,10 @@ GUIDE = "# Guide\n\nStart with `knead_dough`.\n"
         ("a.py", "MAX_HEAT = 250", "MAX_HEAT", "MAX_HEAT"),
         ("a.tsx", "export const OvenDial = () => null;", "`<OvenDial />`", "OvenDial"),
         ("a.ts", "  async preHeat(to: number): Promise<void> {", "`preHeat()`", "preHeat"),
+        ("a.tsx", "export default function OvenDial() {", "OvenDial", "OvenDial"),
+        ("a.ts", "  maxHeat: 250,\n};\nheat(options.maxHeat);", "`maxHeat`", "maxHeat"),
+        ("a.sql", "CREATE TABLE IF NOT EXISTS oven_logs (", "`oven_logs`", "oven_logs"),
+        ("tests/conftest.py", "def hot_oven():", "`hot_oven`", "hot_oven"),
         ("a.ts", "if (process.env.OVEN_URL) {}", "`OVEN_URL=x bake`", "OVEN_URL"),
         ("a.go", "func (o *Oven) PreHeat() error {", "`PreHeat`", "PreHeat"),
         ("a.go", '\tcmd.Flags().Bool("no-steam", false, "")', "`bake --no-steam`", "--no-steam"),
@@ -47,6 +51,14 @@ def test_a_removed_name_in_any_language(repo, file, line, text, name):
         ("a.py", "run('jq')\n", "", "jq"),
         ("a.py", "parser.add_argument('--steam')\n", "def bake(steam: bool): ...\n", "--steam"),
         ("a.py", "parser.add_argument('--no-steam')\n", "def bake(no_steam: bool): ...\n", "--no-steam"),
+        ("a.ts", "import type TinProps from 'tins';\n", "", "TinProps"),
+        ("a.ts", "useQuery({\n  staleTime: 5,\n});\n", "", "staleTime"),
+        ("a.py", "headers.add('Bearer')\n", "", "Bearer"),
+        ("a.py", "class TinMaker: ...\n", "import tinmaker\n", "TinMaker"),
+        ("a.py", "api_client = 1\n", "", "api_client.py"),
+        ("tests/test_a.py", "def test_a():\n    def get_user(): ...\n", "", "get_user"),
+        ("a.py", "url = environ['OVEN_BASE_URL']\n", "prefix = 'OVEN_'\nbase_url: str\n", "OVEN_BASE_URL"),
+        ("a.go", 'flag.Bool("no-steam", false, "Flag")\nFlags("no-steam")\n', "NoSteam bool\n", "--no-steam"),
         ("a.sh", "RUST_LOG=debug cargo test\n", "", "RUST_LOG"),
         (".github/workflows/ci.yml", "env:\n  RUST_LOG: debug\n", "", "RUST_LOG"),
         ("package.json", '{\n  "left-pad": "1"\n}\n', "{}", "left-pad"),
@@ -69,6 +81,25 @@ def test_a_new_name_is_given_only_where_the_commit_shows_it(repo):
     ]
     repo.thrice("approve", repo.json("draft")["drafts"][0]["name"])
     assert repo.read("AGENTS.md") == "Call `mix.fold_dough`, then `proof_dough`.\n"
+
+
+def test_a_setting_that_only_took_anothers_line_is_not_its_new_name(repo):
+    code = "class Oven:\n    steam_level: int\n\nif oven.steam_level:\n    hiss(oven.steam_level)\n"
+    history(repo, {"a.py": code, "AGENTS.md": "Set `steam_level`.\n"})
+    removal = history(repo, {"a.py": "class Oven:\n    fan_speed: int\n\n"})
+    assert messages(repo) == [f"`steam_level` was removed in {removal}."]
+
+
+def test_a_name_that_moved_into_a_package_of_its_name_is_not_stale(repo):
+    history(repo, {"util.py": "def with_backoff(): ...\n", "AGENTS.md": "Use `with_backoff`.\n"})
+    history(repo, {"util.py": None, "requirements.txt": "backoff\n"})
+    assert findings(repo) == []
+
+
+def test_a_line_that_was_reworded_in_another_script_is_new(repo):
+    history(repo, {"a.py": CODE, "AGENTS.md": "请使用 `knead_dough`。\n"})
+    history(repo, {"a.py": None, "AGENTS.md": "已删除 `knead_dough`。\n"})
+    assert findings(repo) == []
 
 
 def test_the_commit_is_the_one_that_took_the_last_declaration(repo):

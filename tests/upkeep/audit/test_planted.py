@@ -96,8 +96,6 @@ TRUE_IN_SAMPLES = {
     ("bun-server", "apps/ui/CLAUDE.md", 293, "broken-link"),
     ("bun-server", "docs-site/CLAUDE.md", 22, "too-long"),
     ("dotnet-game", ".claude/skills/deep-review/SKILL.md", 3, "no-trigger"),
-    ("windows-go", ".agents/skills/segment-create/SKILL.md", 33, "missing-file"),
-    ("windows-go", ".agents/skills/segment-create/SKILL.md", 91, "missing-file"),
 }
 
 

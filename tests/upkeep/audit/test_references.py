@@ -32,15 +32,23 @@ def test_a_rewritten_file_is_guessed_by_name(repo):
     ]
 
 
-def test_a_path_that_never_existed_counts_only_if_its_file_is_plainly_elsewhere(repo):
-    history(
-        repo, {"web/api/routes.py": "", "AGENTS.md": "See `docs/api/routes.py` and `docs/api/views.py`.\n"}
-    )
-    assert messages(repo) == ["`docs/api/routes.py` does not exist. It may now be `web/api/routes.py`."]
+def test_a_folder_that_the_code_still_makes_is_not_stale(repo):
+    files = {"news/next/1.txt": "Fixed.\n", "old/next/1.txt": "Old.\n", "release.py": "empty('news/next')\n"}
+    guide = {"AGENTS.md": "Add a note to `news/next/`.\nSee `old/next/`.\n", "docs/a.md": "'old/next'\n"}
+    history(repo, files | guide, {"news/next/1.txt": None, "old/next/1.txt": None})
+    assert places(repo) == [("AGENTS.md", 2, "missing-file")]
 
 
 @pytest.mark.parametrize(
-    "text", ["`src/jobs/**/*.py`", "`src/jobs/<name>.py`", "`nightly.py`", "```text\nsrc/\n└── jobs/\n```"]
+    "text",
+    [
+        "`src/jobs/**/*.py`",
+        "`src/jobs/<name>.py`",
+        "`nightly.py`",
+        "```text\nsrc/\n└── jobs/\n```",
+        "See src/jobs/nightly.py.",
+        '`"$CLAUDE_PROJECT_DIR"/src/jobs/nightly.py`',
+    ],
 )
 def test_a_deleted_folder_however_it_is_named(repo, text):
     history(
@@ -91,6 +99,7 @@ def test_links_and_imports_lead_from_the_documents_own_folder(repo):
         "`scripts/glaze.sh` was removed.",
         "Branch from `origin/main`, and import `flour/sieve.js`.",
         "Open `knead.sh`.",
+        "Add `scripts/new/docs/ovens.md`.",
         "```python\nopen('docs/ovens.md')\n```",
         "<!-- `docs/ovens.md` -->",
         "## Example\n\n`scripts/glaze.sh`",
@@ -135,6 +144,8 @@ def test_a_task_that_never_existed_counts_only_where_a_plain_list_lacks_it(repo)
     text = "Run `npm run serve`, `pnpm install`, `make bake`, `just bake`, `npm run bake`.\n\n"
     history(repo, {"AGENTS.md": text + "There is no `npm test`.\n"})
     write_skill(repo, "Run `npm run bake`.")
+    repo.write("README.md", "In your own app, run `npm run bake`.\n")
+    repo.write("CLAUDE.md", "@README.md\n\n```sh\ncd ../site\nnpm run bake\n```\n")
     assert messages(repo) == ["`npm run bake` is not defined."]
 
 
@@ -219,7 +230,14 @@ def test_every_place_that_agents_load_from_is_read_once_and_can_be_fixed(repo):
         "web/.cursor/rules/style.mdc",
         "web/.agents/skills/fry/SKILL.md",
     ]
-    for path in [*read, "templates/app/AGENTS.md", "docs/other.md", ".claude/skills/bake/PROVENANCE.md"]:
+    unread = [
+        "templates/app/AGENTS.md",
+        "docs/other.md",
+        "tests/stored/a/SKILL.md",
+        "tests/a/.claude/rules/a.md",
+    ]
+    unread += [".claude/skills/bake/PROVENANCE.md", ".claude/skills/bake/assets/plan.md"]
+    for path in [*read, *unread]:
         repo.write(path, "Run `scripts/knead.sh`.\n")
     (repo.path / "CLAUDE.md").symlink_to("GEMINI.md")
     history(repo, {"AGENTS.md": "@docs/imported.md\n@AGENTS.md\n"})
@@ -233,7 +251,7 @@ def test_every_place_that_agents_load_from_is_read_once_and_can_be_fixed(repo):
 
 def test_a_skills_paths_start_from_its_folder(repo):
     folder = ".claude/skills/bake"
-    write_skill(repo, "Run `bin/heat.py`.")
+    write_skill(repo, "Run `${CLAUDE_SKILL_DIR}/bin/heat.py`.")
     history(repo, {f"{folder}/bin/heat.py": "heat()\n", f"{folder}/more/rye.md": "Run `bin/heat.py`.\n"})
     assert findings(repo) == []
     rename = history(repo, {f"{folder}/bin/heat.py": None, f"{folder}/bin/warm.py": "heat()\n"})
@@ -243,6 +261,14 @@ def test_a_skills_paths_start_from_its_folder(repo):
 def test_a_file_whose_name_is_one_letter_off(repo):
     wrong = ["AGENT.md", "CLADUE.md", "gemini.md", "web/AGENTZ.md", ".cursorrule"]
     wrong += [".github/copilot-instruction.md", ".claude/skills/fry/SKILLS.md", "skills/boil/skill.md"]
-    for path in [*wrong, "docs/agents.md", "docs/SKILLS.md", "EVENTS.md", "api/AGENT.md", "api/AGENTS.md"]:
+    for path in [
+        *wrong,
+        "docs/agents.md",
+        "docs/AGENT.md",
+        "docs/SKILLS.md",
+        "EVENTS.md",
+        "api/AGENT.md",
+        "api/AGENTS.md",
+    ]:
         repo.write(path, "Be brief.\n")
     assert places(repo) == [(path, 1, "misnamed-file") for path in sorted(wrong)]

@@ -25,7 +25,7 @@ from thrice.workspace.settings import Settings
 
 _HEADINGS = ("### Watch out", "## Pitfalls")  # the first is that of thrice's own skills
 _AS_NAME = r"(?<![\w/-]){}(?![\w/-])"
-_AS_PATH = r"(?:(?<![\w/.-])|(?<=(?<![\w.])\./)){}(?![\w:-]|\.\w)"
+_AS_PATH = r"(?:(?<![\w/.-])|(?<=(?<![\w.])\./)|(?<=[}}\"]/)|(?<=_DIR/)){}(?![\w:-]|\.\w)"
 
 
 class FileUpdate(NamedTuple):

@@ -19,6 +19,7 @@ _LOADED = {
     r"(?:.*/)?skills/[^/]+": (SKILL_FILE,),
 }
 _ANY_FOLDER = re.compile(r"(?:^|/)[A-Z]{5,7}\.[^/]*$")
+_ABOUT_AN_AGENT = re.compile(r"(?:^|/)\.?(?:docs?|agents?|prompts?)/(?:.*/)?AGENT\.md$")
 _IN_LOADED = re.compile("|".join(rf"{folder}/?[^/]+" for folder in _LOADED))
 
 
@@ -32,7 +33,7 @@ def check_file_names(documents: list[Document], now: Inventory) -> Iterator[Find
         loaded = next((names for where, names in _LOADED.items() if re.fullmatch(where, folder)), ())
         near = [right for right in loaded if _is_one_off(name.lower(), right.lower())]
         near += [right for right in FOLDER_INSTRUCTIONS if _is_one_off(name, right)]
-        if near and name not in near and not FOR_ELSEWHERE.search(path):
+        if near and name not in near and not FOR_ELSEWHERE.search(path) and not _ABOUT_AN_AGENT.search(path):
             right = read.get(posixpath.join(folder, near[0]))
             if not (right and right.text == now.read(path)) and not any(name in d.text for d in documents):
                 message = f"Agents look for {code(near[0])}, and most will not load this file. Rename it."

@@ -5,19 +5,21 @@ One walk back through history answers for all mentions at once. `git blame` for 
 """
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
+from thrice.project.declarations import declared_in, is_in_a_dependency, is_respelled, new_name
 from thrice.project.inventory import Inventory
-from thrice.project.names import declared_in, is_prose, lives_on, new_name, spellings, split_words, words_in
+from thrice.project.names import is_prose, spellings, words_in
 from thrice.project.removals import Removal
 from thrice.upkeep.audit.against_repository.mentions import Mention
 from thrice.upkeep.audit.finding import MISSING_NAME
 from thrice.workspace.diffs import Diff, FileDiff
 
 _NEARBY = 6  # words on each side. An edit further away does not make a mention new.
+_WORD = re.compile(rb"[\w\x80-\xff-]+")  # in any script
 
 
 class Phrase(NamedTuple):
@@ -31,8 +33,8 @@ class Phrase(NamedTuple):
     @classmethod
     def of(cls, mention: Mention, saved_at: float) -> "Phrase":
         line, text = mention.document.lines[mention.part.line - 1], mention.text
-        before, found = (split_words(piece.encode()) for piece in line.partition(text)[:2])
-        whole = split_words(line.encode())
+        before, found = (_WORD.findall(piece.encode()) for piece in line.partition(text)[:2])
+        whole = _WORD.findall(line.encode())
         words = whole[max(len(before) - _NEARBY, 0) : len(before) + len(found) + _NEARBY] if found else whole
         return cls(mention.document.path, b" ".join(words), text * (mention.kind == MISSING_NAME), saved_at)
 
@@ -56,8 +58,13 @@ def trace(now: Inventory, phrases: Collection[Phrase], history: Iterable[Diff]) 
         commit = diff.commit
         for path in [path for path, time in saved.items() if diff.time <= time]:
             found |= {phrase: Origin(commit, losses.of(phrase.name)) for phrase in waiting.pop(path, ())}
-        for file in (file for file in diff.files if file.path in waiting):
-            for phrase, earlier in _earlier_paths(waiting.pop(file.path), file, diff).items():
+        edited = [file for file in diff.files if file.path in waiting]
+        sources = (
+            [file for file in diff.files if is_prose(file.path) or file.path in waiting] if edited else []
+        )
+        removed = {file.path: _flat(text) for file in sources if (text := file.removed)}
+        for file in edited:
+            for phrase, earlier in _earlier_paths(waiting.pop(file.path), file, removed).items():
                 if earlier:
                     waiting[earlier].append(phrase)
                 else:
@@ -68,28 +75,28 @@ def trace(now: Inventory, phrases: Collection[Phrase], history: Iterable[Diff]) 
     return found | {p: Origin(commit, losses.of(p.name), True) for left in waiting.values() for p in left}
 
 
-def _earlier_paths(phrases: list[Phrase], file: FileDiff, diff: Diff) -> dict[Phrase, str | None]:
+def _earlier_paths(
+    phrases: list[Phrase], file: FileDiff, removed: dict[str, bytes]
+) -> dict[Phrase, str | None]:
     """Where each phrase stood before the commit: "" if the commit wrote it, and None if that is unknown."""
     if not file.hunks:
         return dict.fromkeys(phrases, "")  # it may have, and the later date can raise no false alarm
     added, earlier = _flat(file.added), dict[Phrase, str | None]()
-    sources = [file, *(other for other in diff.files if is_prose(other.path))]
+    source = file.path  # tried first, since a file's lines tend to come from one place
     for phrase in phrases:
-        if (words := b" %b " % phrase.words) in added:
-            earlier[phrase] = next((other.path for other in sources if words in _removed_from(other)), "")
-        else:
+        words = b" %b " % phrase.words
+        if words not in added:
             earlier[phrase] = None if file.is_new else file.path
+            continue
+        if words not in removed.get(source, b""):
+            source = next((path for path, text in removed.items() if words in text), "")
+        earlier[phrase] = source
     return earlier
-
-
-@lru_cache(maxsize=1024)
-def _removed_from(file: FileDiff) -> bytes:
-    return _flat(file.removed)
 
 
 def _flat(text: bytes) -> bytes:
     """Without the line breaks and marks that a formatter may change."""
-    return b" %b " % b" ".join(split_words(text))
+    return b" %b " % b" ".join(_WORD.findall(text))
 
 
 class _Losses:
@@ -109,9 +116,9 @@ class _Losses:
 
     def note(self, diff: Diff) -> None:
         code = [file for file in diff.files if not is_prose(file.path)] if self._names else []
-        for file in code:
-            words = words_in([file.hunks.replace(b"\n-", b"\n")])
-            for word in self._names.keys() & words:
+        touched = self._names.keys() & words_in(file.hunks.replace(b"\n-", b"\n") for file in code)
+        for word in touched:
+            for file in (file for file in code if word in file.hunks):
                 for name in self._names[word]:
                     self._count[name] += _lines_with(word, file.removed) - _lines_with(word, file.added)
                     if name not in self._removals and declared_in(file, name):
@@ -125,7 +132,8 @@ class _Losses:
         if (renamed := new_name(code, name)) and self._now.has_name(renamed):
             return Removal(commit, renamed)
         stems = {posixpath.splitext(part)[0] for part in vanished}
-        return None if lives_on(code, name, stems) else Removal(commit)
+        lives_on = is_respelled(code, name) or is_in_a_dependency(code, name, stems)
+        return None if lives_on else Removal(commit)
 
 
 def _lines_with(word: bytes, text: bytes) -> int:

@@ -46,9 +46,12 @@ def stale_among(missing: list[Dated], now: Inventory) -> Iterator[tuple[Mention,
             elif not mention.call and (path := _meant_then(mention, then, now)) and not now.is_ignored(path):
                 files.append((mention, path))
     commits = removing_commits(now, {path for _, path in files})
+    still_used = now.quoted_in_code(commits)
     for mention, path in files:
         commit = commits.get(path, "")
         renamed = renamed_file(now, path, commit)
+        if path in still_used and not renamed:
+            continue
         likely = "" if renamed or mention.kind == UNMATCHED_GLOB else likely_file(now, path)
         yield mention, Removal(commit, as_written(mention, path, renamed), as_written(mention, path, likely))
 
