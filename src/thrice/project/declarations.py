@@ -1,9 +1,10 @@
 """What a commit did to a name, in any language: removed its declaration, renamed it, or moved it away."""
 
+import posixpath
 import re
 from collections import Counter
 
-from thrice.project.names import spellings, words_in
+from thrice.project.names import spellings, without_comments, words_in
 from thrice.workspace.agent_files import FOR_ELSEWHERE
 from thrice.workspace.diffs import FileDiff
 
@@ -12,11 +13,12 @@ _DEPENDENCIES = re.compile(
     r"|composer\.json|pom\.xml|build\.gradle[.\w]*|Package\.swift|[^/]*\.csproj|\.gitmodules)$"
 )
 # These set other programs' options, or list other projects' names.
-_ABOUT_OTHERS = re.compile(r"(?:^|/)(?:\.github/|\.gitlab-ci|Dockerfile)|[.-]lock\b|\.min\.js$")
-_TEST = re.compile(r"(?:^|/)(?:_*tests?_*/|test_)|[._](?:test|spec)\.")
-_COMMENT_OR_IMPORT = re.compile(
-    rb"\s*(?:#(?!define|\[)|//|/?\*|-- |(?:import|from|use|using) |type \w+,$|.*= require\()"
+_ABOUT_OTHERS = re.compile(
+    r"(?:^|/)(?:\.github/|\.gitlab-ci|Dockerfile|\.\w+rc\b|eslint\.|tsconfig)|[.-]lock\b|\.min\.js$"
 )
+_TEST = re.compile(r"(?:^|/)(?:_*tests?_*/|test_)|[._](?:test|spec)\.")
+_SETTINGS_FILE = re.compile(r"(?i)config|setting|default|flag")
+_IMPORT = re.compile(rb"\s*(?:(?:import|from|use|using) |type \w+,$|.*= require\()")
 _LONGEST_LINE = 500  # a longer one is generated
 
 # How a line declares a name, which § stands for.
@@ -29,7 +31,8 @@ _AT_TOP_LEVEL = rf"^(?=\S){_AFTER_KEYWORD}|^§ = "
 _SETTING = (
     r"^\s*(?:export |self\.|this\.)?§\??(?:\s*:(?!:).*|\s+:?=\s.*|=\S*)(?<!,)$|^\s*(?:pub §|[\"']§[\"']):"
 )
-_KEY_THAT_IS_READ = r"(?s)^\s*§\??:.*\.§(?!\w)|\.§(?!\w).*^\s*§\??:"
+_KEY = r"^\s*§\??:"
+_MEMBER_THAT_IS_READ = r"(?s)\A(?=.*^\s*§(?:\??:|,$))(?=.*[.:]§(?!\w))"
 _AFTER_TYPE = (
     r"^\s*(?!return|await|new|else|throw|yield|if|raise|assert)(?:\w[\w<>\[\],.?*&:]* +)+\**§(?:\(| ?[{=;])"
 )
@@ -46,6 +49,8 @@ def declared_in(file: FileDiff, name: str) -> bool:
     """Whether the removed lines made it the project's own name, and did not merely use another's."""
     if _DEPENDENCIES.search(file.path) or _ABOUT_OTHERS.search(file.path) or FOR_ELSEWHERE.search(file.path):
         return False
+    if file.is_deleted and is_called(file, name):
+        return True
     words = {word.lstrip(b"-") for word in spellings(name)}
     code = b"\n".join(line for word in words for line in _lines_with(word, file.removed))
     for word in words:  # with § in the code, and not the name in the pattern, each pattern is compiled once
@@ -54,16 +59,28 @@ def declared_in(file: FileDiff, name: str) -> bool:
     return any(re.search(way, text, re.MULTILINE) for way in _ways_to_declare(name, file.path))
 
 
+def is_called(file: FileDiff, name: str) -> bool:
+    """A component or a module may have its name from its file alone."""
+    return posixpath.splitext(posixpath.basename(file.path))[0] == name and not _is_a_plain_word(name)
+
+
+def _is_a_plain_word(name: str) -> bool:
+    return name.isalpha() and name.islower()
+
+
 def _ways_to_declare(name: str, path: str) -> tuple[str, ...]:
     if _TEST.search(path):  # its helpers are the project's, and the rest is made up for the test
         return (_AT_TOP_LEVEL,)
     if name.startswith("--"):
         return _FLAG
-    if name.isalpha() and name.islower():  # too common to count in any other way
+    if _is_a_plain_word(name):  # too common to count in any other way
         return _AFTER_KEYWORD, _SETTING
-    in_code = (_AFTER_KEYWORD, _SETTING, _KEY_THAT_IS_READ, _AFTER_TYPE, _METHOD_OR_FIELD)
-    may_be_a_brand = name.isalnum() and name[0].isupper()
-    return in_code if may_be_a_brand else (*in_code, _QUOTED_OR_VARIABLE)
+    ways = [_AFTER_KEYWORD, _SETTING, _MEMBER_THAT_IS_READ, _AFTER_TYPE, _METHOD_OR_FIELD]
+    if _SETTINGS_FILE.search(path):
+        ways.append(_KEY)
+    if not (name.isalnum() and name[0].isupper()):  # such as "Bearer" or "PostgreSQL"
+        ways.append(_QUOTED_OR_VARIABLE)
+    return tuple(ways)
 
 
 def new_name(files: list[FileDiff], name: str) -> str:
@@ -112,6 +129,10 @@ def is_in_a_dependency(files: list[FileDiff], name: str, vanished: set[str]) -> 
 
 
 def _lines_with(word: bytes, code: bytes) -> list[bytes]:
-    lines = (line.rstrip() for line in code.split(b"\n") if word in line and len(line) < _LONGEST_LINE)
+    lines = (
+        line.rstrip()
+        for line in without_comments(code).split(b"\n")
+        if word in line and len(line) < _LONGEST_LINE
+    )
     whole = re.compile(rb"(?<!\w)%b(?!\w)" % word)
-    return [line for line in lines if whole.search(line) and not _COMMENT_OR_IMPORT.match(line)]
+    return [line for line in lines if whole.search(line) and not _IMPORT.match(line)]

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import chain
 
 from thrice.errors import UserError
-from thrice.project.names import is_prose, is_put_together, spellings, words_in
+from thrice.project.names import is_prose, is_put_together, spellings, without_comments, words_in
 from thrice.project.tasks import ANY_TASK, Call, Runner
 from thrice.workspace.files import decode_text, read_text
 from thrice.workspace.git import Git
@@ -19,7 +19,7 @@ from thrice.workspace.paths import Workspace
 
 _PATH = re.compile(
     r"(?<![\w/\\:.<>~$@*{}\]-])(?:\./)?"
-    r"((?:[\w.-]+/)*[\w-][\w.-]*\.[A-Za-z]\w{0,5}|(?:[\w.-]+/)+(?:[\w.-]*\w)?)(?![\w/\\<(\[{*$-]|\.\S)"
+    r"((?:[\w.-]+/)*\.?[\w-][\w.-]*\.[A-Za-z]\w{0,5}|(?:[\w.-]+/)+(?:[\w.-]*\w)?)(?![\w/\\<(\[{*$-]|\.\S)"
 )
 _BINARY_WITHIN = 8000  # bytes, as git judges it
 
@@ -78,7 +78,7 @@ class Inventory:
         return self.git.attempt("check-ignore", "--", path, f"{path.rstrip('/')}/")[0] != 1
 
     def has_name(self, name: str) -> bool:
-        """Whether any file but prose holds it as a word, or is called by it."""
+        """Whether code holds it as a word, or a file is called by it."""
         return not self._words.isdisjoint(spellings(name)) or is_put_together(name, self._words)
 
     def quoted_in_code(self, paths: Iterable[str]) -> set[str]:
@@ -140,7 +140,7 @@ class Inventory:
                     open(f"{self.workspace.root}/{path}", "rb", 0, opener=_no_links) as file,
                 ):
                     if b"\0" not in (start := file.read(_BINARY_WITHIN)):
-                        yield start if len(start) < _BINARY_WITHIN else start + file.read()
+                        yield without_comments(start if len(start) < _BINARY_WITHIN else start + file.read())
 
     @cached_property
     def _paths_by_name(self) -> dict[str, set[str]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 _WORD_BYTES = f"{string.ascii_letters}{string.digits}_-".encode()
 _ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
+_COMMENT_LINE = re.compile(rb"\n[ \t]*+(?:# |//|/\*|\* ).*")
 _PROSE = re.compile(
     r"(?i)\.(?:md[cx]?|markdown|rst|adoc)(?:\.\w+)?$"
     r"|(?:^|/)(?:\.cursorrules|(?:changelog|changes|news)(?:\.txt)?)$"
@@ -17,18 +18,19 @@ def is_prose(path: str) -> bool:
     return _PROSE.search(path) is not None
 
 
+def without_comments(code: bytes) -> bytes:
+    """A comment, too, may tell of what is gone. Only whole lines are taken for comments."""
+    return _COMMENT_LINE.sub(b"", b"\n" + code)
+
+
 def words_in(texts: Iterable[bytes]) -> set[bytes]:
     """A word with hyphens counts whole, and in its parts."""
     words: set[bytes] = set()
     for text in texts:
-        words.update(split_words(text))
+        words.update(text.translate(_ONLY_WORDS).split())
     hyphenated = [word for word in words if b"-" in word]
     words.update((word.strip(b"-") for word in hyphenated), b"-".join(hyphenated).split(b"-"))
     return words
-
-
-def split_words(text: bytes) -> list[bytes]:
-    return text.translate(_ONLY_WORDS).split()
 
 
 def spellings(name: str) -> set[bytes]:

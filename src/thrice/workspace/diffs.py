@@ -26,6 +26,7 @@ class FileDiff(NamedTuple):
     path: str
     hunks: bytes  # empty where git shows no lines, as for a binary file
     is_new: bool = False
+    is_deleted: bool = False
 
     @property
     def removed(self) -> bytes:
@@ -66,7 +67,8 @@ def _patches_in(output: bytes) -> list[FileDiff]:
         header, _, hunks = patch.partition(b"\n@@")
         twice = header.partition(b"\n")[0]
         if hunks or b"\nBinary files " in header:
-            files.append(FileDiff(_unquoted(twice[: len(twice) // 2]), hunks, b"\nnew file " in header))
+            path = _unquoted(twice[: len(twice) // 2])
+            files.append(FileDiff(path, hunks, b"\nnew file " in header, b"\ndeleted file " in header))
     return files
 
 

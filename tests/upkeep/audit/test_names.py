@@ -20,6 +20,8 @@ GUIDE = "# Guide\n\nStart with `knead_dough`.\n"
         ("a.ts", "  async preHeat(to: number): Promise<void> {", "`preHeat()`", "preHeat"),
         ("a.tsx", "export default function OvenDial() {", "OvenDial", "OvenDial"),
         ("a.ts", "  maxHeat: 250,\n};\nheat(options.maxHeat);", "`maxHeat`", "maxHeat"),
+        ("a.rs", "enum Heat {\n    Searing,\n}\nlet a = Heat::Searing;", "`Heat::Searing`", "Searing"),
+        ("settings.ts", "  maxHeat: 250,", "`maxHeat`", "maxHeat"),
         ("a.sql", "CREATE TABLE IF NOT EXISTS oven_logs (", "`oven_logs`", "oven_logs"),
         ("tests/conftest.py", "def hot_oven():", "`hot_oven`", "hot_oven"),
         ("a.ts", "if (process.env.OVEN_URL) {}", "`OVEN_URL=x bake`", "OVEN_URL"),
@@ -59,6 +61,7 @@ def test_a_removed_name_in_any_language(repo, file, line, text, name):
         ("tests/test_a.py", "def test_a():\n    def get_user(): ...\n", "", "get_user"),
         ("a.py", "url = environ['OVEN_BASE_URL']\n", "prefix = 'OVEN_'\nbase_url: str\n", "OVEN_BASE_URL"),
         ("a.go", 'flag.Bool("no-steam", false, "Flag")\nFlags("no-steam")\n', "NoSteam bool\n", "--no-steam"),
+        (".eslintrc.json", '  "no-unused-vars": "off"\n', "", "no-unused-vars"),
         ("a.sh", "RUST_LOG=debug cargo test\n", "", "RUST_LOG"),
         (".github/workflows/ci.yml", "env:\n  RUST_LOG: debug\n", "", "RUST_LOG"),
         ("package.json", '{\n  "left-pad": "1"\n}\n', "{}", "left-pad"),
@@ -100,6 +103,12 @@ def test_a_line_that_was_reworded_in_another_script_is_new(repo):
     history(repo, {"a.py": CODE, "AGENTS.md": "请使用 `knead_dough`。\n"})
     history(repo, {"a.py": None, "AGENTS.md": "已删除 `knead_dough`。\n"})
     assert findings(repo) == []
+
+
+def test_a_component_that_only_its_file_named_and_that_a_comment_remembers(repo):
+    history(repo, {"OvenDial.vue": "<template></template>\n", "AGENTS.md": "Use `<OvenDial>`.\n"})
+    removal = history(repo, {"OvenDial.vue": None, "a.ts": "// This replaces OvenDial.\nturn();\n"})
+    assert messages(repo) == [f"`OvenDial` was removed in {removal}."]
 
 
 def test_the_commit_is_the_one_that_took_the_last_declaration(repo):

@@ -4,15 +4,16 @@ One walk back through history answers for all mentions at once. `git blame` for 
 `git log -S` for each name, would each be a walk of their own.
 """
 
+import os
 import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from thrice.project.declarations import declared_in, is_in_a_dependency, is_respelled, new_name
+from thrice.project.declarations import declared_in, is_called, is_in_a_dependency, is_respelled, new_name
 from thrice.project.inventory import Inventory
-from thrice.project.names import is_prose, spellings, words_in
+from thrice.project.names import is_prose, spellings, without_comments, words_in
 from thrice.project.removals import Removal
 from thrice.upkeep.audit.against_repository.mentions import Mention
 from thrice.upkeep.audit.finding import MISSING_NAME
@@ -116,11 +117,12 @@ class _Losses:
 
     def note(self, diff: Diff) -> None:
         code = [file for file in diff.files if not is_prose(file.path)] if self._names else []
-        touched = self._names.keys() & words_in(file.hunks.replace(b"\n-", b"\n") for file in code)
-        for word in touched:
-            for file in (file for file in code if word in file.hunks):
+        texts = [file.hunks.replace(b"\n-", b"\n") + b" " + os.fsencode(file.path) for file in code]
+        for word in self._names.keys() & words_in(texts):
+            for file in (file for file, text in zip(code, texts, strict=True) if word in text):
                 for name in self._names[word]:
                     self._count[name] += _lines_with(word, file.removed) - _lines_with(word, file.added)
+                    self._count[name] += is_called(file, name) * (file.is_deleted - file.is_new)
                     if name not in self._removals and declared_in(file, name):
                         self._removals[name] = self._removal(name, diff.commit, file.path, code)
 
@@ -137,4 +139,4 @@ class _Losses:
 
 
 def _lines_with(word: bytes, text: bytes) -> int:
-    return sum(word in line and word in words_in([line]) for line in text.split(b"\n"))
+    return sum(word in line and word in words_in([line]) for line in without_comments(text).split(b"\n"))
