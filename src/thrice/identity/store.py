@@ -115,9 +115,9 @@ class Store:
     def _look_up(self, keys: Iterable[str | None]) -> tuple[dict[str | None, int], set[str | None]]:
         """The ids of the memories that have these keys, and the keys that were forgotten."""
         listed = (json.dumps([key for key in keys if key]),)
-        among = "WHERE key IN (SELECT value FROM json_each(?))"
-        known = dict(self.db.execute(f"SELECT key, id FROM memories {among}", listed))
-        return known, {key for (key,) in self.db.execute(f"SELECT key FROM tombstones {among}", listed)}
+        among = "FROM json_each(?) CROSS JOIN {} AS t ON t.key = value".format
+        known = dict(self.db.execute(f"SELECT t.key, t.id {among('memories')}", listed))
+        return known, {key for (key,) in self.db.execute(f"SELECT t.key {among('tombstones')}", listed)}
 
 
 @contextmanager

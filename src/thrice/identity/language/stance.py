@@ -12,6 +12,7 @@ _OPPOSITE = {USES: AVOIDS, AVOIDS: USES}
 
 def stances(words: list[str], names: list[Name], earlier: str | None = None) -> list[str | None]:
     """`words` are a sentence's tokens in lower case. `earlier` is the last stance of the sentence before."""
+    words = _with_intensifiers(words) if names else words
     masked, found = list(words), dict.fromkeys(names, "")
     _mask(masked, [name for name in names if not name.doubt])
     if not names or not is_statement(spaced(masked)):
@@ -38,6 +39,14 @@ def stances(words: list[str], names: list[Name], earlier: str | None = None) -> 
         elif not doubt:
             undecided = listed
     return [stance or None for stance in found.values()]
+
+
+def _with_intensifiers(words: list[str]) -> list[str]:
+    """Marks the "so" of "so good". Were each pattern to look ahead, they would take long to compile."""
+    return [
+        "SO" if word == "so" and pattern(" (?:much|{bad}|{good}) ").match(spaced(words[after:])) else word
+        for after, word in enumerate(words, 1)
+    ]
 
 
 def _is_report(before: str, after: str) -> bool:
