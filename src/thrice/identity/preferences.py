@@ -102,7 +102,8 @@ def learn_preferences(workspace: Workspace | None, activities: list[Activity]) -
         sessions = [activity for activity in activities if profiles[activity.project] == profile]
         observations = [found for activity in sessions for found in observe(activity, vocabulary)]
         if observations or profile_file(profile).exists():
-            replaced = (key for activity in sessions for key in possible_keys(activity, vocabulary))
+            earlier = sessions if profile_file(profile).exists() else []
+            replaced = (key for activity in earlier for key in possible_keys(activity, vocabulary))
             with open_store(profile_file(profile), is_scan=True) as store:
                 added += store.observe(observations, replaced)
     return added
