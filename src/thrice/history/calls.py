@@ -177,7 +177,8 @@ class Transcript:
             return
         path = arguments.get("file_path") or arguments.get("filePath") or arguments.get("path")
         self._add_call(call_id, TOOL, name, {"path": path} if isinstance(path, str) else {})
-        if name.lower() in _READ_TOOLS and (skill := re.search(_SKILL_FILE, str(path))):
+        is_read = name.lower() in _READ_TOOLS and "SKILL.md" in str(path)
+        if is_read and (skill := re.search(_SKILL_FILE, str(path))):
             self.skill(call_id and f"{call_id}#{skill[1]}", skill[1])
 
     def skill(self, call_id: str, name: str, *, by_person: bool = False) -> None:

@@ -40,9 +40,9 @@ class Source:
         """
         with file or open_as_utf8(self.path) as stream:
             for line in read_lines(stream, decoder.type, offset=self.offset, number=self.line, foreign=True):
-                if line.is_unfinished:
-                    return
                 if line.problem:
+                    if line.is_unfinished:
+                        return
                     self.damaged.append(f"{line.number}: {line.problem}")
                 self.offset, self.line = line.end, line.number
                 yield from line.values

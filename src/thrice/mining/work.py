@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from thrice.mining.steps.calls import CallParser, parse_calls
 from thrice.mining.steps.episodes import join_episodes
 from thrice.mining.steps.reader import StepReader
 from thrice.mining.steps.retries import Failure, find_failures
@@ -13,10 +14,10 @@ from thrice.model.events import OWN_AGENT, PROMPT, TRAP, Event
 class Work:
     """Its steps, turns and episodes are shared with other `Work` of the same sessions: do not change them."""
 
-    def __init__(self, events: list[Event]) -> None:
+    def __init__(self, events: list[Event], parse: CallParser = parse_calls) -> None:
         """`events` are in order of time."""
         observed = [event for event in events if event.agent != OWN_AGENT]
-        self._sessions = _sessions_of([event for event in observed if event.session])
+        self._sessions = _sessions_of([event for event in observed if event.session], parse)
         self.events = self._sessions.events
         self.logged = [event for event in observed if not event.session]  # by other tools
         self.stated_traps = [event for event in observed if event.event == TRAP]
@@ -34,9 +35,9 @@ class Work:
 class _Sessions:
     """All that is derived from the sessions' events, and from nothing else."""
 
-    def __init__(self, events: list[Event]) -> None:
+    def __init__(self, events: list[Event], parse: CallParser = parse_calls) -> None:
         self.events = events
-        self.reader = StepReader(events)
+        self.reader = StepReader(events, parse)
         self.turns = cut_turns(events, self.reader.by_event)
         self.episodes = join_episodes(self.turns)
         tell_stages_apart(self.episodes)
@@ -49,7 +50,7 @@ class _Sessions:
 _latest = _Sessions([])
 
 
-def _sessions_of(events: list[Event]) -> _Sessions:
+def _sessions_of(events: list[Event], parse: CallParser) -> _Sessions:
     """One command asks for the same sessions to mine, to check skills and to audit.
 
     The events themselves are compared, so what is given again can never be stale.
@@ -59,5 +60,5 @@ def _sessions_of(events: list[Event]) -> _Sessions:
         return _Sessions([])
     found = _latest
     if found.events != events:
-        found = _latest = _Sessions(events)
+        found = _latest = _Sessions(events, parse)
     return found

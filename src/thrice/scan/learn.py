@@ -5,13 +5,12 @@ from thrice.identity.preferences import learn_preferences
 from thrice.lessons.learning import Learned, learn_lessons, relearn
 from thrice.mining.activity import digest_sessions
 from thrice.mining.detectors.traps import find_traps
-from thrice.mining.work import Work
 from thrice.mishaps import surviving
 from thrice.model.events import OWN_AGENT, Event
 from thrice.scan.fixes import fixes_in
 from thrice.scan.ingest import unlearned_sessions
 from thrice.scan.mine import Mined
-from thrice.upkeep.logged_work import logged_work, project_name
+from thrice.upkeep.logged_work import logged_work, project_name, work_in
 from thrice.workspace.log.events import EventLog
 from thrice.workspace.paths import Workspace
 
@@ -23,7 +22,7 @@ def learn(workspace: Workspace, log: EventLog, mined: Mined | None) -> list[str]
     """
     events = _unlearned_events(log)
     is_mined = mined and {event.id for event in events} <= {event.id for event in mined.work.events}
-    work = mined.work if mined and is_mined else Work(events)
+    work = mined.work if mined and is_mined else work_in(log, events)
     activities = digest_sessions(work, project_name(workspace), events)
     try:
         with surviving("the lessons"):

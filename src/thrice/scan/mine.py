@@ -17,7 +17,7 @@ from thrice.scan.fixes import fixes_in
 from thrice.scan.merge import merge_candidates
 from thrice.scan.still_there import check_against_repository
 from thrice.times import local_day, stamp
-from thrice.upkeep.logged_work import project_name
+from thrice.upkeep.logged_work import project_name, work_in
 from thrice.workspace import clock
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.files import append_lines, read_optional
@@ -41,7 +41,7 @@ def mine_log(
     """Leaves the candidates in `store`, unsaved."""
     with working("Looking for what repeats"):
         events = log.read(windows.repeats, min(windows.repeats, windows.routines, windows.traps))
-        work = Work([event for event in events if all_projects or not event.project])
+        work = work_in(log, events, all_projects=all_projects)
         findings = mine(work, windows)
         found = candidates_from(findings, work)
     for candidate in found:

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from thrice.mining.near_misses import seen_twice
-from thrice.mining.work import Work
 from thrice.model.events import OWN_AGENT
 from thrice.scan.mine import windows_for
 from thrice.scan.run import ScanOptions, parse_since
+from thrice.upkeep.logged_work import work_in
 from thrice.workspace import clock
 from thrice.workspace.log.events import open_log
 from thrice.workspace.paths import Workspace
@@ -26,16 +26,14 @@ class Outlook(NamedTuple):
 
 def outlook(workspace: Workspace, options: ScanOptions) -> Outlook:
     windows = windows_for(load_settings(workspace), parse_since(options.since, clock.now()))
-    with open_log(workspace) as log:
+    with open_log(workspace) as log, working("Looking for what nearly repeats"):
         recent = log.read(windows.repeats, windows.routines)
         total, first, last, sessions = log.index.extent()
-    observed = [event for event in recent if event.agent != OWN_AGENT]
-    here = [event for event in observed if options.all_projects or not event.project]
-    with working("Looking for what nearly repeats"):
-        twice = seen_twice(Work(here).episodes, [event for event in here if not event.session])
-    return Outlook(
-        total, sessions, first, last, max(total - len(observed), 0), len(observed) - len(here), twice
-    )
+        work = work_in(log, recent, all_projects=options.all_projects)
+        twice = seen_twice(work.episodes, work.logged)
+    observed = sum(event.agent != OWN_AGENT for event in recent)
+    elsewhere = observed - len(work.events) - len(work.logged)
+    return Outlook(total, sessions, first, last, max(total - observed, 0), elsewhere, twice)
 
 
 def unsearched_before(workspace: Workspace, options: ScanOptions) -> str:

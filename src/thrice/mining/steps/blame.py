@@ -8,10 +8,10 @@ from thrice.mining.steps.errors import (
     COMPLAINT,
     FAILED_RUN,
     FAILURE,
-    FINDING,
     MISUSE,
     PASSED_RUN,
     error_lines,
+    has_finding,
 )
 from thrice.text.looking import LOOKING
 from thrice.text.shell import Command, parse_commands, program_path
@@ -53,7 +53,7 @@ def may_show_failure(output: str) -> bool:
     """A quick test, which spares most calls the parsing that `output_kind` needs."""
     if len(output) < _SHORT_ANSWER and any(MISUSE.lines_in(output)):
         return True
-    return any(COMPLAINT.lines_in(output)) or any(FAILURE.lines_in(output)) or bool(FINDING.search(output))
+    return any(COMPLAINT.lines_in(output)) or any(FAILURE.lines_in(output)) or has_finding(output)
 
 
 def shows_failure(kind: str, output: str, *, exited_well: bool) -> bool:
@@ -70,7 +70,7 @@ def shows_failure(kind: str, output: str, *, exited_well: bool) -> bool:
         )
     if PASSED_RUN.search(ending):  # tests that pass often print the errors that they provoke
         return kind != QUOTES and any(map(FAILED_RUN.search, FAILURE.lines_in(output)))
-    return kind != QUOTES and (any(FAILURE.lines_in(output)) or bool(FINDING.search(output)))
+    return kind != QUOTES and (any(FAILURE.lines_in(output)) or has_finding(output))
 
 
 def culprit_of(commands: Sequence[Command], output: str) -> int | None:

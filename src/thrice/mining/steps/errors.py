@@ -102,7 +102,8 @@ PASSED_RUN = re.compile(
 )
 
 # A compiler's or a linter's finding that is more than a warning, in the form that most of them share.
-FINDING = re.compile(r"(?m)^[\w./\\-]+\.\w+:\d+:\d+: (?!warning|note|info|hint)\S")
+_FINDING = re.compile(r"(?m)^[\w./\\-]+\.\w+:\d+:\d+: (?!warning|note|info|hint)\S")
+_POSITION = re.compile(r":\d+:\d+: ")  # far quicker to look for than a whole finding
 
 _PASSES_ON_FAILURE = re.compile(r"exited with|(?:task|[Cc]ommand) failed|could not compile|aborting due")
 _STATES_CAUSE = re.compile(_CAUSE, re.VERBOSE)
@@ -111,6 +112,10 @@ _DIAGNOSTIC = re.compile(r"^(?:\[[^\]\n]+\] +)?[\w./\\:-]+\.\w+(?::\d+:\d+:?|\(\
 _SAYS_NOTHING = re.compile(r"(?i)exit (?:code|status):? \d+|…|\W*")
 _PARTICULARS = re.compile(r"\S*[/\\]\S*|\S+:\d+\S*|\d+")
 _MAX_LINE = 160
+
+
+def has_finding(output: str) -> bool:
+    return bool(_POSITION.search(output) and _FINDING.search(output))
 
 
 @lru_cache(1024)

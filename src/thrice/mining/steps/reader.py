@@ -1,26 +1,19 @@
 """Turns events into steps: what was done, where, and whether it worked."""
 
-import re
 from collections import defaultdict
 from functools import lru_cache
 
 import msgspec
 
 from thrice.mining import knowledge
-from thrice.mining.steps.blame import culprit_of, may_show_failure, output_kind, shows_failure
-from thrice.mining.steps.places import Roots, folder_of, is_inside, relative_path, relative_text
+from thrice.mining.steps.calls import CallParser, call_in, parse_calls
+from thrice.mining.steps.places import Roots, folder_of, is_inside, relative_path
 from thrice.mining.steps.roles import EDIT_CODE, STOP, USE_SKILL, Role, check_of, role_of
 from thrice.mining.steps.vocabulary import CommandReading, Vocabulary
 from thrice.model.events import EDIT, FAILED, OK, REFUSED, SHELL, SKILL, TOOL, Event
-from thrice.text.shell import Command, parse_commands, unquote
+from thrice.text.shell import Command
 
 UNKNOWN = ""  # the outcome of a step that never ended, or that shared a call with one that failed
-# Most calls only print a file. They need no parsing.
-_PLAIN_LOOK = re.compile(
-    r"(?:(?:ls|cat|head|tail|wc|nl|find|echo|pwd|which|sed -n|git (?:diff|log|status|show|rev-parse))"
-    r"(?![\w./-])(?:2>&1|[^;&|\n2]++|2|\| ?(?:head|tail|sed|grep|wc|sort)\b)*+(?:(?:&&|\|\||;) *|\Z))++"
-)
-_CONFLICT = re.compile(r"(?m)^CONFLICT \(")
 _ASKS_FOR_HELP = frozenset(("--help", "--version", "-h"))
 _INCIDENTAL_SERVERS = ("mcp__thrice__", "mcp__ide__")
 _MIN_SESSIONS_FOR_DOCUMENT = 3
@@ -58,14 +51,20 @@ class Step(msgspec.Struct, eq=False, gc=False):
 class StepReader:
     """Reads a whole history at once, since the meaning of a command is learned from all the others."""
 
-    def __init__(self, events: list[Event], *, skip_looking: bool = True) -> None:
-        self._skip_looking = skip_looking
+    def __init__(
+        self, events: list[Event], parse: CallParser = parse_calls, *, skip_looking: bool = True
+    ) -> None:
         self.roots = Roots(events)
-        self._parsed: dict[tuple[str, str], list[Command]] = {}
-        self._readings: dict[Command, CommandReading] = {}
-        self._commands = {event.id: self._parse(event) for event in events if event.event == SHELL}
+        shells = [event for event in events if event.event == SHELL]
+        found = (call_in(event, self.roots.of(event), skip_looking=skip_looking) for event in shells)
+        self._calls = {event.id: call for event, call in zip(shells, found, strict=True) if call}
+        distinct = list(dict.fromkeys(self._calls.values()))
+        self._parsed = dict(zip(distinct, parse(distinct), strict=True))
         self.vocabulary = Vocabulary(
-            (event.session, command) for event in events for command in self._commands.get(event.id, ())
+            (event.session, command)
+            for event in shells
+            if event.id in self._calls
+            for command in self._parsed[self._calls[event.id]].commands
         )
         self._documents = self._recurring_documents(events)
         self.by_event = {event.id: steps for event in events if (steps := self._steps_of(event))}
@@ -85,13 +84,6 @@ class StepReader:
             if step.role is Role.SKILL and (step.event.session, step.event.target) in folders:
                 step.role = Role.LOOKING
 
-    def _parse(self, event: Event) -> list[Command]:
-        text = _text_to_parse(event, self.roots.of(event), skip_looking=self._skip_looking)
-        call = (text, str(event.payload.get("shell", "")))
-        if call not in self._parsed:
-            self._parsed[call] = parse_commands(*call)
-        return self._parsed[call]
-
     def _recurring_documents(self, events: list[Event]) -> set[str]:
         sessions: dict[str, set[str]] = defaultdict(set)
         for event in events:
@@ -102,7 +94,7 @@ class StepReader:
     def _steps_of(self, event: Event) -> list[Step]:
         outcome = str(event.payload.get("outcome", UNKNOWN))
         if event.event == SHELL:
-            return self._shell_steps(event, outcome) if self._commands[event.id] else []
+            return self._shell_steps(event, outcome) if event.id in self._calls else []
         if event.event == EDIT and outcome in (OK, UNKNOWN):
             path = relative_path(event.target, self.roots.of(event))
             key = f"{EDIT_CODE} {path}" if path in self._documents else EDIT_CODE
@@ -120,36 +112,23 @@ class StepReader:
         return []
 
     def _shell_steps(self, event: Event, outcome: str) -> list[Step]:
-        root = self.roots.of(event)
+        call, root = self._calls[event.id], self.roots.of(event)
+        parsed = self._parsed[call]
         if outcome == UNKNOWN and event.payload.get("by_person"):
             outcome = OK  # shell histories keep no exit status
         steps = []
-        for command in self._commands[event.id]:
-            reading = self._readings.get(command)
-            if reading is None:
-                reading = self._readings[command] = self._read(command)
-            folder = folder_of(event.cwd, command.directory, root)
+        for place, command in enumerate(parsed.commands):
+            if call.failure is not None:  # one status covers the whole call
+                outcome = FAILED if place == parsed.culprit else UNKNOWN
+            reading, folder = self._read(command), folder_of(event.cwd, command.directory, root)
             steps.append(Step(event, reading.key, outcome, command, reading, folder))
         doing = [step for step in steps if step.role is not Role.LOOKING]
         for step in doing:
             step.alone = len(doing) == 1
-        commands, output = self._commands[event.id], str(event.payload.get("output", ""))
-        # Readers mark hidden failures. An event that another tool or an earlier release logged may hold one.
-        if outcome == OK and not event.edition and may_show_failure(output):
-            outcome = FAILED if shows_failure(output_kind(commands), output, exited_well=True) else OK
-        if outcome == FAILED:  # one status covers the whole call, so the other steps' outcomes are unknown
-            # A merge that stops at a conflict has done its part.
-            culprit = None if _CONFLICT.search(output) else culprit_of(commands, output)
-            for place, step in enumerate(steps):
-                step.outcome = FAILED if place == culprit else UNKNOWN
         return steps
 
     def _read(self, command: Command) -> CommandReading:
-        words = command.words
-        if words[0] == "git" and words[1:2] == ["-C"] and len(words) > 3:
-            command.directory = unquote(words[2])
-            del words[1:3]
-        reading = self.vocabulary.read(command)
+        words, reading = command.words, self.vocabulary.read(command)
         return reading._replace(key="") if words[-1] in _ASKS_FOR_HELP or words[1:2] == ["help"] else reading
 
 
@@ -157,18 +136,6 @@ class StepReader:
 def is_document(path: str) -> bool:
     name = path.rpartition("/")[2]
     return "." not in name.lstrip(".") or name.rpartition(".")[2].lower() in knowledge.DOCUMENT_SUFFIXES
-
-
-def _text_to_parse(event: Event, root: str, *, skip_looking: bool) -> str:
-    """A call's command with relative paths; "" for one that gives no steps."""
-    text, cwd, outcome = str(event.payload.get("command", "")), event.cwd, event.payload.get("outcome")
-    if outcome == REFUSED or (skip_looking and outcome == OK and _PLAIN_LOOK.fullmatch(text)):
-        return ""
-    if cwd == root:
-        return relative_text(text, root)
-    # A path from the root would be wrong in the folder where the command ran.
-    text = text.replace(f"cd {root}", "cd \x01") if root else text
-    return relative_text(relative_text(text, cwd), root).replace("\x01", root)
 
 
 def _symbol(key: str, keys: set[str]) -> str:

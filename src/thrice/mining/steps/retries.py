@@ -25,6 +25,7 @@ _COMPILER = re.compile(r"could not compile|^\s*--> \S+:\d+", re.MULTILINE)
 _RAN_NOTHING = re.compile(
     r"(?i)\b(?:(?:running|ran) 0 tests|no tests? (?:found|ran|to run|match\w*)|ok\. 0 passed)"
 )
+_NOTHING_CUES = (" 0 tests", "no test", " 0 passed")  # far quicker to look for
 _RAN_SOMETHING = re.compile(r"(?im)\b[1-9]\d* (?:passed|tests?)\b|^ok +\S+\s+[\d.]+s$|^--- PASS")
 _MAX_LOOKAHEAD = 40
 
@@ -111,8 +112,13 @@ def error_of(step: Step) -> str:
     """The line that says why it failed, or that it passed without doing anything; "" where all was well."""
     if step.outcome == FAILED:
         return str(step.event.payload.get("error") or error_line(step.output))
-    idle = _RAN_NOTHING.search(step.output) if check_of(step.key) == "test" and step.alone else None
-    return idle[0] if idle and not _RAN_SOMETHING.search(step.output) else ""
+    return _ran_nothing(step.output) if check_of(step.key) == "test" and step.alone else ""
+
+
+@lru_cache(maxsize=4096)  # asked of every test run by each search for traps
+def _ran_nothing(output: str) -> str:
+    idle = _RAN_NOTHING.search(output) if any(cue in output.lower() for cue in _NOTHING_CUES) else None
+    return idle[0] if idle and not _RAN_SOMETHING.search(output) else ""
 
 
 @lru_cache(maxsize=4096)  # each failure of a trap is compared with every call that worked

@@ -6,8 +6,9 @@ import os
 import sqlite3
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from hashlib import sha256
-from itertools import chain, islice
+from itertools import islice
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -54,12 +55,17 @@ class EventLog:
         self.index = index
         self._workspace = workspace
         self._redact = redact
-        self._file = logfiles.writable_log(workspace)
+        self._has_grown = False
         self._files = logfiles.readable_logs(workspace)
         if not all(map(self._is_as_indexed, self._files)):
             index.clear()
         for path in self._files:
             self._index_the_rest(path)
+
+    @cached_property
+    def _file(self) -> Path:
+        """Finding it runs git, which a command that only reads is spared."""
+        return logfiles.writable_log(self._workspace)
 
     @property
     def damaged(self) -> list[str]:
@@ -97,24 +103,25 @@ class EventLog:
             parser = LineParser()
             blocks = self.index.blocks(path.name)
             wanted = [block for block in blocks if block.newest >= since or block.newest_work >= work_since]
-            parts = (self._parse_block(data, parser) for data in self._contents(path, wanted))
-            for event in chain.from_iterable(parts):
-                if event.ts >= (work_since if event.session or event.event == TRAP else since):
-                    events.setdefault(event.id, event)
+            for data in self._contents(path, wanted):
+                for event in _own_events(data) or self._parse_block(data, parser):
+                    if event.ts >= (work_since if event.session or event.event == TRAP else since):
+                        events.setdefault(event.id, event)
         return sorted(fold(events), key=attrgetter("ts"))
 
     def commit(self) -> None:
         """Makes what was appended durable. The log comes first: the index must never be ahead of it."""
-        if self._file.exists():
+        if (self._has_grown or logfiles.lacks_spare(self._workspace)) and self._file.exists():
             with open(self._file, "ab") as file:
                 os.fsync(file.fileno())
             logfiles.keep_spare(self._workspace, self._file)
+        self._has_grown = False
         self.index.commit()
 
     def _write(self, events: list[Event]) -> None:
         for event in events:
             event.v, event.hash = LOG_VERSION, event.hash or content_hash(event)
-        data = _encode_lines(events)
+        data, self._has_grown = _encode_lines(events), True
         before = self._indexed_size(self._file)
         append_lines(self._file, data, sync=False)
         repaired_tail = b"\n" * (self._file.stat().st_size - before - len(data))
@@ -164,9 +171,6 @@ class EventLog:
                     yield file.read(block.size)
 
     def _parse_block(self, data: bytes, parser: LineParser) -> list[Event]:
-        if data.count(OWN_ENDING + b"\n") == data.count(b"\n") and data.endswith(b"\n"):
-            with suppress(ValueError, RecursionError):
-                return _decode_once(data)
         events = []
         for line in read_lines(io.BytesIO(data), foreign=True):
             with suppress(ValueError):  # named when it was indexed
@@ -182,6 +186,7 @@ class EventLog:
             if total <= 0:
                 return
             file.seek(first)
+            self._has_grown = True
             lines = read_lines(file, offset=first, number=self.index.line_count(path.name), foreign=True)
             with working("Indexing the event log", total) as advance:
                 while batch := list(islice(lines, _BLOCK_LINES)):
@@ -204,12 +209,13 @@ class EventLog:
             return []
 
 
-def _decode_once(data: bytes) -> list[Event]:
-    """One command reads the same blocks to mine, to learn, to check skills and to audit."""
+def _own_events(data: bytes) -> list[Event]:
+    """A block's events, if thrice wrote them all. One command reads them to mine, to learn and to audit."""
     key = sha256(data).digest()
-    if key not in _decoded:
-        _decoded[key] = _decode_lines(data)
-    return _decoded[key]
+    if key not in _decoded and data.count(OWN_ENDING + b"\n") == data.count(b"\n") and data.endswith(b"\n"):
+        with suppress(ValueError, RecursionError):
+            _decoded[key] = _decode_lines(data)
+    return _decoded.get(key, [])
 
 
 @contextmanager

@@ -22,6 +22,11 @@ def writable_log(workspace: Workspace) -> Path:
     return sibling if is_tracked(workspace, LOG) or (log.exists() and needs_recoding(log)) else log
 
 
+def lacks_spare(workspace: Workspace) -> bool:
+    spares = {log: workspace.state / log.name for log in readable_logs(workspace) if log.exists()}
+    return not all(spare.exists() and spare.samefile(log) for log, spare in spares.items())
+
+
 def keep_spare(workspace: Workspace, log: Path) -> None:
     """Keeps a second link to the log under the git directory, or a copy where links are impossible."""
     spare = workspace.state / log.name

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from thrice.model.events import EDIT, OWN_AGENT, REVISION, SHELL, TOOL, TRAP, Event
 from thrice.workspace.log.later import is_later_record, is_taken_back, standing
 
-LAYOUT = 2  # raise it with `_SCHEMA`, so that the log is indexed and the history read afresh
+LAYOUT = 2  # raise it when a table changes, so that the log is indexed and the history read afresh
 _SCHEMA = """
 PRAGMA synchronous = OFF;
 PRAGMA cache_size = -32000;  -- KiB: ids arrive in random order, so every page is in use
@@ -21,6 +21,7 @@ CREATE TABLE IF NOT EXISTS taken_back (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS blocks
     (file, start, size, lines, newest, newest_work, fingerprint, oldest, observed);
 CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS derived (id TEXT PRIMARY KEY, value);
 CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value);
 """
 
@@ -66,6 +67,7 @@ class LogIndex:
     def clear(self) -> None:
         for table in ("ids", "unfinished", "revisable", "taken_back", "blocks", "sessions", "notes"):
             self._db.execute(f"DELETE FROM {table}")
+        self.forget_derived()
 
     def blocks(self, file: str) -> list[Block]:
         rows = self._db.execute("SELECT * FROM blocks WHERE file = ? ORDER BY start", (file,))
@@ -81,32 +83,31 @@ class LogIndex:
 
     def add_block(self, file: str, start: int, data: bytes, lines: int, events: list[Event]) -> None:
         """Notes that `data`, which holds `events` and so many line ends, stands at `start` in the file."""
-        times = [event.ts for event in events if event.agent != OWN_AGENT and not is_later_record(event)]
+        firsts = [event for event in events if not is_later_record(event)]
+        times = [event.ts for event in firsts if event.agent != OWN_AGENT]
         newest = max([event.ts for event in events], default="")
         work = max([event.ts for event in events if event.session or event.event == TRAP], default="")
         extent = (file, start, len(data), lines)
         block = Block(*extent, newest, work, fingerprint(data), min(times, default=""), len(times))
         self._db.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", block)
-        self._add_ids(events)
-        sessions = [(session,) for session in {event.session for event in events} if session]
-        self._db.executemany("INSERT OR IGNORE INTO sessions VALUES (?)", sessions)
-        if any(event.agent != OWN_AGENT for event in events):
-            self.set_note("observed", f"{file}:{start + len(data)}")
-
-    def _add_ids(self, events: list[Event]) -> None:
-        """Notes that these are logged, which calls among them have not ended, and which may be revised."""
-        run = self._db.executemany
-        run("INSERT OR IGNORE INTO ids VALUES (?)", [(event.id,) for event in events])
-        firsts = [event for event in events if not is_later_record(event)]
-        calls = [(e.id,) for e in firsts if e.event in (SHELL, EDIT, TOOL) and "outcome" not in e.payload]
-        run("INSERT OR IGNORE INTO unfinished VALUES (?)", calls)
-        revisable = [(event.id, found) for event in firsts if (found := standing(event)) is not None]
-        run("INSERT OR IGNORE INTO revisable VALUES (?, ?)", revisable)
-        run("INSERT OR IGNORE INTO taken_back VALUES (?)", [(e.id,) for e in firsts if is_taken_back(e)])
+        self._insert("ids", [event.id for event in events])
+        self._note_standing(firsts)
         for later in filter(is_later_record, events):
             self._db.execute("DELETE FROM unfinished WHERE id = ?", (later.target,))
             if later.event == REVISION:
                 self._note_revision(later)
+        self._insert("sessions", list({event.session for event in events} - {""}))
+        if any(event.agent != OWN_AGENT for event in events):
+            self.set_note("observed", f"{file}:{start + len(data)}")
+
+    def _note_standing(self, firsts: list[Event]) -> None:
+        """Notes which calls have not ended, and which events may be revised."""
+        calls = [e.id for e in firsts if e.event in (SHELL, EDIT, TOOL) and "outcome" not in e.payload]
+        self._insert("unfinished", calls)
+        self._insert("taken_back", [event.id for event in firsts if is_taken_back(event)])
+        revisable = {event.id: found for event in reversed(firsts) if (found := standing(event)) is not None}
+        query = "INSERT OR IGNORE INTO revisable SELECT key, value FROM json_each(?)"
+        self._db.execute(query, (json.dumps(revisable),))
 
     def _note_revision(self, revision: Event) -> None:
         self._db.execute("DELETE FROM revisable WHERE id = ?", (revision.target,))
@@ -155,8 +156,20 @@ class LogIndex:
     def set_note(self, key: str, value: str) -> None:
         self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
 
+    def derived(self, keys: list[str]) -> dict[str, bytes]:
+        return dict(self._rows("derived", keys))
+
+    def keep_derived(self, values: dict[str, bytes]) -> None:
+        self._db.executemany("INSERT OR REPLACE INTO derived VALUES (?, ?)", values.items())
+
+    def forget_derived(self) -> None:
+        self._db.execute("DELETE FROM derived")
+
+    def _insert(self, table: str, ids: list[str]) -> None:
+        self._db.execute(f"INSERT OR IGNORE INTO {table} SELECT value FROM json_each(?)", (json.dumps(ids),))
+
     def _rows(self, table: str, ids: list[str]) -> list[Any]:
         if not ids:
             return []
-        query = f"SELECT * FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
+        query = f"SELECT t.* FROM json_each(?) AS given CROSS JOIN {table} AS t ON t.id = given.value"
         return self._db.execute(query, (json.dumps(ids),)).fetchall()

@@ -7,6 +7,7 @@ import msgspec
 
 from thrice.model.events import EDITION, OUTCOME, REVISION, TAKEN_BACK, Event, event_id
 
+_LATER = (OUTCOME, REVISION)
 _RESULT_KEYS = ("outcome", "output", "error", "new")
 _canonical = msgspec.json.Encoder(order="sorted").encode
 
@@ -57,7 +58,7 @@ def is_later_record(event: Event) -> bool:
 
 def fold(events: dict[str, Event]) -> list[Event]:
     """Applies the later records, in the order of the log, to the events that they are about."""
-    for later in list(filter(is_later_record, events.values())):
+    for later in [e for e in events.values() if e.event in _LATER and is_later_record(e)]:
         del events[later.id]
         if first := events.get(later.target):
             folded = _with_outcome(first, later) if later.event == OUTCOME else _as_revised(first, later)
