@@ -67,6 +67,7 @@ def is_inside(path: str) -> bool:
     return not path.startswith(("/", "~", "..", "$")) and path[1:2] != ":"
 
 
+@lru_cache(4096)
 def spelled_alike(path: str) -> str:
     """One spelling for `D:\\a`, `d:/a` and Git Bash's `/d/a`."""
     path = path.replace("\\", "/").rstrip("/")

@@ -72,7 +72,9 @@ def cut_turns(events: list[Event], steps_of: dict[str, list[Step]]) -> list[Turn
         elif event.event == SKILL and is_skill_use(event):
             turn.skills.append(event)
         turn.events.append(event)
-        turn.steps += [step for step in steps_of.get(event.id, ()) if step.role is not Role.LOOKING]
+        for step in steps_of.get(event.id, ()):
+            if step.role is not Role.LOOKING:
+                turn.steps.append(step)
     return turns
 
 
