@@ -1,5 +1,6 @@
 """Reads many history files at once, when there is enough to read for that to pay."""
 
+import gc
 import os
 import signal
 import sys
@@ -44,5 +45,6 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    gc.freeze()  # or each collection would copy the pages that it shares with the scan
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -2,7 +2,7 @@
 
 import re
 
-from thrice.mining.steps.errors import COMPLAINT, FAILURE
+from thrice.mining.steps.errors import TROUBLE
 
 # Text in the user's role that a program wrote from start to end.
 _MACHINE_OPENINGS = (
@@ -86,4 +86,4 @@ def split_pasted(text: str) -> tuple[str, str]:
 
 
 def _is_pasted(line: str) -> bool:
-    return bool(_NOT_PROSE.search(line[:500]) or COMPLAINT.search(line) or FAILURE.search(line))
+    return bool(_NOT_PROSE.search(line[:500]) or TROUBLE.search(line))

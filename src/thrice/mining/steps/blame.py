@@ -10,6 +10,7 @@ from thrice.mining.steps.errors import (
     FAILURE,
     MISUSE,
     PASSED_RUN,
+    TROUBLE,
     error_lines,
     has_finding,
 )
@@ -53,7 +54,7 @@ def may_show_failure(output: str) -> bool:
     """A quick test, which spares most calls the parsing that `output_kind` needs."""
     if len(output) < _SHORT_ANSWER and any(MISUSE.lines_in(output)):
         return True
-    return any(COMPLAINT.lines_in(output)) or any(FAILURE.lines_in(output)) or has_finding(output)
+    return any(TROUBLE.lines_in(output)) or has_finding(output)
 
 
 def shows_failure(kind: str, output: str, *, exited_well: bool) -> bool:

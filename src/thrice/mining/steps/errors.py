@@ -15,8 +15,7 @@ from thrice.text import one_line
 _LEAD = r"^(?:\[[^\]]+\]\ +|[\w@/.-]+[: ][\w:-]+:\ )?(?:\ *---\ |\*\*\ |[^\w+\"'`/\#*|>-]{0,4})"
 
 # The shell itself, or one of its utilities, could not do what it was asked.
-COMPLAINT = CuedPattern(
-    r"""(?x)
+_COMPLAINT = r"""
       ^(?:\S*/)?(?:(?:ba|z|da|k)?sh|\(eval\))(?::\w+)?(?::\ ?(?:line\ )?\d+)?:\ .*
         (?i:not\ found|no\ such\ file|no\ matches|denied|not\ permitted|syntax\ error|parse\ error|unmatched
            |bad\ (?:substitution|pattern|math)|read-only|unexpected)
@@ -24,11 +23,13 @@ COMPLAINT = CuedPattern(
            |command\ not\ found|(?:illegal|invalid|unrecognized)\ option|regex\ parse\ error)
     | ^jq:\ (?:parse\ )?error | ^fatal:\ | is\ not\ recognized\ as\ (?:the\ name|a\ name|an\ internal)
     | ^\s*\+\ FullyQualifiedErrorId\ | ^ParserError: | ^[A-Z][a-z]+-[A-Z]\w+\ ?:\ .*(?:[Cc]annot|not\ find)
-    """,
+"""
+_COMPLAINT_CUES = (
     "not found, no such file, no matches, denied, not permitted, syntax error, parse error, unmatched, "
     "bad sub, bad pat, bad math, read-only, unexpected, l option, d option, jq: error, fatal: , "
-    "not recognized, errorid, parsererror, cannot, not find",
+    "not recognized, errorid, parsererror, cannot, not find"
 )
+COMPLAINT = CuedPattern(f"(?x){_COMPLAINT}", _COMPLAINT_CUES)
 # A line that says why something failed.
 _CAUSE = rf"""
       {_LEAD}(?:ERROR\b|[Ee]rror(?:\[\w+\]|\ [A-Z]+\d+)?:|(?:fatal|panic|FATAL):|ERR_[A-Z_]+
@@ -53,6 +54,8 @@ _FAILURE_CUES = (
 )
 # Something failed, whatever the exit status says.
 FAILURE = CuedPattern(f"(?x){_CAUSE}|{_VERDICT}", _FAILURE_CUES)
+# Either of them, in one pass over the text.
+TROUBLE = CuedPattern(f"(?x){_COMPLAINT}|{_CAUSE}|{_VERDICT}", f"{_COMPLAINT_CUES}, {_FAILURE_CUES}")
 # The command was spelled wrongly for this machine or project.
 MISUSE = CuedPattern(
     r"""(?ix)
