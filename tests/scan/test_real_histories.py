@@ -5,21 +5,38 @@ import pytest
 import skills_ref
 
 from tests.support import Repo
+from thrice.mining.steps.turns import prompt_text
+from thrice.upkeep.logged_work import logged_work
+
+CHECKS = ["mise run fmt", "mise run lint", "mise run test"]  # which two people on one project both run
 
 
 def scan(repo, folder):
     return repo.json("scan", "--from", folder, "--all-projects", "--since", "all", "--top", "5")
 
 
-@pytest.mark.parametrize("name", ["bun-app", "pnpm-monorepo", "swift-viewer", "rust-codex"])
-def test_from_scan_to_a_committed_skill(repo, histories, name):
+def the_checks(repo):
+    (found,) = [c for c in repo.json("candidates", "--all")["candidates"] if c["signature"] == CHECKS]
+    return found
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("bun-app", ["bun run lint", "unrecognized subcommand"]),
+        ("go-cli-a", ["mise run fmt", "unknown flag: --stat"]),
+        ("rust-codex", ["no library targets", "command not found: python"]),
+    ],
+)
+def test_from_scan_to_committed_skills_and_rules(repo, histories, name, expected):
     surfaced = scan(repo, histories(name))["candidates"]
-    assert len(surfaced) > 2 and not any(found["lead"] for found in surfaced)
+    assert all(any(words in str(found["signature"]) for found in surfaced) for words in expected)
     stored = {path: path.read_bytes() for path in repo.path.glob("memory/**/*.*")}
     assert scan(repo, histories(name))["candidates"] == surfaced
     assert {path: path.read_bytes() for path in repo.path.glob("memory/**/*.*")} == stored
 
     drafts = repo.json("draft")["drafts"]
+    assert len(drafts) == len(surfaced)
     for draft in drafts:
         assert skills_ref.validate(repo.path / draft["path"]) == []
         plan = json.loads(repo.read(f"memory/sync/outbound/patterns/{draft['cluster_id']}.json"))["plan"]
@@ -35,17 +52,18 @@ def test_from_scan_to_a_committed_skill(repo, histories, name):
     repo.thrice("verify")
 
 
-def test_the_persons_own_skill_covers_its_routine(repo, histories):
-    scan(repo, histories("go-cli-a"))
-    replying = [
-        c for c in repo.json("candidates", "--all")["candidates"] if "gh api POST replies" in c["signature"]
-    ]
-    assert [found["covered_by"] for found in replying] == ["github-pr-review"]
+def test_the_persons_own_instructions_cover_their_routine(repo, histories):
+    repo.write("AGENTS.md", "# Checks\n\nRun `mise run fmt`, `mise run lint` and `mise run test`.\n")
+    assert CHECKS not in [found["signature"] for found in scan(repo, histories("go-cli-b"))["candidates"]]
+    assert the_checks(repo)["covered_by"] == "AGENTS.md"
 
 
 def test_a_clients_own_template_is_no_request(repo, histories):
-    scan(repo, histories("git-mirror-codex"))
-    assert "against the base branch" not in repo.thrice("candidates", "--all", "--json").stdout
+    folder, template = histories("git-mirror-codex"), "Review the code changes against the base branch"
+    assert any(template in path.read_text() for path in folder.rglob("*.jsonl"))
+    scan(repo, folder)
+    prompts = [prompt_text(prompt) for prompt in logged_work(repo.workspace).prompts]
+    assert prompts and not any(template in text for text in prompts)
 
 
 @pytest.mark.parametrize(
@@ -54,10 +72,11 @@ def test_a_clients_own_template_is_no_request(repo, histories):
 def test_a_teammates_decision_settles_my_candidate(repo, histories, tmp_path, decision, state):
     repo.git("clone", "-q", repo.path, tmp_path / "clone")
     clone = Repo(tmp_path / "clone")
-    mine = scan(clone, histories("go-cli-b"))["candidates"][0]
+    scan(clone, histories("go-cli-b"))
+    assert the_checks(clone)["state"] == "surfaced"
     scan(repo, histories("go-cli-a"))
-    (checks,) = [draft for draft in repo.json("draft")["drafts"] if draft["name"].startswith("format-lint")]
-    repo.thrice(*decision, checks["name"])
+    (draft,) = repo.json("draft", the_checks(repo)["cluster_id"])["drafts"]
+    repo.thrice(*decision, draft["name"])
     clone.git("pull", "-q")
-    assert mine["cluster_id"] not in [found["cluster_id"] for found in clone.json("scan")["candidates"]]
-    assert clone.json("candidates", "--all")["candidates"][0]["state"] == state
+    assert clone.json("scan")["candidates"] == []
+    assert the_checks(clone)["state"] == state
