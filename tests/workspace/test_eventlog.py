@@ -54,3 +54,18 @@ def test_a_line_from_another_tool_does_not_displace_ours(repo):
     with open_log(repo.workspace) as log:
         assert sorted(event.target for event in log.read()) == ["a", "b", "site"]
         assert not log.append(map(call, "ab"))
+
+
+def test_a_command_that_only_reads_runs_no_git_but_still_replaces_a_lost_spare(repo, monkeypatch):
+    with open_log(repo.workspace) as log:
+        log.append([call("a")])
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", "")
+        with open_log(repo.workspace) as log:
+            assert len(log.read()) == 1
+    (repo.workspace.state / "PATTERNS.jsonl").unlink()
+    with open_log(repo.workspace):
+        pass
+    (repo.path / "memory/patterns/PATTERNS.jsonl").unlink()
+    with open_log(repo.workspace) as log:
+        assert [event.target for event in log.read()] == ["a"]

@@ -74,13 +74,13 @@ def changes_in(signature: Sequence[str], episodes: Sequence[Episode], since: str
     runs = _holding(len(signature) - 1, signature, episodes)
     before = [run for run in runs if run.steps[0].event.ts <= since]
     recent = [run for run in runs if run.steps[0].event.ts > since]
+    earlier_keys = {step.key for episode in episodes for step in episode.steps if step.event.ts <= since}
     changes: list[StepChange] = []
     for key in filter(_is_command, signature):
         last_success = max(
             (s.event.ts for run in runs for s in run.steps if is_step(s, key) and s.outcome == OK), default=""
         )
         without = [run for run in recent if run.steps[0].event.ts > last_success]
-        earlier_keys = {step.key for episode in episodes for step in episode.steps if step.event.ts <= since}
         successors = [
             found for found in _usual_beside(without, signature) if found[0].steps[0].key not in earlier_keys
         ]
@@ -101,8 +101,8 @@ def changes_in(signature: Sequence[str], episodes: Sequence[Episode], since: str
 
 
 def _is_command(key: str) -> bool:
-    """An edit, a skill or the person's words cannot fail, and no command takes their place."""
-    return role_of(key) not in (Role.DOCUMENT, Role.SKILL) and ": " not in key
+    """An edit or a skill cannot fail, and no command takes its place."""
+    return role_of(key) not in (Role.DOCUMENT, Role.SKILL)
 
 
 def _latest(runs: list[Occurrence]) -> list[Occurrence]:
