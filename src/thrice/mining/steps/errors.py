@@ -15,8 +15,7 @@ from thrice.text import one_line
 _LEAD = r"^(?:\[[^\]]+\]\ +|[\w@/.-]+[: ][\w:-]+:\ )?(?:\ *---\ |\*\*\ |[^\w+\"'`/\#*|>-]{0,4})"
 
 # The shell itself, or one of its utilities, could not do what it was asked.
-COMPLAINT = CuedPattern(
-    r"""(?x)
+_COMPLAINT = r"""
       ^(?:\S*/)?(?:(?:ba|z|da|k)?sh|\(eval\))(?::\w+)?(?::\ ?(?:line\ )?\d+)?:\ .*
         (?i:not\ found|no\ such\ file|no\ matches|denied|not\ permitted|syntax\ error|parse\ error|unmatched
            |bad\ (?:substitution|pattern|math)|read-only|unexpected)
@@ -24,11 +23,13 @@ COMPLAINT = CuedPattern(
            |command\ not\ found|(?:illegal|invalid|unrecognized)\ option|regex\ parse\ error)
     | ^jq:\ (?:parse\ )?error | ^fatal:\ | is\ not\ recognized\ as\ (?:the\ name|a\ name|an\ internal)
     | ^\s*\+\ FullyQualifiedErrorId\ | ^ParserError: | ^[A-Z][a-z]+-[A-Z]\w+\ ?:\ .*(?:[Cc]annot|not\ find)
-    """,
+"""
+_COMPLAINT_CUES = (
     "not found, no such file, no matches, denied, not permitted, syntax error, parse error, unmatched, "
     "bad sub, bad pat, bad math, read-only, unexpected, l option, d option, jq: error, fatal: , "
-    "not recognized, errorid, parsererror, cannot, not find",
+    "not recognized, errorid, parsererror, cannot, not find"
 )
+COMPLAINT = CuedPattern(f"(?x){_COMPLAINT}", _COMPLAINT_CUES)
 # A line that says why something failed.
 _CAUSE = rf"""
       {_LEAD}(?:ERROR\b|[Ee]rror(?:\[\w+\]|\ [A-Z]+\d+)?:|(?:fatal|panic|FATAL):|ERR_[A-Z_]+
@@ -53,6 +54,8 @@ _FAILURE_CUES = (
 )
 # Something failed, whatever the exit status says.
 FAILURE = CuedPattern(f"(?x){_CAUSE}|{_VERDICT}", _FAILURE_CUES)
+# Either of them, in one pass over the text.
+TROUBLE = CuedPattern(f"(?x){_COMPLAINT}|{_CAUSE}|{_VERDICT}", f"{_COMPLAINT_CUES}, {_FAILURE_CUES}")
 # The command was spelled wrongly for this machine or project.
 MISUSE = CuedPattern(
     r"""(?ix)
@@ -102,7 +105,8 @@ PASSED_RUN = re.compile(
 )
 
 # A compiler's or a linter's finding that is more than a warning, in the form that most of them share.
-FINDING = re.compile(r"(?m)^[\w./\\-]+\.\w+:\d+:\d+: (?!warning|note|info|hint)\S")
+_FINDING = re.compile(r"(?m)^[\w./\\-]+\.\w+:\d+:\d+: (?!warning|note|info|hint)\S")
+_POSITION = re.compile(r":\d+:\d+: ")  # far quicker to look for than a whole finding
 
 _PASSES_ON_FAILURE = re.compile(r"exited with|(?:task|[Cc]ommand) failed|could not compile|aborting due")
 _STATES_CAUSE = re.compile(_CAUSE, re.VERBOSE)
@@ -111,6 +115,10 @@ _DIAGNOSTIC = re.compile(r"^(?:\[[^\]\n]+\] +)?[\w./\\:-]+\.\w+(?::\d+:\d+:?|\(\
 _SAYS_NOTHING = re.compile(r"(?i)exit (?:code|status):? \d+|…|\W*")
 _PARTICULARS = re.compile(r"\S*[/\\]\S*|\S+:\d+\S*|\d+")
 _MAX_LINE = 160
+
+
+def has_finding(output: str) -> bool:
+    return bool(_POSITION.search(output) and _FINDING.search(output))
 
 
 @lru_cache(1024)
