@@ -4,7 +4,6 @@ from dataclasses import replace
 import click
 
 from thrice.cli.common import at_terminal, current_workspace, json_option, print_json, say, warn
-from thrice.cli.polish import FROM_A_FILE, read_given
 from thrice.cli.scan import scope_options
 from thrice.cli.ui.reading import (
     YES,
@@ -126,6 +125,8 @@ def _print_prompt(workspace: Workspace, options: ScanOptions, request: Request, 
 
 
 def _take_reply(workspace: Workspace, request: Request, source: str, as_json: bool) -> None:
+    from thrice.cli.polish import FROM_A_FILE, read_given  # slow to import, with its prompts
+
     reading = Reading(workspace, request)
     taken = reading.take(read_reply(read_given(source)), FROM_A_FILE)
     _report(workspace, taken, as_json, names_refusals=False)  # they follow in full

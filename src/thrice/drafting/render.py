@@ -2,11 +2,9 @@
 
 import re
 import textwrap
+from functools import cache
 from pathlib import Path
-from typing import Any
-
-from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
-from jinja2.sandbox import SandboxedEnvironment
+from typing import TYPE_CHECKING, Any
 
 from thrice.drafting.cautions import safety_for
 from thrice.drafting.provenance import provenance_text
@@ -24,14 +22,24 @@ from thrice.workspace.settings import Settings
 from thrice.workspace.skills import DRAFT_MARKS, digest
 from thrice.workspace.yamltext import join_frontmatter
 
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
 SIDE_FILE = "commands.md"
 MAX_DESCRIPTION = 1024
-_JINJA = SandboxedEnvironment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    undefined=StrictUndefined,
-    keep_trailing_newline=True,
-    trim_blocks=True,
-)
+
+
+@cache
+def _jinja() -> "Environment":
+    from jinja2 import FileSystemLoader, StrictUndefined  # slow to import, and a scan renders nothing
+    from jinja2.sandbox import SandboxedEnvironment
+
+    return SandboxedEnvironment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        undefined=StrictUndefined,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+    )
 
 
 class Renderer:
@@ -98,11 +106,13 @@ class Renderer:
         return text if text.startswith("---\n") else join_frontmatter(frontmatter, text), _side_file(plan)
 
     def _render(self, template: str, values: dict[str, Any]) -> str:
+        from jinja2 import TemplateError
+
         override = self._overrides / template
         if not override.is_file():
-            return printable(_JINJA.get_template(template).render(values))
+            return printable(_jinja().get_template(template).render(values))
         try:
-            return printable(_JINJA.from_string(read_text(override)).render(values))
+            return printable(_jinja().from_string(read_text(override)).render(values))
         except (TemplateError, ArithmeticError, TypeError, ValueError) as error:
             raise UserError(
                 f"{TEMPLATES}/{template} cannot be rendered: {error}.",

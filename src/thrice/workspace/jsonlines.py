@@ -4,7 +4,7 @@ import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import msgspec
 
@@ -17,7 +17,7 @@ _HEAD_BYTES = 4096
 _ANY = msgspec.json.Decoder()
 
 
-class Line(NamedTuple):
+class Line(msgspec.Struct, gc=False):
     number: int
     start: int  # byte offsets in the file
     end: int
@@ -35,7 +35,7 @@ def open_as_utf8(path: Path) -> IO[bytes]:
     """Opens a file that a person or another program may have written, for `read_lines`."""
     if needs_recoding(path):
         return io.BytesIO(decode_text(path.read_bytes()).encode())
-    return open(path, "rb", buffering=2**16)
+    return open(path, "rb", buffering=2**18)
 
 
 def needs_recoding(path: Path) -> bool:

@@ -1,8 +1,9 @@
 """Entries for commands, each with its record and its usual forms."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from thrice.mining.finding import sessions_in
 from thrice.mining.steps.reader import Step
@@ -11,7 +12,7 @@ from thrice.mining.steps.roles import Role, is_own
 from thrice.mining.thresholds import MIN_SESSIONS
 from thrice.mining.work import Work
 from thrice.model.events import FAILED, OK
-from thrice.reading.digest.entries import Detail, Entry, day, one_a_session
+from thrice.reading.digest.entries import Detail, Entry, day, in_full, one_a_session
 from thrice.text import count
 
 _OWN_WEIGHT = 3  # the project's own commands are the last to be left out
@@ -24,22 +25,37 @@ class CommandEntry(Entry):
 
     uses: list[Step]
 
+    # What is the same in any detail is worked out once: an entry is worded again until all of them fit.
+    @cached_property
+    def _record(self) -> str:
+        return record_of(self.uses)
+
+    @cached_property
+    def _options(self) -> str:
+        return _usual_options([step for step in self.uses if step.command])
+
+    @cached_property
+    def _forms(self) -> dict[tuple[str, str], list[Step]]:
+        forms = defaultdict(list)
+        for step in reversed(self.uses):
+            if step.command:
+                forms[in_full(step)].append(step)
+        return forms
+
     def text(self, detail: Detail) -> str:
-        lines = [f"{detail.cut(self.key)}: {count(self.sessions, 'session')}; {record_of(self.uses)}"]
-        commands = [step for step in self.uses if step.command]
+        lines = [f"{detail.cut(self.key)}: {count(self.sessions, 'session')}; {self._record}"]
         limit = detail.line * (2 if is_own(self.key) else 1)  # a skill needs these whole
-        forms = _commonest(commands, lambda step: detail.command(step, limit))[
-            : detail.examples - (not is_own(self.key))
-        ]
+        cut = ((detail.cut(text, limit) + remark, uses) for (text, remark), uses in self._forms.items())
+        forms = _commonest(cut)[: detail.examples - (not is_own(self.key))]
         forms = forms[:1] + [(form, uses) for form, uses in forms[1:] if _recurs(uses) or is_own(self.key)]
         lines += [f"$ {form} ({_tally(uses)})" for form, uses in forms if form != self.key or len(forms) > 1]
-        if options := _usual_options(commands):
-            lines.append(f"often with: {detail.cut(options)}")
+        if self._options:
+            lines.append(f"often with: {detail.cut(self._options)}")
         failed = [step for step in self.uses if step.outcome == FAILED]
-        errors = _commonest(failed, lambda step: detail.cut(error_of(step)))[: detail.examples - 1]
+        errors = _commonest((detail.cut(error_of(step)), [step]) for step in reversed(failed))
         lines += [
             f"fails with: {error} ({_tally(uses)})"
-            for error, uses in errors
+            for error, uses in errors[: detail.examples - 1]
             if error and (_recurs(uses) or len(failed) > len(self.uses) / 2)
         ]
         return "\n  ".join(lines)
@@ -71,12 +87,12 @@ def record_of(uses: list[Step]) -> str:
     return ", ".join(parts)
 
 
-def _commonest(steps: list[Step], form_of: Callable[[Step], str]) -> list[tuple[str, list[Step]]]:
-    """By the sessions that have each form. Of equals, the latest comes first."""
+def _commonest(found: Iterable[tuple[str, list[Step]]]) -> list[tuple[str, list[Step]]]:
+    """By the sessions that have each form. Equals keep their order."""
     forms: dict[str, list[Step]] = defaultdict(list)
-    for step in reversed(steps):
-        forms[form_of(step)].append(step)
-    return sorted(forms.items(), key=lambda item: -sessions_in(step.event for step in item[1]))
+    for form, steps in found:
+        forms[form] += steps
+    return sorted(forms.items(), key=lambda item: -len({step.event.session for step in item[1]}))
 
 
 def _usual_options(steps: list[Step]) -> str:

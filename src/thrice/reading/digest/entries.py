@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import ClassVar, NamedTuple
 
 from thrice.mining.finding import sessions_in
@@ -32,9 +32,15 @@ class Detail(NamedTuple):
         return f"{text[: limit - tail - len(GAP)]}{GAP}{text[-tail:]}"
 
     def command(self, step: Step, limit: int = 0) -> str:
-        folder = f"(in {step.path}) " if step.command and step.path and is_inside(step.path) else ""
-        escalated = " (outside the sandbox)" * bool(step.event.payload.get("escalated"))
-        return self.cut(folder + " ".join(written_words(step)), limit) + escalated
+        text, remark = in_full(step)
+        return self.cut(text, limit) + remark
+
+
+def in_full(step: Step) -> tuple[str, str]:
+    """A command, and a remark on it that is never cut."""
+    folder = f"(in {step.path}) " if step.command and step.path and is_inside(step.path) else ""
+    escalated = " (outside the sandbox)" * bool(step.event.payload.get("escalated"))
+    return folder + " ".join(written_words(step)), escalated
 
 
 # The fullest first. Below the last, prompts would lose their sense, so the history is read in several calls.
@@ -67,7 +73,7 @@ class Entry:
     steps: list[Step] = field(default_factory=list)
     id: str = ""  # given once it is shown
 
-    @property
+    @cached_property
     def sessions(self) -> int:
         return sessions_in(self.events)
 

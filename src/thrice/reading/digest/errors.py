@@ -182,9 +182,8 @@ def _culprit_elsewhere(failure: Failure) -> str:
     if not (COMPLAINT.search(failure.error) or MISUSE.search(failure.error)):
         return ""
     words = (word.strip(":,'\"`") for word in failure.error.split())
-    named = [
-        word for word in words if len(word) > 2 and re.search(rf"(?<![\w./-]){re.escape(word)}(?!\w)", call)
-    ]
+    present = (word for word in words if len(word) > 2 and word in call)  # spares compiling most patterns
+    named = [word for word in present if re.search(rf"(?<![\w./-]){re.escape(word)}(?!\w)", call)]
     return "" if any(word in failure.step.text for word in named) else max(named, key=len, default="")
 
 

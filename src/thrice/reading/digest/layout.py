@@ -1,7 +1,7 @@
 """Fits the entries into one call to a model, or else into as few as will hold them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from thrice.reading.digest.catalogue import Catalogue
@@ -53,56 +53,65 @@ class Digest(NamedTuple):
 def room_beside(catalogue: Catalogue, levels: list[Detail]) -> int:
     """The characters that one call has left, once the entries are shown in fair detail."""
     detail = levels[_FAIR_LEVEL]
-    records = (
-        min(sum(len(e.shown(detail)) for e in getattr(catalogue, name)), room)
-        for name, room in _ROOMS.items()
-    )
-    return MAX_CHARACTERS - _FRAME - sum(records) - sum(map(len, _turn_blocks(catalogue.turns, detail)))
+    room = MAX_CHARACTERS - _FRAME
+    for name, share in _ROOMS.items():
+        room -= share - _left_of(share, (entry.shown(detail) for entry in getattr(catalogue, name)))
+    return _left_of(room, _turn_blocks(catalogue.turns, detail))
 
 
 def lay_out(head: str, catalogue: Catalogue, levels: list[Detail]) -> Digest:
     room = MAX_CHARACTERS - _FRAME - len(head)
-    spare = max(room - sum(_ROOMS.values()) - sum(map(len, _turn_blocks(catalogue.turns, levels[1]))), 0)
+    spare = _left_of(room - sum(_ROOMS.values()), _turn_blocks(catalogue.turns, levels[1]))
     records = "\n\n".join(
         _section(name, getattr(catalogue, name), levels, share + spare // len(_ROOMS))
         for name, share in _ROOMS.items()
     )
     room -= len(records)
     for detail in levels:
-        blocks = _turn_blocks(catalogue.turns, detail)
-        if sum(len(block) + 1 for block in blocks) <= room:
+        if (blocks := _if_fitting(_turn_blocks(catalogue.turns, detail), room)) is not None:
             return Digest(head, records, ["\n".join([_TURNS, *blocks])])
     for entry in catalogue.turns:
         entry.repeats = None  # the earlier one may be in another call
-    blocks = _turn_blocks(catalogue.turns, levels[_SPLIT_LEVEL])
-    return Digest(head, records, _split(blocks, room - CARRIED))
+    return Digest(head, records, _split(_turn_blocks(catalogue.turns, levels[_SPLIT_LEVEL]), room - CARRIED))
+
+
+def _left_of(room: int, texts: Iterable[str]) -> int:
+    """Like `_if_fitting`, it words no more entries once the room is full."""
+    for text in texts:
+        if (room := room - len(text)) <= 0:
+            break
+    return max(room, 0)
+
+
+def _if_fitting(lines: Iterable[str], room: int) -> list[str] | None:
+    kept = []
+    for line in lines:
+        if (room := room - len(line) - 1) < 0:
+            return None
+        kept.append(line)
+    return kept
 
 
 def _section(name: str, entries: Sequence[Entry], levels: list[Detail], room: int) -> str:
     """Shortens them all before it leaves out the least frequent."""
-    texts: list[str] = []
-    for detail in levels[1:-2]:
-        texts = [entry.shown(detail) for entry in entries]
-        if sum(len(text) + 1 for text in texts) <= room:
-            break
+    fitting = (_if_fitting((entry.shown(detail) for entry in entries), room) for detail in levels[1:-3])
+    texts = next(filter(None, fitting), None) or [entry.shown(levels[-3]) for entry in entries]
     return "\n".join([_HEADINGS[name], lines_within(texts, room, f"rarer {name}") or "None."])
 
 
-def _turn_blocks(turns: list[TurnEntry], detail: Detail) -> list[str]:
+def _turn_blocks(turns: list[TurnEntry], detail: Detail) -> Iterator[str]:
     """One for each turn, session by session. A session's first has its heading."""
     sessions: dict[str, list[TurnEntry]] = defaultdict(list)
     for entry in turns:
         sessions[entry.turn.session].append(entry)
-    blocks = []
     for number, entries in enumerate(sessions.values(), 1):
         first = entries[0].events[0]
         facts = [first.ts[:10], detail.cut(first.agent), *["run by a program"] * first.headless]
-        blocks.append(f"## Session {number} ({', '.join(facts)})\n{entries[0].shown(detail)}")
-        blocks += (entry.shown(detail) for entry in entries[1:])
-    return blocks
+        yield f"## Session {number} ({', '.join(facts)})\n{entries[0].shown(detail)}"
+        yield from (entry.shown(detail) for entry in entries[1:])
 
 
-def _split(blocks: list[str], room: int) -> list[str]:
+def _split(blocks: Iterable[str], room: int) -> list[str]:
     parts: list[list[str]] = [[]]
     size, heading = 0, ""
     for block in blocks:

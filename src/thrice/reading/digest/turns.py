@@ -11,6 +11,7 @@ from thrice.model.events import (
     FAILED,
     HANDOVER,
     PERSON,
+    QUESTIONS,
     SHELL,
     SKILL,
     TAKEN_BACK,
@@ -89,7 +90,7 @@ def turn_entries(work: Work) -> list[TurnEntry]:
 
 def _answers(turn: Turn, detail: Detail) -> list[str]:
     """What the person chose or typed when the agent asked."""
-    pairs = [pair for event in turn.events for pair in answers_in(event)]
+    pairs = [pair for event in turn.events if event.target in QUESTIONS for pair in answers_in(event)]
     return [
         f"{detail.cut(answer, detail.words)} (to: {detail.cut(question)})".removesuffix(" (to: )")
         for question, answer in pairs
