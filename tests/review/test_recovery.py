@@ -4,6 +4,7 @@ import errno
 import itertools
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -19,6 +20,7 @@ from tests.review.drafts import (
     snapshot,
     subjects,
 )
+from tests.support import THRICE
 from thrice.cli.decide import approve as approve_command
 from thrice.review.decisions.approve import approve_draft, approve_drafts
 from thrice.review.decisions.recovery import recover, withdraw_unfinished
@@ -119,6 +121,16 @@ def test_a_disk_that_fills_just_after_the_commit_is_no_failure(repo, capfd):
     assert_decided_once(repo, "approved")
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_report_that_the_disk_has_no_room_for_is_no_failure(repo):
+    make_draft(repo)
+    with open("/dev/full", "w") as full:
+        command = [*THRICE, "approve", "ship-pots", "--json"]
+        result = subprocess.run(command, cwd=repo.path, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 0 and result.stderr.startswith("Approved ship-pots, but")
+    assert_decided_once(repo, "approved")
+
+
 def crash_at_commit(repo, number, **options):
     commits = itertools.count(1)
 
@@ -190,6 +202,17 @@ def test_a_scan_takes_the_rule_of_a_killed_approval_out_of_the_file(repo, is_com
     assert (
         ("kiln" in repo.read("CLAUDE.md")) == is_committed_after_all == (not pending_drafts(repo.workspace))
     )
+
+
+def test_a_scan_after_a_killed_approval_keeps_what_the_person_has_written_since(repo):
+    commit_files(repo, {"AGENTS.md": "Be kind.\n", "GEMINI.md": "Be brief.\n"})
+    make_draft(repo, kind="trap")
+    crash_at_commit(repo, 2, deliver_to=["gemini"])
+    for name in ("AGENTS.md", "GEMINI.md"):
+        repo.write(name, f"Mine.\n{repo.read(name)}")
+    repo.thrice("scan")
+    assert repo.read("AGENTS.md").strip() == "Mine.\nBe kind."
+    assert repo.read("GEMINI.md").strip() == "Mine.\nBe brief."
 
 
 def test_recovery_completes_a_decision_that_the_person_committed_by_hand(repo):

@@ -4,8 +4,9 @@ import msgspec
 from thrice.cli.common import at_terminal, current_workspace, json_option, print_json, say
 from thrice.cli.ui.delivery import report_deliveries, report_offers
 from thrice.cli.ui.screen import quotes_text, show_evidence, show_files, show_rules, show_run
+from thrice.review.decisions.updates import update_diff
 from thrice.review.queue.drafts import RULE, side_files
-from thrice.review.queue.evidence import candidate_of, gather_evidence, update_diff
+from thrice.review.queue.evidence import candidate_of, gather_evidence
 from thrice.review.queue.lookup import DRAFT, look_up
 from thrice.review.queue.real_run import has_real_run, real_run
 from thrice.review.record.cited_events import quotes_of

@@ -10,9 +10,10 @@ from rich.text import Text
 from thrice.cli.list import draft_facts
 from thrice.cli.ui.source_view import command_text, diff_view, hanging, markdown_view, plain_view
 from thrice.model.candidates import Example
+from thrice.review.decisions.updates import update_diff
 from thrice.review.queue.drafts import RULE, Draft, side_files
 from thrice.review.queue.dropping import Drop
-from thrice.review.queue.evidence import Evidence, StepCount, update_diff
+from thrice.review.queue.evidence import Evidence, StepCount
 from thrice.review.queue.real_run import RealRun
 from thrice.review.record.cited_events import quotes_of
 from thrice.review.rules.placement import placement_for

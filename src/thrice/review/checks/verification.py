@@ -6,19 +6,16 @@ from typing import NamedTuple
 from thrice.model.events import Event, content_hash
 from thrice.review.checks.content import provenance_problem, rule_text
 from thrice.review.decisions.repository import Repository
-from thrice.review.queue.drafts import file_digest
+from thrice.review.queue.drafts import file_digest, provenance_in
 from thrice.review.record.approved_items import Kept, approvals_of, everything_kept, find_kept
-from thrice.review.record.cited_events import SHORT, citations_in, cited_events
+from thrice.review.record.cited_events import SHORT, cited_events
 from thrice.review.record.commits import Commit, SkillHistory, first_committed, is_shallow
-from thrice.review.rules.rule_lines import Bullet, RuleFinder
+from thrice.review.rules.rule_lines import Bullet, RuleFinder, rule_file
 from thrice.text import count
 from thrice.workspace.decisions import Decision, read_decisions
 from thrice.workspace.log.rewriting import redacted_hashes
 from thrice.workspace.paths import DECISIONS, Workspace
-from thrice.workspace.provenance import (
-    Citation,
-    provenance_files,
-)
+from thrice.workspace.provenance import Citation, provenance_files
 from thrice.workspace.skills import SKILL_FILE, Skill, digest
 
 OK, FAILED, UNCHECKED = "ok", "failed", "unchecked"
@@ -48,7 +45,9 @@ def verify_kept(workspace: Workspace, name: str | None = None) -> list[Verdict]:
     # A line that was rewritten later is judged as it was first committed.
     as_committed = {key: decision for key, (decision, _) in first_committed(repository).items()}
     citations = {
-        path: citations_in(path) for kept in everything for path in provenance_files(kept.skill.folder)
+        path: provenance_in(path).citations
+        for kept in everything
+        for path in provenance_files(kept.skill.folder)
     }
     events = cited_events(workspace, [citation for cited in citations.values() for citation in cited])
     redacted = redacted_hashes(workspace)
@@ -86,8 +85,12 @@ def _against_its_line(record: Skill, copies: list[Bullet]) -> list[Check]:
         return [
             Check("line", UNCHECKED, f"no file that agents load holds it; see `thrice log {record.name}`")
         ]
-    is_reworded = copies[0].wording != rule_text(record)
-    return [Check("line", OK, f"{copies[0].file} holds it, reworded since it was approved")] * is_reworded
+    line = copies[0]
+    changes = ["moved"] * (line.file != rule_file(record)) + ["reworded"] * (
+        line.wording != rule_text(record)
+    )
+    detail = f"{line.file} holds it, {' and '.join(changes)} since it was approved"
+    return [Check("line", OK, detail)] if changes else []
 
 
 def _against_decisions(

@@ -10,19 +10,11 @@ from thrice.review.checks.content import rule_text
 from thrice.review.decisions import preconditions
 from thrice.review.decisions.commit_message import Summary
 from thrice.review.decisions.decision_line import decision_on
-from thrice.review.decisions.file_updates import apply_to_target
 from thrice.review.decisions.markers import as_approved, loadable
 from thrice.review.decisions.personal import create_personal_workspace
 from thrice.review.decisions.transaction import Outcome, Transaction, deciding
-from thrice.review.queue.drafts import (
-    RULE,
-    UPDATE,
-    file_digest,
-    files_in,
-    find_draft,
-    find_drafts,
-    newest_provenance,
-)
+from thrice.review.decisions.updates import apply_update
+from thrice.review.queue.drafts import RULE, UPDATE, find_draft, find_drafts, newest_provenance
 from thrice.review.record.approved_items import RULE_RECORDS, WATCH_RECORDS
 from thrice.review.record.guards import note_answer
 from thrice.review.rules.placement import Placement, placement_for
@@ -32,8 +24,7 @@ from thrice.workspace.decisions import Decision
 from thrice.workspace.files import read_text
 from thrice.workspace.locks import locked
 from thrice.workspace.paths import DRAFTS, SKILLS, Workspace
-from thrice.workspace.provenance import provenance_files
-from thrice.workspace.skills import HIDDEN_SKILL_FILE, SKILL_FILE, Skill, read_skill
+from thrice.workspace.skills import HIDDEN_SKILL_FILE, SKILL_FILE, Skill
 
 
 def approve_drafts(
@@ -156,27 +147,10 @@ def _add_watch(change: Transaction, draft: Skill) -> None:
 
 
 def _apply_update(change: Transaction, draft: Skill) -> None:
+    summary = _summary("Update", "skill", draft.name, draft)._replace(what="")
     if target := draft.field("target"):
         summary = _summary("Update", "file", target, draft)
-        change.record(summary, apply_to_target(change, draft))
-    else:
-        summary = _summary("Update", "skill", draft.name, draft)._replace(what="")
-        change.record(summary, _update_skill(change, draft))
-
-
-def _update_skill(change: Transaction, draft: Skill) -> Path:
-    folder = change.workspace.shared(SKILLS) / draft.name
-    skill = _skill_to_update(draft, folder)
-    change.require_committed(folder)
-    for path in files_in(draft.folder):
-        if path != draft.file:
-            change.copy(path, folder / path.relative_to(draft.folder))
-    kept = {"kind": skill.field("kind"), "internal": skill.field("internal") == "True"}
-    change.write(skill.file, as_approved(read_text(draft.file), **kept).encode())
-    change.stage(folder)
-    change.remove(draft.folder)
-    change.link(draft.name)
-    return folder
+    change.record(summary, apply_update(change, draft))
 
 
 def _promote(change: Transaction, draft: Skill, file: Path, **metadata: str) -> None:
@@ -200,23 +174,6 @@ def _stage_draft(change: Transaction, draft: Skill) -> Path:
     file.replace(folder / HIDDEN_SKILL_FILE)
     change.stage(folder)
     return folder
-
-
-def _skill_to_update(draft: Skill, folder: Path) -> Skill:
-    skill = read_skill(folder)
-    redo = f"Run `thrice draft --refresh {draft.name}`, which keeps your edits to the skill."
-    if skill is None:
-        raise UserError(
-            f"{SKILLS}/{draft.name}, which this draft updates, is gone.", hint="Reject the draft."
-        )
-    if draft.frontmatter["name"] != draft.name:
-        raise UserError("An update cannot rename its skill.", hint=f"Set `name` back to {draft.name}.")
-    if file_digest(skill.file) != draft.field("base_sha256"):
-        raise UserError(f"{SKILLS}/{draft.name} has changed since this update was drafted.", hint=redo)
-    for path in provenance_files(draft.folder):
-        if (folder / path.name).exists():
-            raise UserError(f"This update would replace {path.name}, which never changes.", hint=redo)
-    return skill
 
 
 def _placement(

@@ -3,16 +3,15 @@
 from thrice.review.decisions.personal import personal_workspace
 from thrice.review.decisions.repository import Repository
 from thrice.workspace.decisions import parse_decisions, read_decisions, standing
-from thrice.workspace.paths import DECISIONS, Workspace
+from thrice.workspace.paths import Workspace
 
 
 def approved_elsewhere(workspace: Workspace) -> set[str]:
     """Their cluster ids. An approval that only the reflog or a stash still has is not among them."""
     repository = Repository(workspace)
-    name = repository.name_of(workspace.shared(DECISIONS).resolve()) or DECISIONS
     options = ("-p", "-U0", "--format=", "--no-color", "--no-ext-diff", "--no-textconv", "--full-history")
     others = ("--ignore-missing", "--branches", "--remotes", "--not", "HEAD")
-    patches = repository.git.attempt("log", *options, *others, "--", name)[1]
+    patches = repository.git.attempt("log", *options, *others, "--", repository.decisions_file)[1]
     decisions = parse_decisions("\n".join(line[1:] for line in patches.split("\n") if line.startswith("+")))
     places = [workspace._replace(root=root) for root in workspace.worktrees()] + [personal_workspace()]
     decisions += [decision for place in places if place for decision in read_decisions(place)]

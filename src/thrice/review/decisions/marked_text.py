@@ -3,56 +3,61 @@
 import re
 from typing import NamedTuple
 
-_COMMENT = re.compile(
-    r"(?:<!--|\{/\*|\[(?://|comment)\]:|(?:#|//) *(?:[<>=-]{3}|(?:BEGIN|START|END)\b)|[=-]{3,} *\w).*"
+_MARKER = re.compile(
+    r"<!--|\{[/#]|/\*|%%|\[(?://|comment)\]:"  # a comment
+    r"|(?:#|//) *(?:[<>=-]{3}|(?:BEGIN|START|END)\b)|[=-]{3,} *\w"  # a banner
+    r"|\[[^\]]+\]$|(?:BEGIN|START|END)\b[^a-z]*$"
 )
 _TAG = re.compile(r"<([A-Za-z][\w:-]*)(?:\s[^>]*)?>")
 _FENCE = re.compile(r"`{3,}|~{3,}")
 _OPENS = re.compile(r"(?i)(?<![a-z])(?:begins?|starts?|below|region)(?![a-z])|>>>")
 _CLOSES = re.compile(r"(?i)(?<![a-z])(?:ends?|stop|endregion)(?![a-z])|<<<|<!--\s*/")
-_CLAIMS = re.compile(r"(?i)generated|managed|overwrit|synced|(?:do not|don't) (?:edit|modify)|<!--\s*source:")
-_CLAIMS_IN_PROSE = re.compile(
-    r"(?i)^\W*(?:(?:warning|note)\W+)?(?:(?:this (?:file|document) (?:is|was|has been) )?"
-    r"(?:auto(?:matically)?[- ]?)?(?:generated|managed|synced) (?:automatically )?(?:by|from|with)\b"
-    r"|this (?:file|document) (?:is|was) (?:auto(?:matically)?[- ]?)?generated"
-    r"|(?:auto-?)?generated(?: file)?\W+do not edit|do not edit(?: this file| by hand| manually|\W*$))"
+_CLAIMS = re.compile(r"(?i)generated|managed by|overwrit|synced|(?:do not|don't) (?:edit|modify)")
+_SIDE = re.compile(r"(?i)^(?!- ).*\b(?:(above)|below) this (?:line|point)\b")
+_SIGNED = (
+    r"this (?:file|document) (?:is|was|has been) (?:auto(?:matically)?[- ]?)?(?:generated|managed|synced)"
 )
+_HEADER = re.compile(
+    rf"""(?i)^(?!- )\W*(?:(?:warning|note|code)\W+)?(?:{_SIGNED}|auto-?generated\b(?! [a-z]+s\b)"""
+    r"|(?:automatically )?generated(?: by| from| automatically| file\b|(?:_by)?: (?!false|\d)|\W*$)"
+    r"|do not edit(?: this file| by hand| manually| directly|[.!*_ >-]*$))"
+    r"|^<!--\W*(?:source:|(?:managed|synced) (?:by|from))|^<!--.*generated.*do not edit"
+)
+_FOOTER = re.compile(rf"(?i)^(?:<!--|[*_>])\W*{_SIGNED}")
 _OF_A_FORMATTER = re.compile(r"(?i)prettier-|markdownlint-|thrice[:/]")
 _HEADER_LINES = 5
 
 
 class Region(NamedTuple):
     lines: range
-    is_a_tools: bool  # otherwise it may be the person's own frontmatter, code or tag
+    stays_last: bool  # where it ends the file, new text goes before it
     is_claimed: bool = False  # it has both markers, or says that a tool writes it
 
 
 def marked_regions(lines: list[str]) -> list[Region]:
-    """Those that are inside no other. One that is never closed runs to the end of the file."""
+    """Those that are inside no other. One that lacks a marker runs to that end of the file."""
     texts = [line.strip() for line in lines]
     if is_generated(texts):
         return [Region(range(len(texts)), True, True)]
     regions: list[Region] = []
     for start in range(len(texts)):
         if not (regions and start in regions[-1].lines) and (region := _region_from(texts, start)):
-            regions.append(region)
+            regions = [*(regions if region.lines.start else []), region]
     return regions
 
 
 def is_generated(lines: list[str]) -> bool:
-    """Whether the file's opening says that a tool writes all of it."""
+    """Whether the file's opening, or its last line, says that a tool writes all of it."""
     texts = [line.strip() for line in lines if line.strip()]
     body = _closed_by(texts, 0, "---") if texts[:1] == ["---"] else 0
     for number, text in enumerate(texts[: body + _HEADER_LINES]):
-        if number >= body and _COMMENT.match(text):
-            comment, after = _comment_at(texts, number)
-            if _OPENS.search(comment) or _end_marker(texts, after, comment):
-                return False  # the claim is for a block
-            if _CLAIMS.search(comment):
-                return True
-        elif _CLAIMS_IN_PROSE.search(text):
+        if number >= body and _MARKER.match(text):
+            text, after = _comment_at(texts, number)
+            if _OPENS.search(text) or _end_marker(texts, after, text):
+                break  # any claim is for a block
+        if _HEADER.search(text) and not _SIDE.search(text):
             return True
-    return False
+    return any(map(_FOOTER.match, texts[-1:]))
 
 
 def _region_from(texts: list[str], start: int) -> Region | None:
@@ -65,15 +70,22 @@ def _region_from(texts: list[str], start: int) -> Region | None:
         return Region(range(start, _closed_by(texts, start, f"</{tag[1]}>") or start + 1), False)
     if (start, text) == (0, "---"):
         return Region(range(_closed_by(texts, 0, "---") or 1), False)
-    if not _COMMENT.match(text):
-        return None
     comment, after = _comment_at(texts, start)
-    end = _end_marker(texts, after, comment)
-    is_claimed = bool(end or _CLAIMS.search(comment))
-    if not end and (_OPENS.search(comment) or _CLAIMS.search(comment)) and not _CLOSES.search(comment):
-        end = len(texts)
-    is_a_tools = bool(end) and not _OF_A_FORMATTER.search(comment)
-    return Region(range(start, end or after), is_a_tools, is_a_tools and is_claimed)
+    claims, side = bool(_CLAIMS.search(comment)), _SIDE.search(comment)
+    if _MARKER.match(text) or (claims and side):
+        is_a_tools = not _OF_A_FORMATTER.search(comment)
+        if end := _end_marker(texts, after, comment):
+            return Region(range(start, end), is_a_tools, is_a_tools)
+        if (claims and side and side[1]) or (_CLOSES.search(comment) and not _OPENS.search(comment)):
+            return Region(range(after), False, is_a_tools and claims)
+        if claims or _OPENS.search(comment):
+            return Region(range(start, len(texts)), is_a_tools, is_a_tools and claims)
+        return Region(range(start, after), False)
+    if claims and text.startswith("#"):  # the section may be a tool's, or only be about generated files
+        return Region(
+            range(start, (_closed_by(texts, start, text.split()[0] + " ") or len(texts) + 1) - 1), True
+        )
+    return None
 
 
 def _comment_at(texts: list[str], start: int) -> tuple[str, int]:
@@ -91,7 +103,7 @@ def _end_marker(texts: list[str], after: int, opening: str) -> int:
     shared = {
         number + 1: len(words & _words(text))
         for number, text in enumerate(texts[after:], after)
-        if _COMMENT.match(text) and (_CLOSES.search(text) or text == opening)
+        if _MARKER.match(text) and (_CLOSES.search(text) or (text == opening and not _OPENS.search(text)))
     }
     best = max(shared, key=shared.__getitem__, default=0)
     return best if best and (shared[best] or _OPENS.search(opening)) else 0

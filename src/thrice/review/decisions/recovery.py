@@ -24,7 +24,7 @@ from thrice.workspace.decisions import parse_decisions
 from thrice.workspace.files import decode_text
 from thrice.workspace.locks import locked
 from thrice.workspace.log.events import log_own_event
-from thrice.workspace.paths import DECISIONS, Workspace, find_workspace
+from thrice.workspace.paths import Workspace, find_workspace
 from thrice.workspace.skills import HIDDEN_SKILL_FILE, SKILL_FILE
 
 
@@ -42,7 +42,12 @@ def recover(workspace: Workspace) -> list[str]:
             if journal is None:
                 discard_journal(place)
                 continue
-            outcome = "completed" if settle(place, journal) else "rolled back"
+            if journal.is_complete or _is_committed(place, journal):
+                finish(place, journal)
+                outcome = "completed"
+            else:
+                roll_back(place, journal, after_crash=True)
+                outcome = "rolled back"
             decided = ", ".join(f"{step.decision.name} {step.decision.action}" for step in journal.steps)
             notes.append(f"An interrupted decision ({decided}) was {outcome}.")
     return notes
@@ -59,16 +64,6 @@ def withdraw_unfinished(workspace: Workspace) -> None:
             restore_paths(workspace, journal, after_crash=True)
             journal.is_withdrawn = True
             write_journal(workspace, journal)
-
-
-def settle(workspace: Workspace, journal: Journal) -> bool:
-    """Completes the decision if its commit was made, and otherwise rolls it back."""
-    is_made = journal.is_complete or _is_committed(workspace, journal)
-    if is_made:
-        finish(workspace, journal)
-    else:
-        roll_back(workspace, journal, after_crash=True)
-    return is_made
 
 
 def finish(workspace: Workspace, journal: Journal) -> None:
@@ -139,8 +134,7 @@ def _name_drafts_as_committed(repository: Repository, journal: Journal) -> None:
 def _is_committed(workspace: Workspace, journal: Journal) -> bool:
     """The line in DECISIONS.md is the last thing written, so a commit that holds it holds the decision."""
     repository = _repository(journal) or Repository(workspace)
-    name = repository.name_of(repository.workspace.shared(DECISIONS).resolve()) or DECISIONS
-    committed = decode_text(repository.git.file_at(journal.branch, name) or b"")
+    committed = decode_text(repository.git.file_at(journal.branch, repository.decisions_file) or b"")
     return any(found[:3] == journal.decision[:3] for found in parse_decisions(committed))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from thrice.errors import UserError
 from thrice.workspace.git import Git, GitError, outside_sparse_checkout
-from thrice.workspace.paths import Workspace
+from thrice.workspace.paths import DECISIONS, Workspace
 
 _UNFINISHED = {
     "rebase-merge": "rebase",
@@ -37,6 +37,11 @@ class Repository:
         root = self.workspace.root
         is_inside = real.is_relative_to(root) and not real.is_relative_to(self.workspace.state)
         return real.relative_to(root).as_posix() if is_inside else None
+
+    @property
+    def decisions_file(self) -> str:
+        """DECISIONS.md, which may be behind a link."""
+        return self.name_of(self.workspace.shared(DECISIONS).resolve()) or DECISIONS
 
     def head(self, reference: str = "HEAD") -> str:
         """Empty before the first commit."""

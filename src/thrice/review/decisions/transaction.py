@@ -160,10 +160,11 @@ class Transaction:
         """Saves a folder whole, ahead of changes to the files in it."""
         self._save(folder)
 
-    def write(self, path: Path, data: bytes) -> None:
+    def write(self, path: Path, data: bytes, added: str = "") -> None:
+        """Where `added` holds all the lines that are new, a rollback keeps whatever else has been edited."""
         if not path.is_file() or path.read_bytes() != data:
-            self._save(path)
-            self._note_lines(path, "")
+            self._note_lines(path, added)
+            self._save(path, added)
             write_atomic(path, data)
 
     def copy(self, source: Path, target: Path) -> None:
@@ -185,7 +186,7 @@ class Transaction:
         """Stages a folder as it stands, or a file. A file that git ignores is the person's, and stays out."""
         self._save(path)
         name, is_folder = self.git_name(path), path.is_dir() and not path.is_symlink()
-        if not is_folder and name != self._log and self.repository.is_ignored(name):
+        if not is_folder and name != self.repository.decisions_file and self.repository.is_ignored(name):
             self._kept_out.add(name)
             self.note(f"{name} is not committed, as git ignores it.")
             return
@@ -209,10 +210,9 @@ class Transaction:
     def add_line(self, path: Path, line: str, heading: str = "") -> None:
         path = path.resolve()
         content = Lines.at(path)
+        added = f"{heading}\n{line}" if heading and heading not in content.lines else line
         content.add(line, heading)
-        self._note_lines(path, line)
-        self._save(path, line)
-        write_atomic(path, content.encode())
+        self.write(path, content.encode(), added)
         self.stage(path)
 
     def set_attributes(self, folder: Path, lines: Sequence[str]) -> None:
@@ -334,10 +334,6 @@ class Transaction:
     @property
     def _scratch(self) -> Path:
         return journals.journal_folder(self.workspace)
-
-    @property
-    def _log(self) -> str:
-        return self.git_name(self.workspace.shared(DECISIONS).resolve())
 
     def _ignored_among(self, staged: list[str]) -> set[str]:
         """The files that are new to git, and that the person's patterns would have kept out of it."""

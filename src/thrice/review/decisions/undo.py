@@ -8,13 +8,13 @@ from thrice.model.candidates import APPROVED, DRAFTED, REJECTED
 from thrice.review.checks.content import rule_text
 from thrice.review.decisions import preconditions
 from thrice.review.decisions.commit_message import Summary
-from thrice.review.decisions.file_updates import restore_target
 from thrice.review.decisions.markers import as_draft, with_rule
 from thrice.review.decisions.personal import personal_workspace, require_personal_workspace
 from thrice.review.decisions.reject import backup_of, restore_rejected
 from thrice.review.decisions.repository import Repository
 from thrice.review.decisions.transaction import Outcome, Transaction, deciding
-from thrice.review.queue.drafts import UPDATE, file_digest, files_in
+from thrice.review.decisions.updates import take_back_update
+from thrice.review.queue.drafts import UPDATE, files_in
 from thrice.review.record.approved_items import RULE_RECORDS, WATCH_RECORDS, Kept, everything_kept, is_about
 from thrice.review.record.commits import first_committed
 from thrice.review.rules.rule_bullets import add_rule, remove_rule
@@ -61,31 +61,8 @@ def _unapprove(change: Transaction, origin: Workspace, approval: Decision) -> Pa
 
 def _unupdate(change: Transaction, origin: Workspace, update: Decision) -> Path:
     kept, commit = _unchanged_since(change, update)
-    if kept.state == "update":
-        draft = _back_to_draft(change, origin, kept)
-        restore_target(change, kept.skill, commit, draft / draft_file_name(origin))
-        return draft
-    git, folder = change.repository.git, kept.skill.folder
-    before = {path: git.file_at(f"{commit}^", change.git_name(path)) for path in files_in(folder)}
-    if before[kept.skill.file] is None:
-        raise UserError(
-            f"Git does not have {update.name} as it was before the update.",
-            hint=f"Edit the skill by hand, or run `thrice retire {update.name}`.",
-        )
     draft = _back_to_draft(change, origin, kept)
-    for path, content in before.items():
-        if content is None:
-            change.remove(path)
-        elif path in provenance_files(folder):
-            change.remove(draft / path.name)
-        else:
-            change.write(path, content)
-    file = draft / draft_file_name(origin)
-    change.write(
-        file, as_draft(read_text(file), kind=UPDATE, base_sha256=file_digest(kept.skill.file)).encode()
-    )
-    change.stage(folder)
-    change.link(update.name)
+    take_back_update(change, kept, commit, draft / draft_file_name(origin))
     return draft
 
 

@@ -122,10 +122,14 @@ def side_files(skill: Skill) -> list[Path]:
 
 
 def newest_provenance(skill: Skill) -> Provenance:
-    """Empty where there is none, or its frontmatter is another tool's and cannot be read."""
     files = provenance_files(skill.folder)
+    return provenance_in(files[-1]) if files else Provenance({}, [])
+
+
+def provenance_in(path: Path) -> Provenance:
+    """Empty where its frontmatter is another tool's, and cannot be read."""
     try:
-        return read_provenance(files[-1]) if files else Provenance({}, [])
+        return read_provenance(path)
     except UserError:
         return Provenance({}, [])
 

@@ -1,6 +1,5 @@
 """What a person needs in order to decide a draft: from its candidate, or else from its provenance."""
 
-import difflib
 from typing import NamedTuple
 
 from thrice.drafting.cautions import bypasses_named_in
@@ -10,9 +9,7 @@ from thrice.model.signatures import is_same_routine
 from thrice.review.checks.content import draft_problems, provenance_problem
 from thrice.review.checks.private_text import doubts_about
 from thrice.review.checks.validation import step_warnings
-from thrice.review.decisions.file_updates import diff_of
-from thrice.review.decisions.markers import as_approved
-from thrice.review.queue.drafts import UPDATE, Draft, newest_provenance, target_of
+from thrice.review.queue.drafts import UPDATE, Draft, newest_provenance
 from thrice.review.queue.ideas import gist_of
 from thrice.review.queue.numbered_steps import numbered_steps
 from thrice.review.queue.window import Lapse, lapse_of
@@ -22,11 +19,9 @@ from thrice.text import count
 from thrice.times import to_stamp
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import read_decisions, standing
-from thrice.workspace.files import read_text
-from thrice.workspace.paths import SKILLS, Workspace
+from thrice.workspace.paths import Workspace
 from thrice.workspace.provenance import provenance_files
 from thrice.workspace.settings import Settings, load_settings
-from thrice.workspace.skills import read_skill
 
 
 class StepCount(NamedTuple):
@@ -90,19 +85,6 @@ def lapses(workspace: Workspace, drafts: list[Draft]) -> list[Lapse | None]:
     """How far each draft's evidence lies outside the window, without the cost of gathering all of it."""
     settings, candidates = load_settings(workspace), CandidateStore(workspace).by_id
     return [_lapse(settings, draft, candidates.get(draft.skill.field("cluster_id"))) for draft in drafts]
-
-
-def update_diff(workspace: Workspace, draft: Draft) -> list[str]:
-    """What approving an update would change. Empty for any other draft."""
-    if target := target_of(workspace, draft.skill):
-        return diff_of(target, draft.skill)
-    approved = read_skill(workspace.shared(SKILLS) / draft.name) if draft.kind == UPDATE else None
-    if approved is None or draft_problems(draft.skill):
-        return []
-    before = read_text(approved.file).splitlines()
-    after = as_approved(read_text(draft.skill.file), kind=approved.field("kind")).splitlines()
-    names = (workspace.display(approved.file), workspace.display(draft.skill.file))
-    return list(difflib.unified_diff(before, after, *names, lineterm=""))
 
 
 def _has_runs(draft: Draft, candidate: Candidate) -> bool:

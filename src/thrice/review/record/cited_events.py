@@ -1,34 +1,19 @@
 """The events that a provenance cites, from this machine's log. Their text is in no commit."""
 
-from pathlib import Path
-
 from thrice.drafting.evidence import member_of
-from thrice.errors import UserError
 from thrice.model.candidates import Example
 from thrice.model.events import Event
 from thrice.privacy.redact import Redactor
+from thrice.review.queue.drafts import newest_provenance
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.log.files import readable_logs
 from thrice.workspace.log.reading import log_for_reading
 from thrice.workspace.paths import Workspace
-from thrice.workspace.provenance import (
-    HASH_PREFIX,
-    SHORT_HASH_LENGTH,
-    Citation,
-    provenance_files,
-    read_provenance,
-)
+from thrice.workspace.provenance import HASH_PREFIX, SHORT_HASH_LENGTH, Citation
 from thrice.workspace.settings import load_settings
 from thrice.workspace.skills import Skill
 
 SHORT = len(HASH_PREFIX) + SHORT_HASH_LENGTH
-
-
-def citations_in(path: Path) -> list[Citation]:
-    try:
-        return read_provenance(path).citations
-    except UserError:
-        return []
 
 
 def cited_events(workspace: Workspace, citations: list[Citation]) -> dict[str, Event]:
@@ -43,7 +28,7 @@ def cited_events(workspace: Workspace, citations: list[Citation]) -> dict[str, E
 
 def quotes_of(workspace: Workspace, skill: Skill) -> list[Example]:
     """The time and text of each event in the newest provenance that the log or the candidate still has."""
-    citations = [cited for path in provenance_files(skill.folder)[-1:] for cited in citations_in(path)]
+    citations = newest_provenance(skill).citations
     events = cited_events(workspace, citations)
     candidate = CandidateStore(workspace).by_id.get(skill.field("cluster_id"))
     stored = {member.event_hash: member for member in candidate.members} if candidate else {}

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from thrice.review.decisions.repository import Repository, as_utf8
 from thrice.times import to_stamp
 from thrice.workspace.decisions import Decision, parse_decisions
-from thrice.workspace.paths import DECISIONS
 
 # Each option overrides a setting that would change the output.
 _LOG = ("log", "-p", "-U0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature", "--text")
@@ -51,8 +50,9 @@ def versions_of(repository: Repository, paths: list[str]) -> list[Version]:
 def first_committed(repository: Repository) -> dict[tuple[str, str, str], tuple[Decision, str]]:
     """Each decision as it was first committed, and that commit, by time, action and name."""
     found = {}
-    name = repository.name_of(repository.workspace.shared(DECISIONS).resolve()) or DECISIONS
-    for header, patch in _patches(repository, "--full-history", "--topo-order", "--", name):
+    for header, patch in _patches(
+        repository, "--full-history", "--topo-order", "--", repository.decisions_file
+    ):
         for decision in parse_decisions("\n".join(_lines(patch, "+"))):
             found[decision[:3]] = (decision, header[0])
     return found

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from thrice.errors import UserError
 from thrice.review.checks.steps import compare_steps
 from thrice.review.decisions.repository import Repository
-from thrice.review.queue.drafts import side_files
+from thrice.review.queue.drafts import provenance_in, side_files
 from thrice.review.record.approved_items import Kept, everything_kept, is_about
 from thrice.review.record.commits import Commit, SkillHistory, Version, first_committed
 from thrice.review.rules.rule_lines import Bullet, RuleFinder, rule_file
@@ -15,7 +15,7 @@ from thrice.times import local_day, to_stamp
 from thrice.workspace.decisions import Decision, read_decisions, standing
 from thrice.workspace.files import decode_text, read_text
 from thrice.workspace.paths import DRAFTS, Workspace
-from thrice.workspace.provenance import Provenance, provenance_files, read_provenance
+from thrice.workspace.provenance import Provenance, provenance_files
 
 
 class Entry(NamedTuple):
@@ -134,12 +134,9 @@ def _edit(commit: Commit, *, is_first: bool) -> Entry:
 def _drafted(repository: Repository, kept: Kept, first: Commit, decided: Entry) -> Entry | None:
     """Edits before the first commit are not in git, but they show against the steps in the provenance."""
     files = provenance_files(kept.skill.folder)
-    try:
-        provenance = read_provenance(files[0]) if files else None
-    except UserError:
-        provenance = None
-    if provenance is None:
+    if not files:
         return None
+    provenance = provenance_in(files[0])
     text = decode_text(repository.git.file_at(first.id, first.path) or b"")
     text += "".join(read_text(path) for path in side_files(kept.skill) if path.suffix == ".md")
     lost, invented = compare_steps(text, provenance.facts)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from thrice.agents.clients import detected_clients
@@ -84,8 +85,15 @@ class InstructionFiles:
 
     def is_writable(self, name: str) -> bool:
         return (
-            bool(self.name_in_git(name)) and not (self._root / name).is_dir() and not self.is_generated(name)
+            self._is_the_projects(name) and not (self._root / name).is_dir() and not self.is_generated(name)
         )
+
+    def _is_the_projects(self, name: str) -> bool:
+        """Not a file of a submodule, or of an installed package that a committed link leads to."""
+        real = self.name_in_git(name)
+        if not real or any((self._root / folder / ".git").exists() for folder in Path(real).parents[:-1]):
+            return False
+        return real == name or not (self.repository.is_ignored(real) and self.repository.tracked(name))
 
     def displaced_by(self, name: str) -> list[str]:
         """The files that some client would stop reading if this one were made."""

@@ -6,6 +6,8 @@ from thrice.agents.instructions import AGENTS_FILE, CLAUDE_FILE, CLAUDE_FILES
 from thrice.review.rules.delivery import InstructionFiles, Offer, agents_in_use, deliveries, line_to
 from thrice.workspace.paths import RULES, Workspace
 
+_CLAUDE_RULE = ".claude/rules/learned.md"  # loaded beside the usual files, where a tool writes those
+
 
 class Placement(NamedTuple):
     file: str
@@ -27,13 +29,14 @@ def placement_for(workspace: Workspace, form: str = "") -> Placement:
         if files.is_writable(name) and (files.name_in_git(name) or "").endswith(".md")
     ]
     used = agents_in_use(workspace)
-    best = max(usable, key=lambda name: _merit(workspace, files, name, used), default=RULES)
+    usable = usable or [*[_CLAUDE_RULE] * ("claude" in used and files.is_writable(_CLAUDE_RULE)), RULES]
+    best = max(usable, key=lambda name: _merit(workspace, files, name, used))
     return Placement(files.name_in_git(best) or best)
 
 
 def _merit(workspace: Workspace, files: InstructionFiles, name: str, used: list[str]) -> tuple[int, ...]:
     """A file that the team gets comes first; then what reaches the person's agents, then anyone's."""
-    reached = [delivery for delivery in deliveries(workspace, name) if delivery.route]
+    reached = [delivery for delivery in deliveries(workspace, name) if delivery.route or delivery.hook]
     return (
         not files.repository.is_ignored(files.name_in_git(name) or name),
         sum(delivery.agent in used for delivery in reached),

@@ -56,7 +56,7 @@ def add_offer(change: Transaction, offer: Offer) -> None:
         content, limit = Lines.at(path), READERS["codex"].limit(workspace.root) or 0
         is_cut_off = len(content.encode()) + len(offer.line) + 4 > limit and offer.file.startswith("AGENTS")
         content.add_paragraph([offer.line], first=is_cut_off)
-        change.write(path, content.encode())
+        change.write(path, content.encode(), offer.line)
         if not is_private:
             change.stage(path)
     for made in offer.changes:

@@ -11,7 +11,7 @@ from thrice.review.decisions.transaction import Transaction
 from thrice.review.queue.drafts import file_digest, target_of
 from thrice.review.rules.delivery import InstructionFiles
 from thrice.review.rules.placement import Placement
-from thrice.review.rules.rule_lines import Bullet, RuleFinder, bullet_for
+from thrice.review.rules.rule_lines import Bullet, RuleFinder, bullet_for, rule_file
 from thrice.workspace.agent_files import instruction_files
 from thrice.workspace.files import read_text
 from thrice.workspace.git import is_tracked
@@ -35,9 +35,9 @@ def rules_diff(workspace: Workspace, drafts: Sequence[Skill], place: Placement) 
 def add_rule(change: Transaction, name: str, wording: str, file: str) -> None:
     path, bullet = change.workspace.shared(file), bullet_for(name, wording)
     change.require_committed(path)
-    if InstructionFiles(change.workspace, file).is_generated(file):
+    if not InstructionFiles(change.workspace, file).is_writable(file):
         raise UserError(
-            f"{file} is marked as another tool's, which would overwrite the rule.",
+            f"{file} is another tool's or project's, which would overwrite the rule.",
             hint="Leave out `--as`, or add the rule where that tool reads it from.",
         )
     if file == RULES:
@@ -59,13 +59,18 @@ def remove_rule(change: Transaction, record: Skill) -> Bullet | None:
     """Takes out every copy, as it is now worded and wherever it has been moved. Gives the first."""
     found = RuleFinder(change.workspace).copies_of(record)
     for bullet in reversed(found):
+        if not bullet.is_alone:
+            raise UserError(
+                f"At line {bullet.lines.start + 1} of {bullet.file}, {record.name} is joined to other text.",
+                hint="Give the rule a bullet of its own, with its comment and nothing under it, and commit.",
+            )
         path = change.workspace.shared(bullet.file)
         change.require_committed(path)
         content = Lines.at(path)
         del content.lines[bullet.lines.start : bullet.lines.stop]
         _drop_empty_section(content.lines, bullet.lines.start)
         is_linked = any(f.is_symlink() and f.resolve() == path for f in instruction_files(change.workspace))
-        if content.lines or is_linked:
+        if content.lines or is_linked or bullet.file != rule_file(record):
             change.write(path, content.encode())
             change.stage(path)
         else:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from thrice.errors import UserError
 from thrice.review.checks.content import rule_text
-from thrice.review.decisions.lines import Lines
+from thrice.review.decisions.lines import LIST_ITEM, Lines
 from thrice.review.decisions.repository import Repository
 from thrice.review.record.commits import Version, versions_of
 from thrice.text.words import content_stems, jaccard
@@ -22,7 +22,8 @@ from thrice.workspace.skills import Skill
 
 _MARK_START = "<!-- thrice:"
 _MARK = re.compile(r"\s*<!--\s*thrice:\s*([a-z0-9-]+)\s*-->")
-_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
+_QUOTED = re.compile(r"(?ms)^[ \t]*(```|~~~).*?^[ \t]*\1|^[ \t]*<!--(?!\s*thrice:).*?-->")
+_MID_SENTENCE = re.compile(r"[^#].*[\w,`]\s*")
 # How much of a line's words an edit keeps, for it still to count as that line: anywhere, and in its place.
 _KEPT_WHEN_MOVED, _KEPT_IN_PLACE = 0.5, 0.34
 
@@ -34,6 +35,7 @@ class Bullet(NamedTuple):
     lines: range
     wording: str
     name: str  # of the rule that its comment names
+    is_alone: bool = True  # taking these lines out would neither cut nor orphan other text
 
 
 Bullets = dict[str, list[Bullet]]  # by file
@@ -51,20 +53,38 @@ def rule_file(record: Skill) -> str:
 
 
 def bullets_in(file: str, lines: list[str]) -> list[Bullet]:
+    """Without those in code blocks and comments. One that names two rules is listed for each."""
+    shown = _QUOTED.sub(lambda quoted: "\n" * quoted[0].count("\n"), "\n".join(lines)).split("\n")
     spans: list[range] = []
-    for number, line in enumerate(lines):
-        follows_item = spans and spans[-1].stop == number and _ITEM.match(lines[spans[-1].start])
-        if follows_item and line.strip() and line[0].isspace() and not _ITEM.match(line):
+    for number, line in enumerate(shown):
+        if spans and spans[-1].stop == number and _continues(shown[spans[-1].start : number], line):
             spans[-1] = range(spans[-1].start, number + 1)
         elif line.strip():
             spans.append(range(number, number + 1))
     found = []
     for span in spans:
-        text = " ".join(lines[span.start : span.stop])
-        item, names = _ITEM.match(text), _MARK.findall(text)
+        text = " ".join(shown[span.start : span.stop])
+        item, names = LIST_ITEM.match(text), _MARK.findall(text)
         wording = " ".join(_MARK.sub("", text[item.end() if item else 0 :]).split())
-        found += [Bullet(file, span, wording, names[-1] if names else "")] if wording else []
+        is_alone = len(names) < 2 and _stands_alone(lines, span)
+        found += [Bullet(file, span, wording, name, is_alone) for name in names or [""] if wording]
     return found
+
+
+def _continues(item: list[str], line: str) -> bool:
+    """A line that is not indented counts only where it brings the item's comment."""
+    if not LIST_ITEM.match(item[0]) or LIST_ITEM.match(line) or not line.strip():
+        return False
+    return line[0].isspace() or (_MARK_START in line and _MARK_START not in "".join(item))
+
+
+def _stands_alone(lines: list[str], span: range) -> bool:
+    first = lines[span.start]
+    if item := LIST_ITEM.match(first):
+        following = next((lines[n] for n in range(span.stop, len(lines)) if lines[n].strip()), "")
+        return not following[: item.end()].isspace()
+    is_cut_before = span.start and _MID_SENTENCE.fullmatch(lines[span.start - 1])
+    return not is_cut_before and not first.partition("-->")[2].strip()
 
 
 class RuleFinder:
