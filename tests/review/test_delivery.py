@@ -21,6 +21,10 @@ def routes(repo, rules=RULES):
     return [delivery.route for delivery in deliveries(repo.workspace, rules)]
 
 
+def excluding(pattern):
+    return {".claude/settings.json": f'{{"claudeMdExcludes": ["{pattern}"]}}'}
+
+
 @pytest.fixture
 def rule(repo):
     make_draft(repo, "slow-firing", kind="trap")
@@ -87,6 +91,15 @@ def test_delivering_later_is_one_commit_and_no_decision_and_twice_changes_nothin
         ({".claude/rules/a.md": f"---\npaths: [src]\n---\nRead {RULES}"}, RULES, "------"),
         ({"CLAUDE.md": f"(see @{RULES}).", "GEMINI.md": f"@./{RULES}: all"}, RULES, "i-p-ip"),
         ({"../CLAUDE.md": "Hi."}, "AGENTS.md", "-d-ddd"),
+        ({"CLAUDE.md": ""}, "AGENTS.md", "dd-ddd"),
+        ({"CLAUDE.md": "Hi.\n\n    @AGENTS.md\n"}, "AGENTS.md", "pd-ddd"),
+        ({"CLAUDE.md": "- Hi.\n\n    @AGENTS.md\n"}, "AGENTS.md", "id-ddd"),
+        ({".claude/AGENTS.md": f"@../{RULES}"}, RULES, "i-----"),
+        ({"CLAUDE.md": "Hi.", **excluding("**/CLAUDE.md")}, "AGENTS.md", "dd-ddd"),
+        ({"CLAUDE.md": "Hi.", **excluding("**/CLAUDE.md")}, "CLAUDE.md", "----dd"),
+        (excluding("**/*.md"), "AGENTS.md", "-d-ddd"),
+        ({"AGENTS.md": "Hi.".encode("utf-16")}, "AGENTS.md", "------"),
+        ({"CLAUDE.md": "@AGENTS.md".encode("utf-16")}, "AGENTS.md", "-d-ddd"),
         ({"../.claude/CLAUDE.md": "Hi."}, "AGENTS.md", "-d-ddd"),
         ({".codex/config.toml": 'project_doc_fallback_filenames = ["CLAUDE.md"]'}, "CLAUDE.md", "dd--dd"),
         (

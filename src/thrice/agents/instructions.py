@@ -9,10 +9,12 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from thrice.agents.client import setting
+from thrice.text.markdown import tokens_in
 from thrice.workspace.client_homes import claude_home, codex_home, gemini_home
 from thrice.workspace.files import read_optional
 
@@ -43,10 +45,22 @@ class Reader(NamedTuple):
 
 def _claude_files(root: Path, exists: Exists) -> list[str]:
     """It reads AGENTS.md only where it finds no file of its own, here or in a folder above."""
+    settings = (claude_home() / "settings.json", *root.glob(".claude/settings*.json"))
+    excluded = [pattern for file in settings for pattern in _names(setting(file, "claudeMdExcludes"))]
+
+    def is_excluded(file: Path) -> bool:
+        return any(fnmatch(file.as_posix(), pattern) for pattern in excluded)
+
+    def counts(file: Path) -> bool:
+        is_empty = os.path.isfile(file) and not os.path.getsize(file)
+        return not is_empty and not is_excluded(file)
+
     above = (folder / name for folder in root.parents for name in (*CLAUDE_FILES, _LOCAL))
-    has_other = exists(_LOCAL) or any(os.path.isfile(file) and file.parent != claude_home() for file in above)
-    own = list(filter(exists, CLAUDE_FILES)) or [CLAUDE_FILE if has_other else AGENTS_FILE]
-    return [*own, _LOCAL, *_claude_rules(root)]
+    others = [file for file in above if os.path.isfile(file) and file.parent != claude_home()]
+    has_other = any(map(counts, others)) or (exists(_LOCAL) and counts(root / _LOCAL))
+    own = [name for name in CLAUDE_FILES if exists(name) and counts(root / name)]
+    own = own or ([CLAUDE_FILE] if has_other else [AGENTS_FILE, f".claude/{AGENTS_FILE}"])
+    return [name for name in (*own, _LOCAL, *_claude_rules(root)) if not is_excluded(root / name)]
 
 
 def _claude_rules(root: Path) -> list[str]:
@@ -134,10 +148,14 @@ def loaded_files(root: Path, reader: Reader, exists: Exists) -> Iterator[list[st
             yield chain
         follows = name not in reader.plain_files and not (is_scoped and reader.repeats_imports)
         if reader.imports and follows and len(chain) <= _IMPORT_DEPTH:
-            paths = (
-                Path(os.path.dirname(name), path) for path in reader.imports.findall(_CODE.sub("", text))
-            )
+            paths = (Path(os.path.dirname(name), path) for path in _imports_in(text, reader.imports))
             chains += [[*chain, Path(os.path.normpath(path)).as_posix()] for path in paths]
+
+
+def _imports_in(text: str, imports: re.Pattern[str]) -> list[str]:
+    if imports is _CLAUDE_IMPORT and "@" in text:  # it parses the Markdown, so indented code holds none
+        text = "\n".join(token.content for token in tokens_in(text) if token.type == "inline")
+    return imports.findall(_CODE.sub("", text))
 
 
 def sent_text(root: Path, name: str, reader: Reader) -> str:

@@ -83,6 +83,10 @@ class InstructionFiles:
         is_marked = in_git and self.repository.attribute(in_git, "linguist-generated") in ("set", "true")
         return bool(is_marked) or is_generated(Lines.at(self._root / name).lines)
 
+    def is_wide(self, name: str) -> bool:
+        """No client makes sense of UTF-16, which Windows PowerShell writes."""
+        return self.is_on_disk(name) and Lines.at(self._root / name).encoding.startswith(("utf_16", "utf_32"))
+
     def is_writable(self, name: str) -> bool:
         return (
             self._is_the_projects(name) and not (self._root / name).is_dir() and not self.is_generated(name)
@@ -134,13 +138,18 @@ def deliveries(workspace: Workspace, rules: str) -> list[Delivery]:
 
 def delivery_to(workspace: Workspace, agent: str, rules: str) -> Delivery:
     reader, files = READERS[agent], InstructionFiles(workspace, rules)
-    if chains := files.sent_chains(reader):
+    chains, hosts = files.sent_chains(reader), reader.files(workspace.root, files.exists)
+    if not hosts:
+        return Delivery(agent, rules, problem="its settings exclude every file of instructions")
+    if wide := next(filter(files.is_wide, chains[0] if chains else [rules, hosts[0]]), ""):
+        return Delivery(agent, rules, problem=f"{wide} is not saved as UTF-8")
+    if chains:
         chain, limit = chains[0], reader.limit(workspace.root)
         if limit is not None and files.rules_end() > limit:
             return Delivery(agent, rules, problem=f"it reads only the first {limit:,} bytes of {chain[0]}")
         route = IMPORT if chain[1:] else DIRECT
         return Delivery(agent, rules, route, chain[0], files.are_tracked(chain), copies=len(chains))
-    host = reader.files(workspace.root, files.exists)[0]
+    host = hosts[0]
     offer = _offer(reader, files, host) if files.is_writable(host) else None
     for chain in loaded_files(workspace.root, reader, files.exists):
         lines = sent_text(workspace.root, chain[-1], reader).replace("\\_", "_").splitlines()
