@@ -24,6 +24,7 @@ from thrice.review.decisions.approve import approve_draft
 from thrice.review.decisions.reject import reject_draft
 from thrice.review.decisions.sitting import Sitting
 from thrice.review.queue.drafts import pending_drafts
+from thrice.review.record.guards import approved_guards
 
 NAMES = ["ship-pots", "damper", "cones"]
 
@@ -134,6 +135,14 @@ def test_one_bad_name_decides_none(drafts, command, words):
     before = snapshot(drafts)
     assert words in drafts.thrice(*command.split(), status=1).stderr
     assert snapshot(drafts) == before
+
+
+def test_one_bad_name_agrees_to_no_guard_of_a_teammate(drafts):
+    approve_draft(drafts.workspace, "damper")
+    record = "---\nname: shut\ndescription: d\nmetadata: {guards: damper, watch_command: kiln}\n---\n"
+    commit_files(drafts, {"memory/guards/shut/SKILL.md.draft": f"{record}## Rule\n\nShut it.\n"})
+    drafts.thrice("approve", "shut", "nothing", status=1)
+    assert [guard.answer for guard in approved_guards(drafts.workspace)] == [None]
 
 
 def test_at_a_terminal_a_rules_diff_comes_first(drafts):

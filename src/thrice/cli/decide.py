@@ -132,10 +132,10 @@ def approve(
 def _without_teammates_guards(workspace: Workspace, names: tuple[str, ...], as_json: bool) -> tuple[str, ...]:
     """Approving a guard that is already committed lets it act for this person too."""
     guards = {found.record.name: found.record for found in approved_guards(workspace) if not found.answer}
-    agreed, others = (
-        [name for name in names if name in guards],
-        [name for name in names if name not in guards],
-    )
+    agreed = [name for name in names if name in guards]
+    others = [name for name in names if name not in guards]
+    if agreed:
+        find_drafts(workspace, others)  # one bad name decides none
     for name in agreed:
         note_answer(workspace, guards[name], agrees=True)
         arm_guards(workspace)

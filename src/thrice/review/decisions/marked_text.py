@@ -12,16 +12,14 @@ _TAG = re.compile(r"<([A-Za-z][\w:-]*)(?:\s[^>]*)?>")
 _FENCE = re.compile(r"`{3,}|~{3,}")
 _OPENS = re.compile(r"(?i)(?<![a-z])(?:begins?|starts?|below|region)(?![a-z])|>>>")
 _CLOSES = re.compile(r"(?i)(?<![a-z])(?:ends?|stop|endregion)(?![a-z])|<<<|<!--\s*/")
-_CLAIMS = re.compile(r"(?i)generated|managed by|overwrit|synced|(?:do not|don't) (?:edit|modify)")
+_CLAIMS = re.compile(r"(?i)generated|managed|overwrit|synced|(?:do not|don't) (?:edit|modify)|<!--\s*source:")
 _SIDE = re.compile(r"(?i)^(?!- ).*\b(?:(above)|below) this (?:line|point)\b")
-_SIGNED = (
-    r"this (?:file|document) (?:is|was|has been) (?:auto(?:matically)?[- ]?)?(?:generated|managed|synced)"
-)
+_GENERATED = r"(?:auto(?:matically)?[- ]?)?generated"
+_SIGNED = rf"this (?:file|document) (?:is|was|has been) (?:{_GENERATED}|managed|synced)"
 _HEADER = re.compile(
-    rf"""(?i)^(?!- )\W*(?:(?:warning|note|code)\W+)?(?:{_SIGNED}|auto-?generated\b(?! [a-z]+s\b)"""
-    r"|(?:automatically )?generated(?: by| from| automatically| file\b|(?:_by)?: (?!false|\d)|\W*$)"
+    rf"(?i)^(?!- )\W*(?:(?:warning|note)\W+)?(?:{_SIGNED}"
+    rf"|{_GENERATED}(?:[ _]by| from| automatically| file\b|: true|\W+do not edit|\W*$)"
     r"|do not edit(?: this file| by hand| manually| directly|[.!*_ >-]*$))"
-    r"|^<!--\W*(?:source:|(?:managed|synced) (?:by|from))|^<!--.*generated.*do not edit"
 )
 _FOOTER = re.compile(rf"(?i)^(?:<!--|[*_>])\W*{_SIGNED}")
 _OF_A_FORMATTER = re.compile(r"(?i)prettier-|markdownlint-|thrice[:/]")
@@ -35,14 +33,14 @@ class Region(NamedTuple):
 
 
 def marked_regions(lines: list[str]) -> list[Region]:
-    """Those that are inside no other. One that lacks a marker runs to that end of the file."""
+    """Those that start inside no other. One that lacks a marker runs to that end of the file."""
     texts = [line.strip() for line in lines]
     if is_generated(texts):
         return [Region(range(len(texts)), True, True)]
     regions: list[Region] = []
     for start in range(len(texts)):
         if not (regions and start in regions[-1].lines) and (region := _region_from(texts, start)):
-            regions = [*(regions if region.lines.start else []), region]
+            regions.append(region)
     return regions
 
 
@@ -52,10 +50,12 @@ def is_generated(lines: list[str]) -> bool:
     body = _closed_by(texts, 0, "---") if texts[:1] == ["---"] else 0
     for number, text in enumerate(texts[: body + _HEADER_LINES]):
         if number >= body and _MARKER.match(text):
-            text, after = _comment_at(texts, number)
-            if _OPENS.search(text) or _end_marker(texts, after, text):
+            comment, after = _comment_at(texts, number)
+            if _OPENS.search(comment) or _SIDE.search(comment) or _end_marker(texts, after, comment):
                 break  # any claim is for a block
-        if _HEADER.search(text) and not _SIDE.search(text):
+            if _CLAIMS.search(comment):
+                return True
+        elif _HEADER.search(text) and not _SIDE.search(text):
             return True
     return any(map(_FOOTER.match, texts[-1:]))
 
@@ -81,10 +81,10 @@ def _region_from(texts: list[str], start: int) -> Region | None:
         if claims or _OPENS.search(comment):
             return Region(range(start, len(texts)), is_a_tools, is_a_tools and claims)
         return Region(range(start, after), False)
-    if claims and text.startswith("#"):  # the section may be a tool's, or only be about generated files
-        return Region(
-            range(start, (_closed_by(texts, start, text.split()[0] + " ") or len(texts) + 1) - 1), True
-        )
+    if claims and text.startswith("##"):  # the section may be a tool's, or only be about generated files
+        level = f"{text.split()[0]} "
+        ends = (n for n in range(after, len(texts)) if texts[n].startswith(level) or _MARKER.match(texts[n]))
+        return Region(range(start, next(ends, len(texts))), True)
     return None
 
 

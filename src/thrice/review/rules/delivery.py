@@ -146,7 +146,8 @@ def delivery_to(workspace: Workspace, agent: str, rules: str) -> Delivery:
     if chains:
         chain, limit = chains[0], reader.limit(workspace.root)
         if limit is not None and files.rules_end() > limit:
-            return Delivery(agent, rules, problem=f"it reads only the first {limit:,} bytes of {chain[0]}")
+            problem = f"it reads only the first {limit:,} bytes of {chain[0]}; move the rules up"
+            return Delivery(agent, rules, problem=problem)
         route = IMPORT if chain[1:] else DIRECT
         return Delivery(agent, rules, route, chain[0], files.are_tracked(chain), copies=len(chains))
     host = hosts[0]
