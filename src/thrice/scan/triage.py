@@ -12,7 +12,7 @@ from thrice.review.decisions.elsewhere import approved_elsewhere
 from thrice.scan.combine import merged_ids
 from thrice.scan.coverage import Coverage
 from thrice.times import stamp
-from thrice.upkeep.audit.pitfalls import skill_for_pitfall
+from thrice.upkeep.audit.against_sessions.pitfalls import skill_for_pitfall
 from thrice.upkeep.guards.arming import arm_guards
 from thrice.workspace import clock
 from thrice.workspace.candidates import CandidateStore
@@ -65,6 +65,11 @@ def triage(
 def competes(candidate: Candidate) -> bool:
     """Whether it takes one of the places, or waits for one."""
     return candidate.state in _OPEN_STATES and not candidate.lead
+
+
+def waiting_behind(candidates: list[Candidate]) -> list[Candidate]:
+    """Those that will surface as the ones before them are decided."""
+    return [c for c in candidates if c.state == states.SUPPRESSED and competes(c)]
 
 
 class _Judge:

@@ -58,7 +58,7 @@ def status_of(workspace: Workspace, candidates: list[Candidate]) -> Status:
         attention = [Attention("", decision, RECOVER_COMMAND) for decision in unfinished] + attention
     else:
         attention += [Attention("", problem, "thrice doctor") for problem in link_problems(workspace)[:1]]
-    if findings := latest_findings(workspace):
+    if findings := latest_findings(workspace, ask_git=False):
         files = count(len({finding.path for finding in findings}), "file")
         problem = f"{count(len(findings), 'finding')} in {files} of instructions and skills."
         attention.append(Attention("", problem, AUDIT_COMMAND))
@@ -89,6 +89,6 @@ def _skills_needing_attention(
             problem = f"Not used in {settings.unused_days} days."
             attention.append(Attention(usage.name, problem, f"thrice retire {usage.name}"))
         elif usage.is_often_missed:
-            problem = f"Its routine was done {len(usage.missed)} times without it."
+            problem = f"Its steps were run {len(usage.missed)} times without it."
             attention.append(Attention(usage.name, problem, f"thrice usage {usage.name}"))
     return attention
