@@ -129,6 +129,10 @@ def test_a_report_that_the_disk_has_no_room_for_is_no_failure(repo):
         result = subprocess.run(command, cwd=repo.path, stdout=full, stderr=subprocess.PIPE, text=True)
     assert result.returncode == 0 and result.stderr.startswith("Approved ship-pots, but")
     assert_decided_once(repo, "approved")
+    with open("/dev/full", "w") as full:
+        command = [*THRICE, "retire", "ship-pots"]
+        result = subprocess.run(command, cwd=repo.path, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 0 and result.stderr.startswith("Retired ship-pots, but")
 
 
 def crash_at_commit(repo, number, **options):

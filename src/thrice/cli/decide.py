@@ -1,8 +1,5 @@
 """The queue's twins: each decision as a command, for scripts and agents."""
 
-import os
-import sys
-from contextlib import suppress
 from functools import partial
 
 import click
@@ -17,11 +14,9 @@ from thrice.review.checks.validation import step_warnings
 from thrice.review.decisions.approve import approve_drafts, submit_draft
 from thrice.review.decisions.recovery import recover
 from thrice.review.decisions.reject import defer_draft, reject_drafts, reopen_rejection
-from thrice.review.decisions.transaction import Outcome
 from thrice.review.queue.drafts import RULE, find_draft, find_drafts
 from thrice.review.record.guards import approved_guards, note_answer
 from thrice.upkeep.guards.arming import arm_guards
-from thrice.workspace.failures import explained
 from thrice.workspace.paths import Workspace
 
 _digest_option = click.option(
@@ -51,17 +46,6 @@ def recovered(workspace: Workspace) -> Workspace:
     for note in recover(workspace):
         warn(note)
     return workspace
-
-
-def _report(workspace: Workspace, *outcomes: Outcome, as_json: bool) -> None:
-    """The output may go to the disk that has just filled, and the decisions stand all the same."""
-    try:
-        report(workspace, *outcomes, as_json=as_json)
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or flushing at exit fails again
-        done = "; ".join(f"{one.decision.action.capitalize()} {one.decision.name}" for one in outcomes)
-        with suppress(OSError):
-            warn(f"{done}, but the report could not be written. {explained(error).message}")
 
 
 def _confirm_rules(workspace: Workspace, names: tuple[str, ...]) -> None:
@@ -126,7 +110,7 @@ def approve(
         allowed=allowed,
         deliver_to=named_agents(agents),
     )
-    _report(workspace, *asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
+    report(workspace, *asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
 
 
 def _without_teammates_guards(workspace: Workspace, names: tuple[str, ...], as_json: bool) -> tuple[str, ...]:
@@ -169,7 +153,7 @@ def reject(
         names, digests = tuple(draft.name for draft in drafts), tuple(draft.digest for draft in drafts)
         reason = str(click.prompt("Why? (this is committed)"))
     attempt = partial(reject_drafts, workspace, names, reason, shown=digests, message=message)
-    _report(workspace, *asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
+    report(workspace, *asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
 
 
 @click.command()
@@ -201,7 +185,7 @@ def submit(
     """Commit a draft, unapproved and unlinked, for a teammate to decide."""
     workspace = recovered(current_workspace())
     attempt = partial(submit_draft, workspace, name, shown=digest, message=message, allowed=allowed)
-    _report(workspace, asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
+    report(workspace, asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
 
 
 @click.command()
@@ -213,7 +197,7 @@ def reopen(name: str, allow_ignored: bool, message: str, as_json: bool) -> None:
     """Take back a rejection, by the draft's name or its cluster id."""
     workspace = recovered(current_workspace())
     attempt = partial(reopen_rejection, workspace, name, message=message)
-    _report(workspace, asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
+    report(workspace, asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)
 
 
 @click.command()

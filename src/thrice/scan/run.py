@@ -51,10 +51,13 @@ class ScanReport:
 
 
 def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanReport:
-    """Logs new history, mines it, learns from it, and ranks the candidates. It changes no tracked file."""
+    """Logs new history, mines it, learns from it, and ranks the candidates."""
     settings = load_settings(workspace)
     windows = windows_for(settings, parse_since(options.since, clock.now()))
     if not settings.pattern_detection:
+        if workspace.is_initialised:
+            with locked(workspace.lock_file):
+                withdraw_unfinished(workspace)
         return ScanReport(options, Intake([]), is_off=True)
     initialise(workspace)
     with locked(workspace.lock_file), recording_mishaps(workspace, "scan") as mishaps:

@@ -1,5 +1,10 @@
 """Reports a decision in the same words, whether a prompt or a flag made it."""
 
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
 from thrice.cli.common import print_json, say, warn
 from thrice.cli.ui.delivery import deliveries_in_use, report_deliveries, report_offers
 from thrice.errors import UserError
@@ -21,16 +26,28 @@ _NEXT = {
 
 def report(workspace: Workspace, *outcomes: Outcome, as_json: bool = False, headline: str = "") -> None:
     """In JSON, one decision is an object, and several are listed under `decisions`."""
-    if as_json:
-        listed = [_as_json(workspace, outcome) for outcome in outcomes]
-        print_json(listed[0] if len(listed) == 1 else {"decisions": listed})
-    else:
-        for outcome in outcomes:
-            describe(workspace, outcome, headline)
-        for rules in {outcome.rules for outcome in outcomes} - {""}:
-            report_deliveries(found := deliveries_in_use(workspace, rules))
-            report_offers(found)
+    with already_done("; ".join(f"{o.decision.action.capitalize()} {o.decision.name}" for o in outcomes)):
+        if as_json:
+            listed = [_as_json(workspace, outcome) for outcome in outcomes]
+            print_json(listed[0] if len(listed) == 1 else {"decisions": listed})
+        else:
+            for outcome in outcomes:
+                describe(workspace, outcome, headline)
+            for rules in {outcome.rules for outcome in outcomes} - {""}:
+                report_deliveries(found := deliveries_in_use(workspace, rules))
+                report_offers(found)
     catch_up(workspace)
+
+
+@contextmanager
+def already_done(what: str) -> Iterator[None]:
+    """Around a report. It may go to the disk that has just filled, and the work stands all the same."""
+    try:
+        yield
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or flushing at exit fails again
+        with suppress(OSError):
+            warn(f"{what}, but the report could not be written. {explained(error).message}")
 
 
 def catch_up(workspace: Workspace) -> None:
