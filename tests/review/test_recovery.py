@@ -208,6 +208,15 @@ def test_a_scan_takes_the_rule_of_a_killed_approval_out_of_the_file(repo, is_com
     )
 
 
+def test_it_does_so_where_pattern_detection_is_off(repo):
+    commit_files(repo, {"CLAUDE.md": "Be brief.\n", "config/BUDGET.md": "pattern_detection: false\n"})
+    make_draft(repo, kind="trap")
+    crash_at_commit(repo, 2)
+    assert "kiln" in repo.read("CLAUDE.md")
+    repo.thrice("scan")
+    assert repo.read("CLAUDE.md") == "Be brief.\n"
+
+
 def test_a_scan_after_a_killed_approval_keeps_what_the_person_has_written_since(repo):
     commit_files(repo, {"AGENTS.md": "Be kind.\n", "GEMINI.md": "Be brief.\n"})
     make_draft(repo, kind="trap")
