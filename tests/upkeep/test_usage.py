@@ -54,5 +54,5 @@ def test_status_brings_up_a_draft_deferred_three_times(repo):
         repo.thrice("defer", name)
     lines = repo.thrice("status").stdout.splitlines()
     assert lines[0].split()[:4] == ["Decide", f"{name}:", "deferred", "3"]
-    assert "1 noted in memory/MEMORY.md" in lines[1]
+    assert "1 error, noted in memory/MEMORY.md" in lines[1]
     assert lines[-1] == "Next: `thrice review`"
