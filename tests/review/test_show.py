@@ -45,9 +45,9 @@ def test_history_outside_the_window_is_said_before_the_verdict(repo):
     for days in (200, 201, 202):
         fire(repo, 24 * days)
     said = repo.thrice("scan").stdout
-    assert said.startswith("All of the history is older than the window") and "Nothing repeats" not in said
+    assert said.startswith("All of the history is too old to be searched") and "Nothing repeats" not in said
     fire(repo, 1)
-    assert repo.thrice("scan").stdout.startswith("9 of 12 events fell before the window")
+    assert repo.thrice("scan").stdout.startswith("9 of 12 events are too old to be searched")
 
 
 def test_evidence_partly_outside_the_window_is_counted(repo):

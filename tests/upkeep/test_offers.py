@@ -37,6 +37,17 @@ def test_it_offers_a_rewording_where_a_guard_would_stop_good_calls(repo):
     assert "rewords `use-uv`" in prompts()[0]
 
 
+def test_the_queue_says_that_a_guard_needs_the_hooks(repo):
+    approve_the_rule(repo)
+    get_it_right(repo, -12)
+    stumble(repo, -24, -48)
+    terminal = Terminal(repo, LATER)
+    terminal.answer("to review", "\r")
+    actions = terminal.see("deciding nothing")
+    terminal.child.close(force=True)
+    assert "needs the hooks of `thrice install`" in actions and "as a skill" not in actions
+
+
 def test_it_shows_a_teammates_guard_and_asks(repo, tmp_path):
     approve_the_rule(repo)
     get_it_right(repo, -12)

@@ -24,7 +24,7 @@ from thrice.workspace.files import write_atomic
 )
 @json_option
 def context(task: tuple[str, ...], output: Path | None, budget: int | None, as_json: bool) -> None:
-    """Print approved rules, your memories, your coding identity and the lessons that fit TASK.
+    """Print the rules in _shared/rules.md, your memories and identity, and the lessons that fit TASK.
 
     With no TASK, lessons are chosen by this project's stack and recent errors.
     """

@@ -194,7 +194,7 @@ def submit(
 @message_option
 @json_option
 def reopen(name: str, allow_ignored: bool, message: str, as_json: bool) -> None:
-    """Take back a rejection, by the draft's name or its cluster id."""
+    """Take back a rejection, by the draft's name or id."""
     workspace = recovered(current_workspace())
     attempt = partial(reopen_rejection, workspace, name, message=message)
     report(workspace, asking_about_ignored(workspace, attempt, allow_ignored), as_json=as_json)

@@ -42,7 +42,7 @@ _REFUSALS_ROOM = 16_000  # characters, so that a client shows them all
 @click.option("--about", metavar="TEXT", help="Have a model draft this topic, however seldom it came up.")
 @click.option("--session", metavar="ID|last", help="Have a model draft what worked in one session.")
 @click.option(
-    "--prompt", "only_prompt", is_flag=True, help="Print the brief and the digest, and call no model."
+    "--prompt", "only_prompt", is_flag=True, help="Print what your model would read, and send nothing."
 )
 @click.option("--page", metavar="N", type=click.IntRange(min=1), help="Print one page of the prompt.")
 @click.option(
@@ -51,7 +51,7 @@ _REFUSALS_ROOM = 16_000  # characters, so that a client shows them all
     type=click.Path(exists=True, dir_okay=False, allow_dash=True),
     help="Check an answer to the prompt, and draft what passes. - is stdin.",
 )
-@click.option("--yes", is_flag=True, help="Send the digest to your model without asking.")
+@click.option("--yes", is_flag=True, help="Have your model read the history, without asking.")
 @click.option(
     "--writer", type=click.Choice([CLAUDE, CODEX, COMMAND]), default=None, help="Which model reads."
 )
@@ -70,7 +70,7 @@ def draft(
     options: ScanOptions,
     as_json: bool,
 ) -> None:
-    """Draft the best of what a scan found, or those named, or have your model read the history and draft."""
+    """Draft what the last scan found, or those named; or have your model read the history and draft."""
     prints, sends = only_prompt or page is not None, yes or writer is not None
     if refresh and not ids:
         raise click.UsageError("--refresh needs a draft's name or id.")
@@ -109,7 +109,7 @@ def _print_prompt(workspace: Workspace, options: ScanOptions, request: Request, 
     pages = pages_handed_out(workspace, request) if page and page > 1 else []
     pages = pages or _reading(workspace, options, request).hand_out()
     if page and page > len(pages):
-        raise UserError(f"The digest has {count(len(pages), 'page')}.", hint="Answer it with `--reply FILE`.")
+        raise UserError(f"The prompt has {count(len(pages), 'page')}.", hint="Answer it with `--reply FILE`.")
     shown = pages[page - 1 : page] if page else first_pages(pages)
     last = page or len(shown)
     say("\n".join(shown))

@@ -36,7 +36,7 @@ _TWINS = """Without one, use these commands:
 @click.command()
 @scan_options
 @click.option(
-    "--read", is_flag=True, help="Offer a reading now, even if little is new or you declined before."
+    "--read", is_flag=True, help="Offer to have your model read, even if you declined or little is new."
 )
 def review(options: ScanOptions, read: bool) -> None:
     """Scan this repository's history, offer to have your model read it, and decide each draft."""

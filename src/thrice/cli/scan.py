@@ -18,7 +18,10 @@ from thrice.workspace.projects import claim_folder
 def scan_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds scan's flags, and passes them on as `options`."""
     top = click.option(
-        "--top", metavar="N", type=click.IntRange(min=1), help="Put forward the best N.  [default: 3]"
+        "--top",
+        metavar="N",
+        type=click.IntRange(min=1),
+        help="Offer N exact repeats at a time.  [default: 3]",
     )
     return top(scope_options(command))
 

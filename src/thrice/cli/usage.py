@@ -33,7 +33,7 @@ _BARS = "·▁▂▃▄▅▆▇█"
 def usage(name: str | None, as_json: bool) -> None:
     """Show whether each rule helped, and how often each skill was loaded or missed.
 
-    It covers hand-written skills too, and reads the event log as the last scan left it.
+    It covers hand-written skills too, and counts up to the last scan; `thrice status` makes one.
     """
     workspace, now = current_workspace(), clock.now()
     approved = [followed for followed in followed_skills(workspace) if followed.approved_at]

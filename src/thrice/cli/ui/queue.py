@@ -10,6 +10,7 @@ from thrice.cli.ui.outcomes import catch_up, describe, report_deferral
 from thrice.cli.ui.rows import draft_row, heading, rule_row, step_row
 from thrice.cli.ui.screen import quotes_text, show_draft, show_drop, show_rules, show_run
 from thrice.errors import UserError
+from thrice.model.candidates import GUARD, WATCH
 from thrice.review.decisions.reject import defer_draft
 from thrice.review.decisions.sitting import Sitting
 from thrice.review.queue.defers import defer_key
@@ -79,7 +80,12 @@ class Queue:
                 name = self._look_or_change(action, draft).name
 
     def _actions_on(self, draft: Draft, evidence: Evidence) -> list[prompts.Action]:
-        effect = {RULE: "add the line as shown, and commit", UPDATE: "apply these changes, and commit"}
+        effect = {
+            RULE: "add the line as shown, and commit",
+            UPDATE: "apply these changes, and commit",
+            GUARD: "commit the guard; it needs the hooks of `thrice install`",
+            WATCH: "commit it, for `thrice usage` to count by",
+        }
         has_run = has_real_run(candidate_of(self.workspace, draft))
         return [
             ("a", "approve", effect.get(draft.kind, "commit it as a skill, and link it for your agents")),

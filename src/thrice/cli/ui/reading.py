@@ -119,7 +119,7 @@ def report_reading(workspace: Workspace, taken: Taken, *, names_refusals: bool =
     for refusal in taken.refusals if names_refusals else ():
         say(f"Refused {refusal.name}: {one_line(refusal.problems[0], 300)}")
     for refusal in taken.unwatched:
-        say(f"Kept {refusal.name}, but cannot follow it up: {one_line(refusal.problems[0], 400)}")
+        say(f"Kept {refusal.name}, but not its test for `thrice usage`: {one_line(refusal.problems[0], 400)}")
     if not (taken.drafts or taken.held_back or taken.refusals):
         say("The model found nothing that deserves a draft.")
     if taken.note:

@@ -22,9 +22,10 @@ from thrice.workspace.warnings import not_yet_warned_of
 
 _NAMED = 5
 _WHAT_A_READING_ADDS = """\
-By itself, thrice finds only exact repeats. A reading by your own agent adds what
-you keep asking for or correcting in other words, and errors with subtler fixes.
-Run `thrice review --read`, or /review-skill inside the agent."""
+By itself, thrice finds only exact repeats. Your own agent can also find what you
+keep asking for or correcting in other words, and errors with subtler fixes.
+With Claude Code or Codex installed, run `thrice review --read`.
+Or run `thrice install`, and then /review-skill inside your agent."""
 _BULKY = ("members", "runs", "facts", "plan", "examples", "entities", "sample_run")
 
 
@@ -84,7 +85,7 @@ def explain_nothing_found(report: ScanReport) -> None:
     again = _review_again(options)
     if not seen.events:
         if report.intake.sessions_elsewhere:
-            say(f"All agent history found is from other projects. To use it: `{again} --all-projects`.")
+            say(f"No history is known to be this project's. To use all of it: `{again} --all-projects`.")
             if report.intake.lost_folders:
                 say("If this project has moved, run `thrice scan --claim OLD_FOLDER`.")
         else:
@@ -104,10 +105,10 @@ def explain_nothing_found(report: ScanReport) -> None:
     )
     span = f"{read} from {local_day(seen.first)} to {local_day(seen.last)}"
     if seen.too_old == seen.events:
-        say(f"All of the history is older than the window, so none was searched:\n{span}.")
+        say(f"All of the history is too old to be searched for exact repeats:\n{span}.")
     else:
         if seen.too_old:
-            say(f"{seen.too_old:,} of {count(seen.events, 'event')} fell before the window, unsearched.")
+            say(f"{seen.too_old:,} of {count(seen.events, 'event')} are too old to be searched.")
         say(f"{verdict} in {span}.")
     if seen.twice:
         say("\n  ".join(["Seen only twice:", *seen.twice]))
@@ -122,7 +123,7 @@ def mention_older_history(workspace: Workspace, options: ScanOptions) -> None:
     from thrice.scan.nothing_found import unsearched_before
 
     if start := unsearched_before(workspace, options):
-        say(f"History before {local_day(start)} is outside the window, and was not searched.")
+        say(f"History before {local_day(start)} was not searched for exact repeats.")
         say(
             f"To search it: `{_review_again(options)} --since all{' --all-projects' * options.all_projects}`."
         )
