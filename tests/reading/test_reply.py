@@ -229,3 +229,23 @@ def test_no_draft_is_named_for_an_installer_that_would_take_it(repo, tmp_path):
     (tmp_path / "gh").chmod(0o755)
     drafts = repo.json("draft", env={"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"})["drafts"]
     assert drafts and not [*repo.path.glob("skills/**/SKILL.md")]
+
+
+def test_quotes_and_counts_are_those_of_the_drafts_own_subject(repo):
+    for hours in range(10, 15):
+        session = repo.session(hours).say("please mind the lockfile churn").say("ok go")
+        session.run("git checkout -- app.lock" if hours < 13 else "git checkout main").save()
+    digest = Digest(repo)
+    by_words = rule("Keep lockfile churn out.", digest.ids("p", ""), name="lockfile-churn")
+    by_runs = rule("Revert it: `git checkout -- app.lock`.", digest.ids("c", "git checkout"), name="revert")
+    assert hand_in(repo, by_words, by_runs)[1] == {}
+    assert "ok go" not in repo.thrice("show", "lockfile-churn").stdout
+    assert repo.json("show", "revert")["why"] == "Its commands ran in 3 sessions."
+
+
+def test_a_rule_that_was_approved_for_all_projects_is_not_drafted_again(repo):
+    plant(repo)
+    written = Digest(repo).changelog()
+    hand_in(repo, written)
+    repo.thrice("approve", "update-the-changelog", "--user")
+    assert hand_in(repo, written)[0] == []

@@ -136,3 +136,15 @@ def test_a_guard_on_an_edit_reminds_once_before_the_agent_hands_back(repo):
     codex = Agent(repo)
     assert not codex.run("*** Begin Patch\n*** Update File: src/a.py\n*** End Patch", tool="apply_patch")
     assert "CHANGELOG.md" in codex.hand_back()
+
+
+def test_a_guard_without_hooks_is_not_called_in_force(repo, offered):
+    repo.thrice("uninstall")
+    assert "does nothing until" in repo.thrice("approve", GUARD, env=LATER).stderr
+    assert "none in force" in repo.thrice("doctor", status=None).stdout
+    assert repo.json("status", env=LATER)["next"] == "thrice install"
+
+
+def test_a_guarded_rule_asks_for_nothing_more(guarded):
+    assert guarded.json("status", env=LATER)["next"] is None
+    assert "It has a guard now" in guarded.thrice("usage", env=LATER).stdout

@@ -56,3 +56,9 @@ def test_status_brings_up_a_draft_deferred_three_times(repo):
     assert lines[0].split()[:4] == ["Decide", f"{name}:", "deferred", "3"]
     assert "1 error, noted in memory/MEMORY.md" in lines[1]
     assert lines[-1] == "Next: `thrice review`"
+
+
+def test_an_error_that_came_again_is_no_longer_seen_once(repo):
+    for expected in (1, 0):
+        repo.thrice("trap", "the kiln is cold", "--fix", "light it")
+        assert repo.json("status")["traps"]["first_strikes"] == expected

@@ -31,7 +31,7 @@ def test_silence_is_too_early_and_chances_taken_are_working(repo):
     found = followed_up(repo)
     assert (found["verdict"], found["after"]) == ("working", {"times": 0, "sessions": 0, "chances": 8})
     assert "in 0 of 8 sessions that had the chance" in repo.thrice("usage", "use-uv", env=LATER).stdout
-    assert "Rules       1 working" in repo.thrice("status", env=LATER).stdout
+    assert "Verdicts    1 working" in repo.thrice("status", env=LATER).stdout
 
 
 def test_what_was_always_rare_is_not_called_working(repo):
@@ -216,3 +216,9 @@ def test_a_prompt_watch_counts_typed_commands_and_needs_a_longer_silence(repo):
     assert followed_up(repo)["verdict"] == "too-early"
     repo.session(-20).say("<command-name>/changelog</command-name>").run("make").save()
     assert followed_up(repo)["after"]["times"] == 1
+
+
+def test_usage_takes_in_new_sessions_by_itself(repo):
+    approve_the_rule(repo)
+    stumble(repo, -24, -48)
+    assert repo.json("usage", env=LATER)["rules"][0]["verdict"] == "still-happening"

@@ -8,7 +8,7 @@ from thrice.cli.common import at_terminal, current_workspace, json_option, print
 from thrice.cli.ui.delivery import agent_choice, named_agents
 from thrice.cli.ui.editor import edit_draft
 from thrice.cli.ui.ignored import asking_about_ignored, ignored_option
-from thrice.cli.ui.outcomes import report, report_deferral
+from thrice.cli.ui.outcomes import mention_missing_hooks, report, report_deferral
 from thrice.errors import UserError
 from thrice.review.checks.validation import step_warnings
 from thrice.review.decisions.approve import approve_drafts, submit_draft
@@ -123,7 +123,8 @@ def _without_teammates_guards(workspace: Workspace, names: tuple[str, ...], as_j
     for name in agreed:
         note_answer(workspace, guards[name], agrees=True)
         arm_guards(workspace)
-        warn(f"The guard {name} now acts for you too.")
+        warn(f"You have agreed to the guard {name}.")
+        mention_missing_hooks(workspace)
     if as_json and not others:
         print_json({"agreed": agreed})
     return tuple(others)

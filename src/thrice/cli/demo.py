@@ -9,7 +9,7 @@ from thrice.cli.common import at_terminal, say
 from thrice.cli.list import kind_in_words
 from thrice.cli.ui.outcomes import catch_up, describe
 from thrice.cli.ui.scan_report import run_scan
-from thrice.cli.usage import usage
+from thrice.cli.usage import print_usage
 from thrice.review.checks.content import rule_text
 from thrice.review.decisions.approve import approve_drafts
 from thrice.review.queue.drafts import RULE, pending_drafts
@@ -49,7 +49,7 @@ def demo(folder: Path | None) -> None:
         added = add_later_sessions(root, history, has_rule=has_rule, has_skill=has_skill)
         say(f"\n── Two weeks pass, with {added} more made-up sessions. Did it help? `thrice usage` counts:\n")
         run_scan(workspace, options)
-        click.get_current_context().invoke(usage)
+        print_usage(workspace)
     _name_next_steps(workspace)
 
 
@@ -78,5 +78,7 @@ def _name_next_steps(workspace: Workspace) -> None:
             f"defer {draft.name}",
         ):
             say(f"  {command} -C {here} {action}")
-    say(f"\nTo see what was committed: git -C {here} log --stat")
+    say()
+    if everything_kept(workspace):
+        say(f"To see what was committed: git -C {here} log --stat")
     say(f"Then, in a repository of your own: {command} review")

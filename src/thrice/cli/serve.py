@@ -7,6 +7,7 @@ import click
 from thrice.cli.common import say
 from thrice.errors import UserError
 from thrice.lessons.learning_store import LearningStore
+from thrice.setup.install import SERVE_HINT
 
 DEFAULT_PORT = 57374
 
@@ -43,5 +44,5 @@ def needing_the_extra(command: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise UserError(
             f"`thrice {command}` needs {error.name}, which is not installed.",
-            hint="Install thrice[serve]: in thrice's clone, run `pip install '.[serve]'`.",
+            hint=SERVE_HINT,
         ) from None

@@ -62,7 +62,7 @@ def status(options: ScanOptions, as_json: bool) -> None:
     if found.skills:
         _section("Skills", [f"{found.skills} approved"])
     verdicts = [f"{number} {verdict.replace('-', ' ')}" for verdict, number in found.verdicts.items()]
-    _section("Rules", [f"{', '.join(verdicts)} (`thrice usage`)"] * bool(verdicts))
+    _section("Verdicts", [f"{', '.join(verdicts)} (`thrice usage`)"] * bool(verdicts))
     is_empty = report.is_off or not (found.candidates or found.drafts or found.skills or verdicts)
     if is_empty:
         explain_nothing_found(report)

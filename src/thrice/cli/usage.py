@@ -4,17 +4,22 @@ import click
 import msgspec
 
 from thrice.cli.common import current_workspace, json_option, print_json, say
+from thrice.cli.ui.scan_report import warn_of
 from thrice.drafting.watches import in_words
 from thrice.errors import UserError
+from thrice.review.record.guards import approved_guards
+from thrice.scan.run import ScanOptions, log_history
 from thrice.text import count, join_words, one_line
 from thrice.times import age, local_day, seconds
 from thrice.upkeep.followed_skills import followed_skills, hand_written_skills
-from thrice.upkeep.logged_work import logged_work
+from thrice.upkeep.logged_work import last_scan_took_all_projects, logged_work
 from thrice.upkeep.usage import Failures, Usage, usage_of
 from thrice.upkeep.watches.follow_up import FollowUp, follow_ups
 from thrice.upkeep.watches.verdicts import STILL_HAPPENING, TOO_EARLY, WORKING, Tally
 from thrice.upkeep.watches.watched import Watched, watched_rules
 from thrice.workspace import clock
+from thrice.workspace.log.reading import is_read_only
+from thrice.workspace.paths import Workspace
 from thrice.workspace.settings import load_settings
 
 _WEEKS = 12
@@ -24,6 +29,7 @@ _MEANINGS = {
     WORKING: "It has become rarer than luck would explain. The counts cannot show why.",
     STILL_HAPPENING: "`thrice review` offers a guard, or a rewording.",
 }
+_GUARDED = "It has a guard now. A call that the guard stops does not count."
 _BARS = "·▁▂▃▄▅▆▇█"
 
 
@@ -33,9 +39,21 @@ _BARS = "·▁▂▃▄▅▆▇█"
 def usage(name: str | None, as_json: bool) -> None:
     """Show whether each rule helped, and how often each skill was loaded or missed.
 
-    It covers hand-written skills too, and counts up to the last scan; `thrice status` makes one.
+    It takes in new history first, and covers hand-written skills too.
     """
-    workspace, now = current_workspace(), clock.now()
+    workspace = current_workspace()
+    if (
+        workspace.is_initialised
+        and load_settings(workspace).pattern_detection
+        and not is_read_only(workspace)
+    ):
+        options = ScanOptions(all_projects=last_scan_took_all_projects(workspace))
+        warn_of(workspace, log_history(workspace, options))
+    print_usage(workspace, name, as_json=as_json)
+
+
+def print_usage(workspace: Workspace, name: str | None = None, *, as_json: bool = False) -> None:
+    now = clock.now()
     approved = [followed for followed in followed_skills(workspace) if followed.approved_at]
     skills = [
         found for found in approved + hand_written_skills(workspace) if name in (None, found.skill.name)
@@ -52,23 +70,30 @@ def usage(name: str | None, as_json: bool) -> None:
         listed = [_as_json(one, one.is_unused(now, unused_days)) for one in found]
         print_json({"skills": listed, "rules": [_rule_as_json(*rule) for rule in rules]})
         return
+    guarded = {guard.rule.name for guard in approved_guards(workspace) if guard.answer}
+    of_skills = {rule.name: (rule, counts) for rule, counts in rules if rule.state == "skill"}
     for rule, counts in rules:
-        _print_rule(rule, counts, now)
+        if rule.name not in of_skills:
+            start = f"in {rule.record.field('line_in')} since" if rule.state == "watch" else "approved"
+            say(f"{rule.name}  ({start} {local_day(rule.since)})")
+            _print_counts(rule, counts, now, is_guarded=rule.name in guarded)
+            say()
     for one in found:
         _print(one, now, one.is_unused(now, unused_days))
+        if one.name in of_skills:
+            _print_counts(*of_skills[one.name], now, is_guarded=one.name in guarded)
+        say()
     say("Each mark is a week; the last is this one." if found or rules else _NOTHING_YET)
 
 
-def _print_rule(rule: Watched, counts: FollowUp, now: datetime) -> None:
-    start = f"in {rule.record.field('line_in')} since" if rule.state == "watch" else "approved"
-    say(f"{rule.name}  ({start} {local_day(rule.since)})")
+def _print_counts(rule: Watched, counts: FollowUp, now: datetime, *, is_guarded: bool) -> None:
     if rule.watch:
         say(f"  counts    {in_words(rule.watch)}")
         last = f"  last {age(max(counts.times), now)}" if counts.times else ""
         say(f"  happened  {_timeline(list(counts.times), now)}{last}")
         say(f"  before    {_out_of(counts.before)}\n  since     {_out_of(counts.after)}")
-    say(f"  {counts.verdict}: {one_line(counts.note, 300) or _MEANINGS[counts.verdict]}")
-    say()
+    meaning = _GUARDED if is_guarded and counts.verdict == STILL_HAPPENING else _MEANINGS.get(counts.verdict)
+    say(f"  {counts.verdict}: {one_line(counts.note, 300) or meaning}")
 
 
 def _out_of(tally: Tally) -> str:
@@ -104,7 +129,6 @@ def _print(found: Usage, now: datetime, is_unused: bool) -> None:
         say(f"  When it was missed you said {quoted}. Add that to its description.")
     if is_unused:
         say(f"  Long unused. If it has had its day: `thrice retire {found.name}`.")
-    say()
 
 
 def _rate(failures: Failures) -> str:

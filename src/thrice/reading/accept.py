@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from thrice.errors import UserError
-from thrice.model.candidates import RULE, WATCH, Candidate
+from thrice.model.candidates import APPROVED, RULE, WATCH, Candidate
 from thrice.model.watches import Watch
 from thrice.reading.candidates import candidate_from, contradiction_candidate, id_of, watch_candidate
 from thrice.reading.checks.evidence import Cited
@@ -34,7 +34,7 @@ class Taken(NamedTuple):
 
     def then(self, repaired: "Taken") -> "Taken":
         drafts = [*{draft.name: draft for draft in (*self.drafts, *repaired.drafts)}.values()]
-        note = " ".join(filter(None, (self.note, repaired.note)))
+        note = " ".join(dict.fromkeys(filter(None, (self.note, repaired.note))))
         watched = {draft.name for draft in drafts if Watch.from_metadata(draft.field)}
         unwatched = {one.name: one for one in self.unwatched + repaired.unwatched if one.name not in watched}
         held_back = self.held_back + repaired.held_back
@@ -71,6 +71,8 @@ class _Taking:
             self._add_watch(earlier, cited)
             self.kept[earlier.cluster_id] = earlier.kind
             return []
+        if (stored := self._store.by_id.get(id_of(cited))) and stored.state == APPROVED:
+            return [f"It has been approved as `{stored.suggested_skill_name}`."]  # perhaps on another branch
         if problems := self._over_the_limit(written) or self._checker.problems(cited):
             return problems
         if written.kind == WATCH:
@@ -78,7 +80,7 @@ class _Taking:
         elif cited.sources:
             candidate = contradiction_candidate(cited, self._history, self._written_by)
         else:
-            candidate = candidate_from(cited, self._written_by)
+            candidate = candidate_from(cited, self._checker.records, self._written_by)
             candidate.watch = self._tried_watch(cited)
         candidate.value = _TOP_VALUE - self._kept_before - len(self.kept)
         candidate.detected_at = stamp(clock.now())

@@ -20,11 +20,13 @@ from thrice.model.candidates import UPDATE, WATCH, Candidate, Example, Facts, Pl
 from thrice.model.events import Event
 from thrice.reading.checks.claims import language_of
 from thrice.reading.checks.evidence import Cited
+from thrice.reading.checks.records import Records
 from thrice.reading.checks.sources import lines_of
 from thrice.reading.history import History
 from thrice.reading.reply import Written
 from thrice.text import count, join_words, one_line, slug
 from thrice.text.inert import code, quoted
+from thrice.text.words import content_stems, jaccard
 from thrice.times import local_day, stamp
 from thrice.upkeep.watches.verdicts import Tally
 from thrice.upkeep.watches.watched import passage_written_at
@@ -38,15 +40,15 @@ def id_of(cited: Cited) -> str:
     return cluster_id_of(cited.written.kind, [*cited.signature, cited.written.gist])
 
 
-def candidate_from(cited: Cited, written_by: str) -> Candidate:
-    written = cited.written
+def candidate_from(whole: Cited, records: Records, written_by: str) -> Candidate:
+    written, cited = whole.written, whole.narrowed(records.runs_of)
     steps = [step for entry in cited.entries for step in entry.steps]
     # PROVENANCE.md is committed, and a prompt may hold an aside that was never meant for that.
     members = [member_of(event, "a turn of the session") for entry in cited.turns for event in entry.events]
     latest = {event.session or event.id: event for event in sorted(cited.events, key=lambda event: event.ts)}
     runs = runs_at(latest.values())
-    candidate = new_candidate(written.kind, written.name, cited.signature, members + members_of(steps), runs)
-    candidate.cluster_id, candidate.written_by, candidate.merged = id_of(cited), written_by, cited.trap_ids
+    candidate = new_candidate(written.kind, written.name, whole.signature, members + members_of(steps), runs)
+    candidate.cluster_id, candidate.written_by, candidate.merged = id_of(whole), written_by, cited.trap_ids
     candidate.plan, candidate.steps = plan_from(written), written.commands
     candidate.verb, candidate.entities = written.kind, entities_of(steps)
     candidate.why, candidate.examples = _why(cited), examples_among(_seen(cited))
@@ -132,8 +134,13 @@ def _why(cited: Cited) -> str:
 
 
 def _seen(cited: Cited) -> Iterator[tuple[Event, str]]:
-    """Short prompts first, since they hold little else."""
-    prompts = sorted((entry for entry in cited.turns if entry.turn.text), key=lambda one: len(one.turn.text))
+    """First the prompts that are worded most like its description, and then the short ones."""
+    written = cited.written
+    about = set(content_stems(" ".join([written.name, written.description, *written.triggers])))
+    prompts = sorted(
+        (entry for entry in cited.turns if entry.turn.text),
+        key=lambda one: (-jaccard(about, set(content_stems(one.turn.text))), len(one.turn.text)),
+    )
     quotes = [(entry.events[0], quoted(entry.turn.text)) for entry in prompts]
     failures = [(f.step.event, failure_line(f)) for entry in cited.errors for f in reversed(entry.failures)]
     yield from quotes + failures if len(quotes) >= len(failures) / 2 else failures + quotes

@@ -20,6 +20,7 @@ from thrice.history.readers import READERS
 from thrice.model.events import Event
 from thrice.review.decisions.unfinished import HOW_TO_RECOVER, unfinished_decisions
 from thrice.review.record.guards import approved_guards
+from thrice.setup.install import GUARDS_NEED_HOOKS, TAKE_GUARDS, has_hooks_for_guards
 from thrice.workspace.files import read_optional
 from thrice.workspace.hiding import leaks
 from thrice.workspace.mishaps import recorded_mishaps
@@ -75,7 +76,7 @@ def examine(workspace: Workspace) -> Health:
         files = [path for path, _, _ in files_in(places)]
         if name in present or files:
             health.agents.append(agent := AgentHealth(name, list(map(str, places)), len(files)))
-            agent.takes_guards = name in ("claude", "codex")
+            agent.takes_guards = name in TAKE_GUARDS
             latest = _check_history(agent, files, health)
             if name in CLIENTS:
                 _check_hooks(agent, sites, latest, health)
@@ -84,8 +85,11 @@ def examine(workspace: Workspace) -> Health:
     _check_scans(workspace.state / "last-scan.json", [site.error_log for site in sites.values()], health)
     _check_skills(workspace, health)
     for guard in approved_guards(workspace):
-        health.guards += [guard.record.name] if guard.answer else []
-        if guard.answer is None:
+        if guard.answer and has_hooks_for_guards(workspace):
+            health.guards.append(guard.record.name)
+        elif guard.answer:
+            health.report(f"The guard {guard.record.name} is not in force.", GUARDS_NEED_HOOKS)
+        elif guard.answer is None:
             health.report(f"You have not agreed to the guard {guard.record.name}.", "Run `thrice review`.")
     return health
 

@@ -19,6 +19,10 @@ from thrice.workspace.locks import locked
 from thrice.workspace.paths import Workspace
 from thrice.workspace.scaffold import initialise
 
+TAKE_GUARDS = ("claude", "codex")
+GUARDS_NEED_HOOKS = "A guard does nothing until you run `thrice install` for Claude Code or Codex."
+SERVE_HINT = "Install thrice[serve]: `pip install 'thrice[serve] @ git+URL'`, or `'.[serve]'` in a clone."
+
 
 class Outcome(NamedTuple):
     agents: list[str]
@@ -34,7 +38,7 @@ def install(workspace: Workspace | None, names: Sequence[str], *, mcp: bool, dry
     if mcp and find_spec("mcp") is None:
         raise UserError(
             "`thrice mcp` needs the `serve` extra.",
-            hint="Install thrice[serve]: in thrice's clone, run `pip install '.[serve]'`.",
+            hint=SERVE_HINT,
         )
     site = Site(workspace)
     with nullcontext() if dry_run else locked(site.lock_file):
@@ -66,6 +70,10 @@ def uninstall(workspace: Workspace | None, names: Sequence[str], *, dry_run: boo
     if workspace and Site(None).receipt.agents:
         notes.append("What `install --user` added is still there. `thrice uninstall --user` removes it.")
     return Outcome(chosen, changes, notes)
+
+
+def has_hooks_for_guards(workspace: Workspace) -> bool:
+    return any(name in site.receipt.agents for site in (Site(workspace), Site(None)) for name in TAKE_GUARDS)
 
 
 def follow_guards(workspace: Workspace) -> None:

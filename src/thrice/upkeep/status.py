@@ -1,13 +1,17 @@
 """The one-screen answer: what needs the person, and what to run next."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
 from thrice.agents.links import link_problems
 from thrice.model.candidates import SURFACED, Candidate
+from thrice.model.events import event_id
 from thrice.review.checks.validation import validate_workspace
 from thrice.review.decisions.unfinished import RECOVER_COMMAND, unfinished_decisions
 from thrice.review.queue.drafts import UPDATE, Draft, pending_drafts
+from thrice.review.record.guards import Guard, approved_guards
+from thrice.setup.install import GUARDS_NEED_HOOKS, has_hooks_for_guards
 from thrice.text import count
 from thrice.upkeep.audit.summary import latest_findings
 from thrice.upkeep.checkup import check_skills
@@ -35,6 +39,7 @@ class Status(NamedTuple):
     skills: int
     attention: list[Attention]
     verdicts: dict[str, int]  # how many approved rules have each
+    has_rules_to_see: bool  # one is obsolete, or is still happening with no guard
 
     @property
     def next_command(self) -> str:
@@ -44,13 +49,12 @@ class Status(NamedTuple):
             return "thrice review"
         if self.attention:
             return self.attention[0].command
-        return "thrice usage" if self.verdicts.keys() & {STILL_HAPPENING, OBSOLETE} else ""
+        return "thrice usage" if self.has_rules_to_see else ""
 
 
 def status_of(workspace: Workspace, candidates: list[Candidate]) -> Status:
     """Gathers the drafts, candidates and skills that need the person."""
     drafts = sorted(pending_drafts(workspace), key=lambda draft: not draft.is_overdue)
-    notes = "".join(read_optional(workspace.private(name)) for name in (NOTES, LOCAL_NOTES))
     skills = followed_skills(workspace)
     being_updated = {draft.name for draft in drafts if draft.kind == UPDATE}
     attention = _invalid_skills(workspace) + _skills_needing_attention(workspace, skills, being_updated)
@@ -62,8 +66,32 @@ def status_of(workspace: Workspace, candidates: list[Candidate]) -> Status:
         files = count(len({finding.path for finding in findings}), "file")
         problem = f"{count(len(findings), 'finding')} in {files} of instructions and skills."
         attention.append(Attention("", problem, AUDIT_COMMAND))
-    verdicts = Counter(found.verdict for found in follow_ups(workspace))
-    return Status(drafts, candidates, notes.count(" trap="), len(skills), attention, verdicts)
+    guards, followed_up = approved_guards(workspace), follow_ups(workspace)
+    attention += _guards_needing_attention(workspace, guards)
+    guarded = {guard.rule.name for guard in guards if guard.answer}
+    has_rules_to_see = any(
+        one.verdict == OBSOLETE or (one.verdict == STILL_HAPPENING and one.name not in guarded)
+        for one in followed_up
+    )
+    verdicts = Counter(found.verdict for found in followed_up)
+    seen_once = _seen_once(workspace, candidates)
+    return Status(drafts, candidates, seen_once, len(skills), attention, verdicts, has_rules_to_see)
+
+
+def _seen_once(workspace: Workspace, candidates: list[Candidate]) -> int:
+    """The noted errors, less those that have struck again and made a rule."""
+    notes = "".join(read_optional(workspace.private(name)) for name in (NOTES, LOCAL_NOTES))
+    signatures = (signature for found in candidates for signature in (found.signature, *found.aliases))
+    again = {event_id(*signature)[:12] for signature in signatures}
+    return sum(mark not in again for mark in re.findall(r" trap=(\w+)", notes))
+
+
+def _guards_needing_attention(workspace: Workspace, guards: list[Guard]) -> list[Attention]:
+    asked = "A teammate's guard awaits your answer."
+    attention = [Attention(one.record.name, asked, "thrice review") for one in guards if one.answer is None]
+    if any(one.answer for one in guards) and not has_hooks_for_guards(workspace):
+        attention.append(Attention("", GUARDS_NEED_HOOKS, "thrice install"))
+    return attention
 
 
 def _invalid_skills(workspace: Workspace) -> list[Attention]:

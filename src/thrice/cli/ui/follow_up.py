@@ -7,7 +7,7 @@ import msgspec
 from thrice.cli.common import say
 from thrice.cli.ui import prompts
 from thrice.cli.ui.decisions import staying_in_the_queue
-from thrice.cli.ui.outcomes import report
+from thrice.cli.ui.outcomes import mention_missing_hooks, report
 from thrice.cli.ui.reading import YES, ask_to_send, describe_sending, report_reading
 from thrice.drafting.watches import in_words
 from thrice.model.watches import Watch
@@ -33,8 +33,11 @@ def offer_guards(workspace: Workspace) -> None:
     for guard in (guard.record for guard in approved_guards(workspace) if guard.answer is None):
         say(f"\nA teammate approved the guard {guard.name}. It acts once in a session, when:")
         say(f"  {in_words(Watch.from_metadata(guard.field))}\nYour agent is then told:\n  {rule_text(guard)}")
-        note_answer(workspace, guard, agrees=prompts.confirm("Let it act for you too?", default=False))
+        agrees = prompts.confirm("Let it act for you too?", default=False)
+        note_answer(workspace, guard, agrees=agrees)
         arm_guards(workspace)
+        if agrees:
+            mention_missing_hooks(workspace)
 
 
 def offer_follow_ups(workspace: Workspace) -> bool:

@@ -8,11 +8,13 @@ from contextlib import contextmanager, suppress
 from thrice.cli.common import print_json, say, warn
 from thrice.cli.ui.delivery import deliveries_in_use, report_deliveries, report_offers
 from thrice.errors import UserError
+from thrice.model.candidates import GUARD
 from thrice.review.decisions.transaction import Outcome
 from thrice.review.queue.drafts import Draft
 from thrice.review.rules.delivery import deliveries
 from thrice.scan.drafts import follow_changed_targets
 from thrice.scan.triage import triage
+from thrice.setup.install import GUARDS_NEED_HOOKS, has_hooks_for_guards
 from thrice.text import count, join_words
 from thrice.workspace.failures import explained
 from thrice.workspace.paths import Workspace
@@ -81,8 +83,15 @@ def describe(workspace: Workspace, outcome: Outcome, headline: str = "", where: 
         say(f"  Linked from {join_words([workspace.display(link.parent) for link in outcome.links])}")
     for note in outcome.notes:
         say(f"  {note}")
+    if (decision.kind, decision.action) == (GUARD, "approved"):
+        mention_missing_hooks(workspace)
     if decision.action in _NEXT:
         say(f"  {_NEXT[decision.action].format(name=decision.name)}")
+
+
+def mention_missing_hooks(workspace: Workspace) -> None:
+    if not has_hooks_for_guards(workspace):
+        warn(GUARDS_NEED_HOOKS)
 
 
 def report_deferral(draft: Draft) -> None:

@@ -114,9 +114,11 @@ def explain_nothing_found(report: ScanReport) -> None:
         say("\n  ".join(["Seen only twice:", *seen.twice]))
     if seen.sessions:
         say(_WHAT_A_READING_ADDS)
-    if options.since != "all" or not options.all_projects:
-        wider = options.all_projects or not seen.too_old or options.since == "all"
-        say(f"To widen the search: `{again} --since all{' --all-projects' * wider}`.")
+    has_others = not options.all_projects and (seen.elsewhere or report.intake.sessions_elsewhere)
+    if seen.too_old and options.since != "all":
+        say(f"To widen the search: `{again} --since all{' --all-projects' * options.all_projects}`.")
+    elif has_others:
+        say(f"To widen the search: `{again} --since all --all-projects`.")
 
 
 def mention_older_history(workspace: Workspace, options: ScanOptions) -> None:

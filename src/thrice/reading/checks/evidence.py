@@ -1,11 +1,12 @@
 """What a draft cites, and whether that is enough and new."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from thrice.drafting.evidence import cluster_id_of, member_of
 from thrice.mining.finding import sessions_in
+from thrice.mining.steps.reader import Step
 from thrice.mining.steps.roles import is_own
 from thrice.mining.steps.vocabulary import Vocabulary
 from thrice.mining.thresholds import MIN_SESSIONS, MIN_STRIKES
@@ -23,6 +24,7 @@ from thrice.reading.reply import Written
 from thrice.reading.settled import PENDING, Settled, marks_of
 from thrice.review.queue.ideas import Idea
 from thrice.text import count, join_words, one_line, slug
+from thrice.text.shell import Command
 
 
 class Cited(NamedTuple):
@@ -40,9 +42,7 @@ class Cited(NamedTuple):
     @classmethod
     def by(cls, written: Written, entries: dict[str, Entry], vocabulary: Vocabulary) -> "Cited":
         """A command or file that the draft does not name says nothing for it, and would swell its counts."""
-        scripts = [*written.commands, *(code for text in written.prose for code in code_in(text))]
-        commands = (command for script in scripts for command in commands_in(script) or ())
-        keys = list(dict.fromkeys(vocabulary.read(command).key for command in commands))
+        keys = list(dict.fromkeys(vocabulary.read(command).key for command in _commands_named(written)))
         found, text = [entries[key] for key in written.evidence if key in entries], written.text
         return cls(
             written,
@@ -54,6 +54,14 @@ class Cited(NamedTuple):
             [source for key in written.evidence if (source := source_in(key))],
             [key for key in written.evidence if key not in entries and not source_in(key)],
         )
+
+    def narrowed(self, runs_of: Callable[[Command], list[Step]]) -> "Cited":
+        """With only the runs that have the draft's own arguments, if those alone show that it recurs."""
+        runs = {step for command in _commands_named(self.written) for step in runs_of(command)}
+        entries = (one.only([step for step in one.uses if step in runs]) for one in self.commands)
+        narrow = self._replace(commands=[one for one in entries if one.events])
+        is_enough = sessions_in(event for one in narrow.commands for event in one.events) >= MIN_SESSIONS
+        return narrow if is_enough else self
 
     @property
     def entries(self) -> list[Entry]:
@@ -124,6 +132,11 @@ def repeat_problems(cited: Cited, settled: list[Settled]) -> Iterator[str]:
                 yield f"It is the idea that was {other.state} as `{other.name}`{reason}"
         elif is_same and written.kind != UPDATE and (other.state != PENDING or other.is_written):
             yield f"It says what `{other.name}` says, which is {other.state}."
+
+
+def _commands_named(written: Written) -> list[Command]:
+    scripts = [*written.commands, *(code for text in written.prose for code in code_in(text))]
+    return [command for script in scripts for command in commands_in(script) or ()]
 
 
 def _names_command(key: str, named: list[str], text: str) -> bool:

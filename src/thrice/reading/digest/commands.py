@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from thrice.mining.finding import sessions_in
@@ -41,6 +41,10 @@ class CommandEntry(Entry):
             if step.command:
                 forms[in_full(step)].append(step)
         return forms
+
+    def only(self, uses: list[Step]) -> "CommandEntry":
+        cited = one_a_session(uses)
+        return replace(self, events=[step.event for step in cited], steps=cited, uses=uses)
 
     def text(self, detail: Detail) -> str:
         lines = [f"{detail.cut(self.key)}: {count(self.sessions, 'session')}; {self._record}"]
