@@ -82,11 +82,12 @@ def _stops(guard: Guard, call: Call, session: str, root: str) -> bool:
     elif any(is_among(path, watch["edit"]) and (is_new or not watch["new"]) for path, is_new in edits):
         _claim(guard, session, _DUE)
     elif is_due and then["command"] and not edits and _runs(then["command"], "", call, root):
-        _claim(guard, session, _DONE)
+        os.remove(_marker(guard, session, _DUE))  # until the next edit
     return False
 
 
 def _runs(pattern: str, unless: str, call: Call, root: str) -> bool:
+    """Whether the call runs such a command inside the repository."""
     from thrice.text.patterns import Pattern, commands_matching
 
     given, shell = call["tool_input"], "powershell" * (call.get("tool_name") == "PowerShell")
@@ -98,7 +99,8 @@ def _runs(pattern: str, unless: str, call: Call, root: str) -> bool:
         shell,
         lambda moved_to: _from_root(start, moved_to, root).removesuffix("."),
     )
-    return not all(is_excused for _, is_excused in found)
+    folders = (_from_root(start, command.directory, root) for command, is_excused in found if not is_excused)
+    return any(folder.partition("/")[0] != ".." for folder in folders)
 
 
 def _edits(call: Call, root: str) -> list[tuple[str, bool]]:

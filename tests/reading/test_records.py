@@ -87,3 +87,39 @@ def test_one_pass_with_other_arguments_does_not_clear_a_command(repo, later_pass
     passes = [lambda s, n=n: s.run(f"zorp bake {n}") for n in (13, 14)][:later_passes]
     text = 'If `zorp bake <tray>` fails with "the oven is cold", ask the user.'
     assert expected in verdict(repo, history(repo, *failures, *passes), text, fails=["zorp bake <tray>"])
+
+
+def test_a_rule_about_an_error_that_is_over_is_refused_however_it_is_worded(repo):
+    digest = history(repo, cold, cold, lambda s: s.run("zorp bake"))
+    assert "has worked since" in verdict(repo, digest, "Leave `zorp bake` alone.")
+
+
+def test_naming_the_program_that_works_shows_the_other_to_be_a_warning(repo):
+    digest = history(repo, *[lambda s: cold(s).run("quux bake")] * 2)
+    assert verdict(repo, digest, "Use quux, never `zorp bake`.") == "kept"
+
+
+def test_a_service_that_is_down_again_and_again_has_its_entry(repo):
+    down = "could not reach the oven: Connection refused"
+    digest = history(repo, *[lambda s: s.fail("zorp bake", down).run("ovenctl up").run("zorp bake")] * 3)
+    assert digest.ids("e", "ovenctl up")
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "command"),
+    [
+        ("Rakefile", "task :seed do\nend\n", "rake seed"),
+        ("composer.json", '{"scripts": {"seed": "php s.php"}}', "composer seed"),
+        ("pyproject.toml", '[tool.poe.tasks]\nseed = "x"\n', "poe seed"),
+    ],
+)
+def test_a_task_in_its_runners_own_file_is_not_invented(repo, file, text, command):
+    repo.write(file, text)
+    repo.commit("Add a task")
+    ids = history(repo, cold, cold, cold).ids("p", "bake")
+    real, ghost = (
+        skill(ids) | {"name": task, "steps": [{"do": "Seed", "command": command.replace("seed", task)}]}
+        for task in ("seed", "ghost")
+    )
+    assert hand_in(repo, real) == (["seed"], {})
+    assert "Neither the history" in hand_in(repo, ghost)[1]["ghost"]

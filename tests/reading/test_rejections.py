@@ -99,3 +99,13 @@ def test_what_the_first_release_stored(tmp_path, monkeypatch):
         "Carry out the sync of the wiki in docs, the way it is usually done here.", digest.ids("p", "ship")
     )
     assert is_refused(repo, draft)
+
+
+def test_another_clause_of_the_same_prompts_is_another_idea(repo):
+    for hours in (30, 20, 10):
+        repo.session(hours).say("Keep commit messages short, and update the changelog").save()
+    ids = Digest(repo).ids("p", "short")
+    hand_in(repo, rule("Keep commit messages short.", ids, name="short"))
+    repo.thrice("reject", "short", "--reason", "no")
+    other, same = rule("Update the changelog.", ids, name="log"), rule("Be terse in git.", ids, name="terse")
+    assert hand_in(repo, other, same)[0] == ["log"]

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.reading.models import Digest, hand_in, rule
 from tests.support import Repo
 from tests.upkeep.rules import (
     ERROR,
@@ -96,6 +97,8 @@ def test_any_error_lets_the_call_through(guarded):
 def test_a_teammates_guard_acts_only_once_agreed_to(guarded, tmp_path):
     guarded.git("clone", "-q", guarded.path, tmp_path / "clone")
     clone = Repo(tmp_path / "clone")
+    clone.git("config", "user.name", "Other")
+    clone.git("config", "user.email", "other@example.invalid")
     clone.thrice("install", "--agent", "claude", "--agent", "gemini")
     clone.thrice("scan", env=LATER)
     assert not Agent(clone).run("pytest") and not has_per_call_hook(clone)
@@ -103,6 +106,9 @@ def test_a_teammates_guard_acts_only_once_agreed_to(guarded, tmp_path):
     assert f"not agreed to the guard {GUARD}" in doctor and "not available in Gemini CLI" in doctor
     clone.thrice("approve", GUARD, env=LATER)
     assert TEXT in Agent(clone).run("pytest") and has_per_call_hook(clone)
+    clone.thrice("undo", GUARD, env=LATER)
+    assert not Agent(clone).run("pytest")
+    assert clone.git("rev-parse", "HEAD") == guarded.git("rev-parse", "HEAD")
 
 
 def test_with_hooks_for_the_user_only_this_worktree_gets_the_per_call_hook(repo, offered, home):
@@ -148,3 +154,30 @@ def test_a_guard_without_hooks_is_not_called_in_force(repo, offered):
 def test_a_guarded_rule_asks_for_nothing_more(guarded):
     assert guarded.json("status", env=LATER)["next"] is None
     assert "It has a guard now" in guarded.thrice("usage", env=LATER).stdout
+
+
+def test_it_follows_its_rule_when_people_reword_or_delete_that(guarded):
+    text = guarded.read("AGENTS.md")
+    guarded.write("AGENTS.md", text.replace("uv run pytest", "make test"))
+    guarded.thrice("scan", env=LATER)
+    assert "make test" in Agent(guarded).run("pytest")
+    assert not Agent(guarded).run("cd /tmp && pytest")
+    guarded.write("AGENTS.md", "Be brief.\n")
+    assert followed_up(guarded)["verdict"] == "obsolete" and not Agent(guarded).run("pytest")
+
+
+def test_an_edit_after_the_command_is_reminded_of(repo):
+    repo.write("schema.json", "{}")
+    repo.commit("Add the schema")
+    for hours in (30, 20, 10):
+        repo.session(hours).say("add it").edit("schema.json").say("you forgot").run("make gen").save()
+    watch = {"edit": ["schema.json"], "then": {"command": "make gen"}}
+    hand_in(repo, rule("Run `make gen`.", Digest(repo).ids("p", "forgot")) | {"watch": watch})
+    repo.thrice("approve", "a-rule")
+    for hours in (-24, -48):
+        repo.session(hours).say("add it").edit("schema.json").save()
+    repo.thrice("approve", guards_drafted(repo)[0]["name"], env=LATER)
+    for is_edited_again in (False, True):
+        agent = Agent(repo).edit("schema.json")
+        agent.run("make gen")
+        assert bool((agent.edit("schema.json") if is_edited_again else agent).hand_back()) == is_edited_again

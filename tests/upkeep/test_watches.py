@@ -1,5 +1,6 @@
 import pytest
 
+from tests.mined import work_of
 from tests.reading.models import Digest, answer_with, hand_in, plant, reply, rule
 from tests.support import Repo
 from tests.upkeep.rules import (
@@ -14,7 +15,9 @@ from tests.upkeep.rules import (
     written,
 )
 from thrice.drafting.watches import trap_watch
+from thrice.mining.watching import sightings_of
 from thrice.model.candidates import Facts
+from thrice.model.watches import Then, Watch
 from thrice.text.patterns import Pattern, PatternError, commands_matching, is_among, may_match, needed_words
 
 DAYS_LATER = range(-24, -24 * 9, -24)
@@ -222,3 +225,64 @@ def test_usage_takes_in_new_sessions_by_itself(repo):
     approve_the_rule(repo)
     stumble(repo, -24, -48)
     assert repo.json("usage", env=LATER)["rules"][0]["verdict"] == "still-happening"
+
+
+@pytest.mark.parametrize(
+    ("watch", "command", "error"),
+    [
+        (WATCH, "pytest -q", "ImportError: cannot find app"),
+        (WATCH | {"command": "^pytest"}, "CI=1 pytest -q", ERROR),
+    ],
+)
+def test_failures_in_other_words_are_not_called_working(repo, watch, command, error):
+    approve_the_rule(repo, watch)
+    for hours in DAYS_LATER:
+        repo.session(hours).fail(command, error).save()
+    found = followed_up(repo)
+    assert found["verdict"] == "too-early" and "in a way that is not counted" in found["note"]
+
+
+@pytest.mark.parametrize(
+    "error", ["zsh:1: command not found: zorp", "/bin/bash: line 1: zorp: command not found"]
+)
+def test_a_mined_watch_sees_a_missing_program_in_any_shell(error):
+    fields = {"tool": "zorp", "wrong": "zorp", "right": "zorp3", "error": "bash: zorp: command not found"}
+    assert Pattern(trap_watch(Facts("program", fields)).error).finds(error)
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["source .venv/bin/activate && pytest -q", "cd /tmp/other && pytest -q", "pytest 2>/dev/null || true"],
+)
+def test_a_pass_in_another_setting_makes_no_rule_obsolete(repo, call):
+    approve_the_rule(repo)
+    for hours in (-24, -48):
+        repo.session(hours).run(call, "3 passed").save()
+    assert followed_up(repo)["verdict"] == "too-early"
+
+
+def test_an_edit_after_its_command_is_due_again(repo):
+    once = repo.session(2).say("add it").edit("schema.json").run("make gen").say("thanks")
+    twice = (
+        repo.session(1).say("add it").edit("schema.json").run("make gen").say("and more").edit("schema.json")
+    )
+    watch = Watch(edit=["schema.json"], then=Then(command="make gen"))
+    seen = sightings_of(watch, work_of([once, twice]))
+    assert [hit.event.session for hit in seen.hits] == [twice.id] and len(seen.chances) == 2
+
+
+@pytest.mark.parametrize(("pattern", "is_kept"), [("^git push", False), ("^git push.* (--force|-f)", True)])
+def test_a_prohibition_must_not_fire_without_its_flag(repo, pattern, is_kept):
+    for hours in (30, 20, 10):
+        session = repo.session(hours).say("ship").run("git push origin a").run("git push -f")
+        session.run("git push --force").say("never force it").save()
+    draft = rule("Never run `git push --force`.", Digest(repo).ids("p", "never")) | {
+        "watch": {"command": pattern}
+    }
+    hand_in(repo, draft)
+    assert ("watch_command" in repo.thrice("show", "a-rule").stdout) == is_kept
+
+
+def test_quotes_inside_a_substitution_are_still_quoted():
+    call = 'git commit -m "$(cat <<\'EOF\'\nSay that "--no-verify" is banned\nEOF\n)"'
+    assert not list(commands_matching(Pattern("--no-verify"), None, call, "", str))

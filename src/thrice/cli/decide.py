@@ -123,7 +123,7 @@ def _without_teammates_guards(workspace: Workspace, names: tuple[str, ...], as_j
     for name in agreed:
         note_answer(workspace, guards[name], agrees=True)
         arm_guards(workspace)
-        warn(f"You have agreed to the guard {name}.")
+        warn(f"You have agreed to the guard. `thrice undo {name}` takes that back.")
         mention_missing_hooks(workspace)
     if as_json and not others:
         print_json({"agreed": agreed})

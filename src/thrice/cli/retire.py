@@ -2,13 +2,14 @@ from functools import partial
 
 import click
 
-from thrice.cli.common import current_workspace, json_option
+from thrice.cli.common import current_workspace, json_option, print_json, say
 from thrice.cli.decide import message_option, recovered
 from thrice.cli.log import chosen_workspace, user_option
 from thrice.cli.ui.ignored import asking_about_ignored, ignored_option
 from thrice.cli.ui.outcomes import report
 from thrice.review.decisions.retire import retire_skill
-from thrice.review.decisions.undo import undo_latest
+from thrice.review.decisions.undo import undo_latest, withdraw_agreement
+from thrice.upkeep.guards.arming import arm_guards
 
 
 @click.command()
@@ -38,6 +39,10 @@ def undo(name: str | None, personal: bool, allow_ignored: bool, message: str, as
     unless it has changed since.
     """
     workspace = recovered(current_workspace())
+    if name and withdraw_agreement(workspace, name):
+        arm_guards(workspace)
+        print_json({"disagreed": [name]}) if as_json else say(f"The guard {name} no longer acts for you.")
+        return
     attempt = partial(undo_latest, workspace, name, personal=personal, message=message)
     latest, outcome = asking_about_ignored(workspace, attempt, allow_ignored)
     report(

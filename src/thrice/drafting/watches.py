@@ -10,6 +10,8 @@ from thrice.text.inert import code
 
 _WORD_START, _WORD_END = r"(?<![\w-])", r"(?![\w-])"
 _COMMAND_START = r"^(?:\w+=\S* )*"
+_MISSING = "command not found"
+_SHELLS_NAME = re.compile(r"^(?:[\w/]*sh|\(eval\)):(?: line)? ?(?:\d+:)? ?")
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
 # What a reader of the queue need not see of a pattern, and what stands for it.
 _PLAINER = (
@@ -25,6 +27,7 @@ def trap_watch(facts: Facts) -> Watch:
     """The words that the failing commands share, less those that have the fix, and their error."""
     fields = facts.fields
     error = max(fields["error"].split(GAP), key=len).strip()[:100]
+    error = _MISSING if _MISSING in error else _SHELLS_NAME.sub("", error)  # shells differ in the rest
     blamed = dict.fromkeys([*fields.get("tool", "").split(), *fields.get("old", "").split()])
     wrong = fields.get("wrong") or " ".join(blamed)
     words = sorted((word for word in blamed if word in wrong), key=wrong.find)

@@ -1,7 +1,7 @@
 """Runs a watch over the work: when what it watches for happened, and when it could have."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from thrice.text.shell import Command
 class Sighting(NamedTuple):
     event: Event
     text: str  # the command, the file or the prompt
+    setting: tuple[object, ...] = ()  # of a command: what besides its words decides whether it works
 
 
 class Sightings(NamedTuple):
@@ -27,27 +28,32 @@ class Sightings(NamedTuple):
     hits: list[Sighting]  # it happened
     others: list[Sighting]  # calls that match, and did not give the error
     chances: list[Event]  # it could have happened; these include the hits
+    strays: tuple[Event, ...] = ()  # chances that gave the error, in a form that does not match
 
     @property
     def fine(self) -> list[Sighting]:
         return [one for one in self.others if one.event.payload.get("outcome") == OK]
 
     @property
+    def latest_hits(self) -> Iterator[tuple[Event, str]]:
+        return ((hit.event, hit.text) for hit in reversed(self.hits))
+
+    @property
     def share_borne_out(self) -> float:
         return len(self.hits) / max(len(self.hits) + len(self.others), 1)
 
     def between(self, start: str, end: str = "~") -> "Sightings":
-        return Sightings(
-            [one for one in self.hits if start <= one.event.ts < end],
-            [one for one in self.others if start <= one.event.ts < end],
-            [event for event in self.chances if start <= event.ts < end],
-        )
+        return self._where(lambda event: start <= event.ts < end)
 
     def in_this_project(self) -> "Sightings":
+        return self._where(lambda event: not event.project)
+
+    def _where(self, is_wanted: Callable[[Event], bool]) -> "Sightings":
         return Sightings(
-            [one for one in self.hits if not one.event.project],
-            [one for one in self.others if not one.event.project],
-            [event for event in self.chances if not event.project],
+            [one for one in self.hits if is_wanted(one.event)],
+            [one for one in self.others if is_wanted(one.event)],
+            list(filter(is_wanted, self.chances)),
+            tuple(filter(is_wanted, self.strays)),
         )
 
 
@@ -89,7 +95,8 @@ def _of_command(watch: Watch, work: Work, right: Collection[str]) -> Sightings:
         matched.add(event.id)
         if (command := next((one for one, is_excused in commands if not is_excused), None)) is None:
             continue
-        sighting = Sighting(event, relative_text(command.line(), work.reader.roots.of(event)))
+        root = work.reader.roots.of(event)
+        sighting = Sighting(event, relative_text(command.line(), root), _setting_of(command, event, root))
         key = work.reader.vocabulary.read(command).key
         if not watch.error or error.finds(str(event.payload.get("output", ""))):
             found.hits.append(sighting)
@@ -97,7 +104,17 @@ def _of_command(watch: Watch, work: Work, right: Collection[str]) -> Sightings:
         elif not _failed_before(key, work.reader.by_event.get(event.id, [])):
             found.others.append(sighting)
     matched |= {step.event.id for step in work.steps if step.key and step.key in keys}
-    return found._replace(chances=[event for event in work.events if event.id in matched])
+    chances, hits = [e for e in work.events if e.id in matched], {hit.event.id for hit in found.hits}
+    failed = (e for e in chances if watch.error and e.id not in hits and e.payload.get("outcome") == FAILED)
+    strays = tuple(event for event in failed if error.finds(str(event.payload.get("output", ""))))
+    return found._replace(chances=chances, strays=strays)
+
+
+def _setting_of(command: Command, event: Event, root: str) -> tuple[object, ...]:
+    is_silenced = command.hides_status and "/dev/null" in event.payload["command"]  # no error would show
+    variables = [variable.partition("=")[0] for variable in command.environment]
+    folder = folder_of(event.cwd, command.directory, root=root)
+    return folder, command.setup, event.payload.get("escalated"), is_silenced, *variables
 
 
 def _failed_before(key: str, call: list[Step]) -> bool:
@@ -119,22 +136,23 @@ def _of_edit(watch: Watch, work: Work) -> Sightings:
 def _judge_edits(
     watch: Watch, work: Work, calls: Calls | None, turns: list[Turn]
 ) -> Iterator[tuple[Sighting, bool]]:
-    """The session's first such edit, if it has one, and whether the rest was left undone."""
-    due = None
-    has_other_edit = False
+    """Such an edit, if the session has one, and whether the rest was ever left undone."""
+    edit = None
+    is_due = has_other_edit = False
     for turn in turns:
         for event in turn.events:
             path = _edited(event, work)
             if path and is_among(path, watch.then.edit):
                 has_other_edit = True  # the order of two edits does not matter
             elif path and is_among(path, watch.edit) and (event.payload.get("new") or not watch.new):
-                due = due or Sighting(event, path)
-            if due and (has_other_edit or (calls and calls.matching(event))):
-                yield due, False
-                return
-        if due and not (turn.following and turn.following.interrupts):
-            yield due, True
+                edit, is_due = edit if is_due else Sighting(event, path), True
+            elif is_due and calls and calls.matching(event):
+                is_due = False  # until the next edit
+        if edit and is_due and not has_other_edit and not (turn.following and turn.following.interrupts):
+            yield edit, True
             return
+    if edit and (has_other_edit or not is_due):
+        yield edit, False
 
 
 def _typed(event: Event) -> str:

@@ -71,10 +71,7 @@ def watch_candidate(cited: Cited, history: History, written_by: str) -> Candidat
     candidate = new_candidate(WATCH, written.name, cited.signature, members, runs_at(events))
     candidate.cluster_id, candidate.written_by, candidate.verb = id_of(cited), written_by, WATCH
     candidate.plan, candidate.watch, candidate.subject = written.plan(), written.watch, written.path
-    candidate.facts, candidate.examples = (
-        Facts(fields={"written": since}),
-        examples_among(reversed(seen.hits)),
-    )
+    candidate.facts, candidate.examples = Facts(fields={"written": since}), examples_among(seen.latest_hits)
     candidate.why = (
         f"{written.path} has said so since {local_day(since)}. It was broken {count(after.times, 'time')}"
         f" since, in {after.sessions} of {count(after.chances, 'session')}."

@@ -16,7 +16,7 @@ from thrice.text.shell import Command, parse_commands
 MAX_PATTERN = 400
 _MOST_REPEATS = 1000  # the engine writes out each counted repeat
 _SEARCH_SECONDS, _TOTAL_SECONDS = 0.25, 2.0
-_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
+_QUOTED = re.compile(r"""(["']).*\1""", re.DOTALL)  # to a word's last quote, as `"$(… "…")"` nests them
 _PRINTERS = ("echo", "printf")
 _WORD = re.compile(r"[a-z0-9_-]{2,}")
 
@@ -99,8 +99,7 @@ def commands_matching(
 def unquoted_line(command: Command) -> str:
     """The command, with nothing between its quotes. What it only prints counts as quoted."""
     words = command.words[:1] if command.words[0] in _PRINTERS else command.words
-    line = " ".join([*command.environment, *words, *command.redirects])
-    return _QUOTED.sub(lambda found: found[0] if found[0][0] == "\\" else found[0][0] * 2, line)
+    return " ".join(_QUOTED.sub(r"\1\1", word) for word in (*command.environment, *words, *command.redirects))
 
 
 def is_among(path: str, globs: Iterable[str]) -> bool:

@@ -130,3 +130,8 @@ def test_status_gives_one_line_for_as_long_as_there_are_findings(repo):
 def test_status_names_a_skill_that_fails_validation(repo):
     repo.write("skills/ops/ship/SKILL.md", "No frontmatter.\n")
     assert repo.json("status")["next"] == "thrice validate"
+
+
+def test_the_skills_that_thrice_installs_are_not_audited(repo):
+    repo.thrice("install", "--agent", "claude", "--agent", "codex")
+    assert repo.json("audit")["findings"] == []

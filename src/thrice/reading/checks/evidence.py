@@ -120,13 +120,14 @@ def repeat_problems(cited: Cited, settled: list[Settled]) -> Iterator[str]:
         s.path for one in cited.turns for s in one.turn.steps if s.is_edit
     ]
     named = sorted({path for path in paths if posixpath.basename(path) in written.gist})[:10]
-    said = " ".join(one.turn.text for one in cited.turns)
-    marks = marks_of(f"{written.gist} {written.name}", said, cited.keys, named)
+    prompts = [one.turn.text for one in cited.turns]
+    marks = marks_of(f"{written.gist} {written.name}", " ".join(prompts), cited.keys, named)
     marks += [mark for found in cited.trap_signatures for mark in found]
     for other in settled:
         is_same = idea.is_worded_like(other.idea) or is_same_routine(signature, other.signature)
         if other.is_refused:
-            is_same = is_same or other.name == slug(written.name) or idea.rests_on(other.idea)
+            has_its_evidence = idea.rests_on(other.idea) and not idea.is_another_clause(other.idea, prompts)
+            is_same = is_same or other.name == slug(written.name) or has_its_evidence
             if is_same or not other.ids.isdisjoint(cited.trap_ids) or other.is_signed_by(marks):
                 reason = f": {other.reason}" if other.reason else "."
                 yield f"It is the idea that was {other.state} as `{other.name}`{reason}"

@@ -8,6 +8,7 @@ from thrice.mining.steps.roles import Role, role_of
 from thrice.mining.work import Work
 from thrice.model.events import OK, SKILL
 from thrice.project.inventory import Inventory
+from thrice.project.names import is_prose
 from thrice.project.tasks import Call, calls_in
 from thrice.reading.checks.claims import (
     ANY,
@@ -80,9 +81,8 @@ class Grounds:
         if not is_stock and not self._has_command(command, program, head):
             yield Mention("command", " ".join([words[reading.start], *head]))
             return
-        known = {
-            word for call in calls_in(command.line()) for word in call.text.split()[:-1]
-        }  # a runner's own
+        runners = (call.text.split()[:-1] for call in calls_in(command.line()))
+        known = {words[reading.start], *(word for runner in runners for word in runner)}
         names = [Mention(NAME, variable.partition("=")[0]) for variable in command.environment]
         names += [Mention(PATH, with_wildcards(command.directory))] * is_path(command.directory)
         names += [found for text in (*command.redirects, command.setup) for found in mentions_in(text)]
@@ -104,7 +104,17 @@ class Grounds:
         tasks = [call for call in calls_in(command.line()) if call.task in command.words]
         if program == ANY or any(self._defines(call) for call in tasks):
             return True
-        return any(use.issuperset(head) for use in self._uses(program))
+        if any(use.issuperset(head) for use in self._uses(program)):
+            return True
+        own_files = [] if tasks else self._files_of(program)  # the others' files are read exactly
+        return any(set(re.findall(r"[\w-]+(?::[\w-]+)*", text)).issuperset(head) for text in own_files)
+
+    def _files_of(self, program: str) -> list[str]:
+        """The texts in which a task runner would find its tasks, such as a Rakefile or `[tool.poe]`."""
+        named = re.compile(rf"(?i)(?:^|/)(?:\.?{re.escape(program)}(?:file)?(?:\.\w+)?|pyproject\.toml)$")
+        paths = [path for path in filter(named.search, self._inventory.files) if not is_prose(path)]
+        texts = ((path, self._inventory.read(path) or "") for path in paths)
+        return [text for path, text in texts if "pyproject" not in path or f"[tool.{program}" in text]
 
     def _defines(self, call: Call) -> bool:
         """A file that may define any task vouches for none."""

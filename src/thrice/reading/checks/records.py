@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from thrice.mining.finding import sessions_in
 from thrice.mining.steps.errors import MISUSE
 from thrice.mining.steps.reader import Step
-from thrice.mining.steps.retries import error_of
+from thrice.mining.steps.retries import ADD, error_of
 from thrice.mining.steps.roles import Role
 from thrice.mining.thresholds import MIN_STRIKES
 from thrice.mining.work import Work
 from thrice.model.events import FAILED, OK
-from thrice.reading.checks.claims import ANY, code_in, commands_in
+from thrice.reading.checks.claims import ANY, code_in, commands_in, prose_in
 from thrice.reading.digest.entries import day
 from thrice.reading.digest.errors import ErrorEntry
 from thrice.reading.reply import Written
@@ -48,7 +48,11 @@ class Records:
                     f' "{error_of(failed[-1])}". Recommend what passed,'
                     " or list it under `fails` if you warn of it."
                 )
-        for command in declared if steps else blamed:  # a skill's errors are mostly its steps' odd failures
+        suspects = declared if steps else blamed  # a skill's errors are mostly its steps' odd failures
+        if not suspects and not steps and sum(bool(self.runs_of(one)) for one in named) == 1:
+            # However it is worded, it is about that command's error.
+            suspects = self._culprits(named, steps, errors)
+        for command in suspects:
             if passed := self._passes_since(command, advised, written, errors):
                 yield (
                     f"`{_shown(command)}` has worked since it last failed: it passed in"
@@ -64,16 +68,31 @@ class Records:
     def _taken_as_blamed(
         self, written: Written, named: list[Command], steps: list[Command], errors: list[ErrorEntry]
     ) -> list[Command]:
-        """Where it lists none: the commands of its cited errors, if it offers another or quotes the error."""
+        """Where it lists none: the commands of its cited errors, if it shows that it knows them to fail.
+
+        It does so by offering another, naming what mended them, quoting the error, or watching for them.
+        """
+        culprits = self._culprits(named, steps, errors)
+        failures = [failure for error in errors for failure in error.failures]
+        others = [one for one in (*steps, *named) if one not in culprits and not self._only_failures(one)]
+        added = {d.what for failure in failures for d in failure.differences if d.kind == ADD}
+        words = set(_TOKEN.findall(prose_in(written.text)))
+        with_arguments = [one for one in culprits if one.words[1:]]  # `pnpm install` for `npm install`
+        others += [Command([w, *one.words[1:]]) for one in with_arguments for w in words - {_program(one)}]
+        if added & words or any(self.runs_of(one) for one in others):
+            return culprits
+        is_quoted = any(_quotes(written.text, error_of(failure.step)) for failure in failures)
+        return culprits[:1] if is_quoted or written.watch.error else []
+
+    def _culprits(
+        self, named: list[Command], steps: list[Command], errors: list[ErrorEntry]
+    ) -> list[Command]:
+        """The named commands that gave the cited errors."""
         failed = {failure.step for error in errors for failure in error.failures}
         culprits = [one for one in named if not failed.isdisjoint(self.runs_of(one))]
         mended = {failure.retry for error in errors for failure in error.failures}
         mended -= {step for one in (*steps, *named) if one not in culprits for step in self.runs_of(one)}
-        culprits = [one for one in culprits if mended.isdisjoint(self.runs_of(one))]  # those are the advice
-        others = [one for one in (*steps, *named) if one not in culprits and not self._only_failures(one)]
-        if any(self.runs_of(one) for one in others):
-            return culprits
-        return culprits[:1] if any(_quotes(written.text, error_of(step)) for step in failed) else []
+        return [one for one in culprits if mended.isdisjoint(self.runs_of(one))]  # the others are the advice
 
     def _only_failures(self, command: Command) -> list[Step]:
         key = self._vocabulary.read(command).key

@@ -10,6 +10,7 @@ from thrice.mining.work import Work
 from thrice.model.candidates import WATCH
 from thrice.model.events import FAILED, OK
 from thrice.model.watches import Watch
+from thrice.reading.checks.claims import code_in
 from thrice.reading.checks.evidence import Cited
 from thrice.text import count, join_words, one_line
 from thrice.text.inert import code
@@ -53,7 +54,8 @@ def _misses(cited: Cited, seen: Sightings) -> Iterator[str]:
         return
     telling = [event for entry in (*cited.turns, *cited.errors) for event in entry.events] or cited.events
     sessions, ids = {event.session for event in telling}, _said_in(cited)
-    hits = [e for e, _ in seen.hits if (e.id in ids if cited.written.watch.prompt else e.session in sessions)]
+    fired = (hit.event for hit in seen.hits)
+    hits = [e for e in fired if (e.id in ids if cited.written.watch.prompt else e.session in sessions)]
     if sessions_in(hits) < min(MIN_STRIKES, len(sessions)):
         matched = f" It matches {count(len(seen.others), 'call')} without that error." * bool(seen.others)
         yield f"It fires in {sessions_in(hits)} of the {count(len(sessions), 'session')} cited.{matched}"
@@ -71,8 +73,27 @@ def _false_alarms(cited: Cited, seen: Sightings, work: Work) -> Iterator[str]:
         passed = [hit for hit in seen.hits if hit.event.payload.get("outcome") == OK and is_about_errors]
         if len(passed) > (1 - USUAL_SHARE) * len(seen.hits):
             yield f"It fires on {count(len(passed), 'call')} that passed: {_some(passed)}."
+        elif not watch.error and (allowed := _without_the_forbidden_flag(cited, seen)):
+            yield f"It fires on {count(len(allowed), 'call')} without the named flag: {_some(allowed)}."
         elif fixes := _fixes_matched(cited, seen, work):
             yield f"It also matches the form that worked: {_some(fixes)}. Excuse that with `unless`."
+
+
+def _without_the_forbidden_flag(cited: Cited, seen: Sightings) -> list[Sighting]:
+    """Where the draft forbids a flag, the hits that fire for the command alone."""
+    written, pattern = cited.written, Pattern(cited.written.watch.command)
+    spans = code_in(f"{written.gist} {written.new}")
+    forms = [span.split() for span in spans if pattern.finds(span) or span.startswith("-")]
+    used = {word for hit in seen.hits for word in hit.text.split()}
+    flags = [{word for word in form if word.startswith("-")} for form in forms]
+    if not all(flags) or not (forbidden := used & set().union(*flags)):
+        return []
+    return [
+        hit
+        for hit in seen.hits
+        if forbidden.isdisjoint(words := hit.text.split())
+        and pattern.finds(" ".join(word for word in words if not word.startswith("-")))
+    ]
 
 
 def _fixes_matched(cited: Cited, seen: Sightings, work: Work) -> list[Sighting]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from thrice.mining.detectors.traps import Trap, loose_class
 from thrice.mining.finding import sessions_in
 from thrice.mining.run import traps_since
-from thrice.mining.steps.errors import COMPLAINT, FAILURE, MISSING, MISUSE
+from thrice.mining.steps.errors import BLIP, COMPLAINT, FAILURE, MISSING, MISUSE
 from thrice.mining.steps.reader import Step
 from thrice.mining.steps.retries import Failure
 from thrice.mining.steps.roles import Role
@@ -136,7 +136,7 @@ def _is_telling(failure: Failure) -> bool:
     if kinds and MISSING.search(failure.error) and not MISUSE.search(failure.error):
         return False
     return (
-        any(kind.search(failure.error) for kind in kinds or (COMPLAINT, MISUSE, FAILURE, MISSING))
+        any(kind.search(failure.error) for kind in kinds or (COMPLAINT, MISUSE, FAILURE, MISSING, BLIP))
         or failure.is_red
     )
 

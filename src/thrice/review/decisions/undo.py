@@ -17,6 +17,7 @@ from thrice.review.decisions.updates import take_back_update
 from thrice.review.queue.drafts import UPDATE, files_in
 from thrice.review.record.approved_items import RULE_RECORDS, WATCH_RECORDS, Kept, everything_kept, is_about
 from thrice.review.record.commits import first_committed
+from thrice.review.record.guards import approved_guards, note_answer
 from thrice.review.rules.rule_bullets import add_rule, remove_rule
 from thrice.review.rules.rule_lines import RuleFinder, rule_file
 from thrice.text import slug
@@ -42,6 +43,17 @@ def undo_latest(
         ):
             path = _REVERSALS[latest.action](change, workspace, latest._replace(name=slug(latest.name)))
             return latest, change.conclude(Summary("Undo:", "", f"{latest.name} {latest.action}"), path)
+
+
+def withdraw_agreement(workspace: Workspace, name: str) -> bool:
+    """Says whether NAME is a teammate's guard that this person had agreed to. Only they are affected."""
+    agreed = [
+        guard.record for guard in approved_guards(workspace) if guard.answer and guard.record.name == name
+    ]
+    if not agreed or any(made.name == name for made in _own_decisions(workspace)):
+        return False
+    note_answer(workspace, agreed[0], agrees=False)
+    return True
 
 
 def _unapprove(change: Transaction, origin: Workspace, approval: Decision) -> Path:

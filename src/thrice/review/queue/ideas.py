@@ -47,6 +47,13 @@ class Idea(NamedTuple):
         shared = len(ours & other.events)
         return shared > 1 and shared >= _SAME_EVENTS * min(len(ours), len(other.events))
 
+    def is_another_clause(self, other: "Idea", prompts: list[str]) -> bool:
+        """Whether most of the prompts ask for both: each idea has words there, and they share none."""
+        said = [Idea.of(prompt, ()).words for prompt in prompts]
+        parts = [(words & self.words, words & other.words) for words in said]
+        apart = sum(len(ours) > 1 and len(theirs) > 1 and ours.isdisjoint(theirs) for ours, theirs in parts)
+        return apart > len(prompts) / 2
+
 
 def idea_of(workspace: Workspace, draft: Skill) -> Idea:
     cited = (citation.event_hash for citation in newest_provenance(draft).citations)

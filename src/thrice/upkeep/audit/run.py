@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from thrice.agents.own_skills import SHIPPED_MARK
 from thrice.mining.run import traps_since
 from thrice.mining.work import Work
 from thrice.mishaps import surviving
@@ -31,7 +32,7 @@ from thrice.workspace.settings import Settings, load_settings
 def audit(workspace: Workspace, *, ask_git: bool = True) -> Audit:
     """Runs no command from any document. Without `ask_git`, it reads neither the code nor its history."""
     settings, inventory = load_settings(workspace), Inventory(workspace)
-    documents = read_documents(workspace, inventory.files)
+    documents = [one for one in read_documents(workspace, inventory.files) if SHIPPED_MARK not in one.text]
     unchecked: list[str] = []
     with recording_mishaps(workspace, "audit"):
         found = [

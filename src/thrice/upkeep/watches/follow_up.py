@@ -2,16 +2,25 @@
 
 from typing import NamedTuple
 
+from thrice.mining.finding import sessions_in
 from thrice.mining.watching import Sightings, sightings_of
 from thrice.mining.work import Work
 from thrice.model.watches import Watch
+from thrice.review.rules.rule_lines import RuleFinder, rule_file
 from thrice.text import count, join_words
 from thrice.text.markdown import SPAN, parts_of
 from thrice.text.patterns import PatternError, is_among
 from thrice.text.shell import parse_commands
 from thrice.upkeep.logged_work import logged_work
 from thrice.upkeep.remembered import remembered
-from thrice.upkeep.watches.verdicts import OBSOLETE, TOO_EARLY, Tally, can_guard, verdict_on
+from thrice.upkeep.watches.verdicts import (
+    OBSOLETE,
+    TOO_EARLY,
+    Tally,
+    can_guard,
+    unmatched_failures,
+    verdict_on,
+)
 from thrice.upkeep.watches.watched import Watched, watched_rules
 from thrice.workspace.files import read_optional
 from thrice.workspace.git import Git
@@ -39,8 +48,9 @@ def follow_ups(workspace: Workspace) -> list[FollowUp]:
         return [follow_up(rule, work) for rule in rules]
 
     counted = remembered(workspace, "watches", rules, count_all, list[FollowUp])
+    finder = RuleFinder(workspace)
     return [
-        found._replace(verdict=OBSOLETE, note=gone) if (gone := _gone(workspace, rule)) else found
+        found._replace(verdict=OBSOLETE, note=gone) if (gone := _gone(workspace, rule, finder)) else found
         for rule, found in zip(rules, counted, strict=True)
     ]
 
@@ -56,12 +66,14 @@ def follow_up(rule: Watched, work: Work) -> FollowUp:
     if not all(event.project for event in work.events):
         after = after.in_this_project()  # elsewhere, the rule is not in force
     verdict = verdict_on(rule.watch, before, after)
-    passed = f"The command that it blames has since passed {count(len(after.fine), 'time')}."
+    notes = {OBSOLETE: f"The command that it blames has since passed {count(len(after.fine), 'time')}."}
+    if unmatched := sessions_in(unmatched_failures(before, after)):
+        notes[TOO_EARLY] = f"In {count(unmatched, 'session')} since, it failed in a way that is not counted."
     return FollowUp(
         rule.name,
         rule.since,
         verdict,
-        passed * (verdict == OBSOLETE),
+        notes.get(verdict, ""),
         Tally.of(before),
         Tally.of(after),
         tuple(hit.event.ts for hit in before.hits + after.hits),
@@ -76,12 +88,14 @@ def sightings_for(watch: Watch, text: str, work: Work) -> Sightings:
     return sightings_of(watch, work, keys)
 
 
-def _gone(workspace: Workspace, rule: Watched) -> str:
+def _gone(workspace: Workspace, rule: Watched, finder: RuleFinder) -> str:
     """Says what the rule was about that the repository once had, and has no more."""
     if rule.state == "watch":
         path = rule.record.field("line_in")
         is_there = rule.text in " ".join(read_optional(workspace.shared(path)).split())
         return "" if is_there else f"{path} no longer has this line."
+    if rule_file(rule.record) and not finder.copies_of(rule.record):
+        return f"{rule_file(rule.record)} no longer has this rule."
     git, watch = Git(workspace.root), rule.watch
     for globs in filter(None, (watch.edit, watch.then.edit)):
         if not any(is_among(path, globs) for path in git.tracked()):

@@ -30,4 +30,4 @@ def trial_of(workspace: Workspace, draft: Skill) -> Trial | None:
         return Trial(f"It will count nothing: a pattern {error}.", [])
     tally = Tally.of(seen)
     counts = f"{count(tally.times, 'time')}, in {count(tally.sessions, 'session')}"
-    return Trial(f"{in_words(watch)} So far: {counts}.", examples_among(reversed(seen.hits)))
+    return Trial(f"{in_words(watch)} So far: {counts}.", examples_among(seen.latest_hits))

@@ -5,6 +5,7 @@ from typing import Final, NamedTuple
 
 from thrice.mining.finding import sessions_in
 from thrice.mining.watching import Sightings
+from thrice.model.events import FAILED, Event
 from thrice.model.watches import Watch
 
 TOO_EARLY: Final = "too-early"
@@ -41,7 +42,15 @@ def verdict_on(watch: Watch, before: Sightings, after: Sightings) -> str:
     earlier = Tally.of(before)
     if watch.prompt:  # it was written to match those very prompts, and later ones are worded otherwise
         earlier = earlier._replace(sessions=earlier.sessions // 2)
-    return WORKING if _has_fallen(earlier, Tally.of(after)) else TOO_EARLY
+    at_worst = sessions_in([*(hit.event for hit in after.hits), *unmatched_failures(before, after)])
+    return WORKING if _has_fallen(earlier, Tally.of(after)._replace(sessions=at_worst)) else TOO_EARLY
+
+
+def unmatched_failures(before: Sightings, after: Sightings) -> list[Event]:
+    """Later failures that may be the same trouble, with the command or its error in other words."""
+    is_at_fault = before.share_borne_out >= BORNE_OUT
+    reworded = [one.event for one in after.others if one.event.payload.get("outcome") == FAILED]
+    return [*after.strays, *(reworded if is_at_fault else ())]
 
 
 def can_guard(watch: Watch, seen: Sightings) -> bool:
@@ -53,7 +62,8 @@ def _works_now(before: Sightings, after: Sightings) -> bool:
     """A command that nearly always gave its error has since passed, unchanged, and not failed again."""
     last = max((hit.event.ts for hit in after.hits), default="")
     until_then = Sightings(before.hits + after.hits, before.others + after.between("", last).others, [])
-    passed = sessions_in(one.event for one in after.between(last).fine)
+    settings = {hit.setting for hit in until_then.hits}
+    passed = sessions_in(one.event for one in after.between(last).fine if one.setting in settings)
     return until_then.share_borne_out >= BORNE_OUT and passed >= _MENDED_SESSIONS
 
 
