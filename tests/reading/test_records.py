@@ -123,3 +123,14 @@ def test_a_task_in_its_runners_own_file_is_not_invented(repo, file, text, comman
     )
     assert hand_in(repo, real) == (["seed"], {})
     assert "Neither the history" in hand_in(repo, ghost)[1]["ghost"]
+
+
+@pytest.mark.parametrize(
+    "text", ["A run that prints `no trays to bake` has proved nothing.", "See that `/js/oven.js` is served."]
+)
+def test_what_a_passing_call_printed_and_the_end_of_a_url_are_not_invented(repo, text):
+    def bake(session):
+        return session.run("zorp bake", "warning: no trays to bake").say("404 for http://shop:80/js/oven.js")
+
+    digest = history(repo, bake, bake, bake)
+    assert hand_in(repo, rule(text, digest.ids("p", "bake"))) == (["a-rule"], {})

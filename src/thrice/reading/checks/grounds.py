@@ -160,7 +160,7 @@ class Grounds:
         pieces = [piece.strip("/") if ANY in path else piece for piece in path.split(ANY)]
         # A leading wildcard adds nothing to a search, and would make it slow.
         pattern = r"[^\s\"']{0,200}?".join(re.escape(piece) for piece in pieces if piece)
-        is_ending = re.fullmatch(r"[._][\w.]+|/[\w-]+", path)  # `.mdx`, `_test.go`, the `/job` of a URL
+        is_ending = re.fullmatch(r"[._][\w.]+|/[\w./-]+", path)  # `.mdx`, `_test.go`, the end of a URL
         pattern += r"(?![\w-]|\.\w)" * bool(pieces[-1])
         if not pieces[0] or is_ending:
             return any(
@@ -182,7 +182,8 @@ class Grounds:
 
     def _has_phrase(self, phrase: str) -> bool:
         parts = (re.escape(part).replace(r"\ ", r"\s+") for part in phrase.strip(f"{ANY} ").split(ANY))
-        return re.search(r"\S{0,200}?".join(parts) + r"(?![\w-])", self._text) is not None
+        pattern = re.compile(r"\S{0,200}?".join(parts) + r"(?![\w-])")
+        return any(map(pattern.search, (self._text, self._printed)))
 
     def _grep(self, text: str) -> str:
         """The lines of tracked files that hold the text."""
@@ -201,6 +202,11 @@ class Grounds:
             texts += [name, *(str(payload[key]) for key in _WORDS if key in payload)]
             texts += [str(payload.get("output", ""))] * (payload.get("outcome") != OK)
         return composed("\n".join(texts))
+
+    @cached_property
+    def _printed(self) -> str:
+        """A call that passed may still have printed a warning, which a draft may quote."""
+        return composed("\n".join(str(event.payload.get("output", "")) for event in self._work.events))
 
     @cached_property
     def _spoken_words(self) -> set[str]:
