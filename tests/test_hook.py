@@ -185,6 +185,7 @@ def test_runaway_workers_are_one_worker_and_one_queued_rerun(agent):
     assert len(agent.finished_scans()) == 2
 
 
+@pytest.mark.slow
 def test_runaway_hook_calls_with_real_scans_keep_every_event(repo, tmp_path):
     initialise(repo.workspace)
     agent, session = Agent(repo, tmp_path), repo.session()

@@ -6,6 +6,7 @@ from tests.reading.models import Digest, answer_with, plant, reply, set_writer
 from tests.review.test_queue import ACTIONS, QUEUE, Terminal
 from tests.support import THRICE
 
+pytestmark = pytest.mark.slow
 QUESTION = "Send it?"
 
 

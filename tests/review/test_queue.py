@@ -24,7 +24,7 @@ from thrice.review.decisions.reject import defer_draft, reject_draft
 from thrice.review.queue.drafts import pending_drafts
 
 pexpect = pytest.importorskip("pexpect")
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a pty")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name == "nt", reason="needs a pty")]
 
 QUEUE = "to review"
 ACTIONS = "deciding nothing"

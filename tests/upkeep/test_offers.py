@@ -1,9 +1,13 @@
 """What `review` offers after the queue, at a terminal."""
 
+import pytest
+
 from tests.reading.models import answer_with, reply
 from tests.review.test_queue import Terminal
 from tests.support import Repo
 from tests.upkeep.rules import LATER, TEXT, Agent, approve_the_rule, get_it_right, guards_drafted, stumble
+
+pytestmark = pytest.mark.slow
 
 
 def test_it_offers_once_to_retire_an_obsolete_rule(repo):

@@ -69,6 +69,7 @@ def _need_finder(home: str) -> Callable[[str], set[int]]:
     return needs_of
 
 
+@lru_cache(1)
 def _unprintable_openings() -> set[bytes]:
     """The first bytes of each character that `printable` may change."""
     points = (point for first, last in UNSAFE_RANGES for point in range(first, last + 1))

@@ -21,7 +21,7 @@ from thrice.workspace.scaffold import initialise
 
 TAKE_GUARDS = ("claude", "codex")
 GUARDS_NEED_HOOKS = "A guard does nothing until you run `thrice install` for Claude Code or Codex."
-SERVE_HINT = "Install thrice[serve]: `pip install 'thrice[serve] @ git+URL'`, or `'.[serve]'` in a clone."
+SERVE_HINT = "Run `pip install 'thrice[serve] @ git+URL'`, or `pip install '.[serve]'` in a clone."
 
 
 class Outcome(NamedTuple):

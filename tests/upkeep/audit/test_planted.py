@@ -2,6 +2,8 @@
 
 import tarfile
 
+import pytest
+
 from tests.support import Repo
 from tests.upkeep.audit.auditing import findings, history
 
@@ -99,6 +101,7 @@ TRUE_IN_SAMPLES = {
 }
 
 
+@pytest.mark.slow
 def test_findings_in_real_projects_are_true(shared, tmp_path):
     with tarfile.open(shared / "samples/projects.tar.xz") as archive:
         archive.extractall(tmp_path, **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
