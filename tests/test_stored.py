@@ -24,6 +24,17 @@ def open_stored(name, tmp_path, monkeypatch):
     return repo
 
 
+def test_a_workspace_with_a_models_drafts_and_a_watch_opens(tmp_path, monkeypatch):
+    repo = open_stored("v1-provenance-2", tmp_path, monkeypatch)
+    assert repo.json("scan")["problems"] == []
+    assert [rule["verdict"] for rule in repo.json("usage")["rules"]] == ["working"]
+    names = sorted(draft["name"] for draft in repo.json("list")["drafts"])
+    assert names == ["check-staging", "say-what-is-live"]
+    repo.thrice("approve", *names)
+    repo.thrice("verify")
+    assert "Say which image is live" in repo.read("skills/deploy-to-staging/SKILL.md")
+
+
 def test_the_second_releases_workspace_opens(tmp_path, monkeypatch):
     repo = open_stored("v1-97236ee", tmp_path, monkeypatch)
     logged = repo.events()

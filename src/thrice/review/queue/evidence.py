@@ -99,7 +99,7 @@ def _examples(workspace: Workspace, draft: Draft, candidate: Candidate | None) -
 
 
 def _times(draft: Draft, candidate: Candidate | None) -> list[str]:
-    if candidate and _has_runs(draft, candidate):
+    if candidate and candidate.members and _has_runs(draft, candidate):  # an audit's fix cites no event
         return sorted(run.ts for run in candidate.runs)
     return sorted(filter(None, (to_stamp(cited.ts) for cited in newest_provenance(draft.skill).citations)))
 
