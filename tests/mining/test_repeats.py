@@ -1,8 +1,10 @@
 from itertools import combinations
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.mined import candidates_of, running
 from thrice.mining.detectors.repeats import Signature, cluster_signatures, signature_of
 
 
@@ -41,3 +43,12 @@ def test_case_inflection_stop_words_and_literals_do_not_matter():
 def test_short_text_gets_one_qualifier():
     assert signature_of("run", "x", ["lint"]).qualifiers == {"lint"}
     assert len(signature_of("run", "x", []).qualifiers) == 1
+
+
+@pytest.mark.parametrize("is_refused", [False, True])
+def test_a_command_that_the_person_last_refused_is_not_drafted(is_refused):
+    made = running(3, "zorp install . --global --yes")
+    if is_refused:
+        refusal = "The user doesn't want to proceed with this tool use."
+        made[-1].run("zorp install . --global --yes", refusal, failed=True)
+    assert len(candidates_of(made, "repeat")) == (not is_refused)

@@ -10,7 +10,7 @@ from thrice.mining.detectors.stated_traps import StatedTrap, find_stated_traps
 from thrice.mining.detectors.traps import Trap, find_traps, has_struck_twice
 from thrice.mining.work import Work
 from thrice.mishaps import surviving
-from thrice.model.events import TRAP
+from thrice.model.events import REFUSED, TRAP, Event
 
 
 class Windows(NamedTuple):
@@ -63,4 +63,12 @@ def _repeats(work: Work, found: Findings, windows: Windows) -> list[Repeat]:
     known |= {failure.retry.symbol for failure in mended if failure.retry}
     recent = [step for step in work.steps if step.event.ts >= windows.repeats]
     logged = [event for event in work.logged if event.ts >= windows.repeats and event.event != TRAP]
-    return session_repeats(recent, known, windows.repeat_hours) + logged_repeats(logged)
+    refused = [event for event in work.events if event.payload.get("outcome") == REFUSED]
+    repeats = session_repeats(recent, known, windows.repeat_hours)
+    return [one for one in repeats if not _was_last_refused(one, refused)] + logged_repeats(logged)
+
+
+def _was_last_refused(repeat: Repeat, refused: list[Event]) -> bool:
+    """Whether the person stopped its command the last time that an agent tried it."""
+    last = repeat.steps[-1]
+    return any(e.ts > last.event.ts and last.text in str(e.payload.get("command", "")) for e in refused)
