@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from tests.support import ROOT, Repo
+from thrice.setup.demo import create_demo
 
 STORED = ROOT / "tests/stored"
 
@@ -116,3 +117,14 @@ def test_what_an_earlier_install_added_is_replaced_and_removed(stored, repo, upg
         assert [len(hooks) for hooks in json.loads(settings.read_text())["hooks"].values()] == [1, 1, 1]
     repo.thrice("uninstall")
     assert json.loads(settings.read_text()) == {"model": "opus"}
+
+
+@pytest.mark.parametrize("stored", ["v1", "v1-97236ee"])
+def test_a_teammate_does_not_draft_a_routine_that_an_earlier_release_approved(stored, tmp_path, monkeypatch):
+    """Those releases signed the demo's routine with other steps."""
+    open_stored(stored, tmp_path, monkeypatch).git("clone", "-q", ".", tmp_path / "clone")
+    _, history = create_demo(tmp_path / "demo")
+    clone = Repo(tmp_path / "clone")
+    clone.thrice("scan", "--from", history, "--all-projects")
+    (routine,) = (c for c in clone.json("candidates", "--all")["candidates"] if c["kind"] == "routine")
+    assert (routine["state"], routine["covered_by"]) == ("covered", "deploy-to-staging")

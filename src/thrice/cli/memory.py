@@ -181,6 +181,8 @@ def import_(source: Path, as_json: bool) -> None:
         warn(f"Skipped: {reason}")
     added = f"{count(imported.learnings, 'learning')} and {count(imported.solutions, 'solution')}"
     say(f"Imported {added}; {imported.already_stored:,} already stored.")
+    if imported.learnings or imported.solutions:
+        say("What was unshared in an export stays so. `thrice memory share` lists it.")
 
 
 @memory.command()

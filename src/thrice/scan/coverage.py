@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from thrice.model.candidates import ROUTINE, RULE, Candidate
-from thrice.model.signatures import hash_steps, is_same_routine
+from thrice.model.signatures import hash_steps, is_same_routine, steps_of
 from thrice.project import told
 from thrice.text.markdown import paragraphs_of, sections_of
 from thrice.workspace.paths import Workspace
@@ -21,7 +21,7 @@ class Coverage:
         signature = hash_steps(candidate.signature)
         for name, text, *_ in self._skills:
             if recorded := _SIGNATURE.search(text):
-                if is_same_routine(signature, recorded[1].split(",")):
+                if is_same_routine(signature, recorded[1].split(","), steps_of(candidate)):
                     return name
             elif name == candidate.suggested_skill_name or _has_its_steps(text, candidate):
                 return name

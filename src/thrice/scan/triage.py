@@ -7,7 +7,7 @@ from thrice.mishaps import surviving
 from thrice.model import candidates as states
 from thrice.model.candidates import Candidate
 from thrice.model.events import OWN_AGENT, Event, event_id
-from thrice.model.signatures import hash_steps, is_same_routine
+from thrice.model.signatures import hash_steps, is_same_routine, steps_of
 from thrice.review.decisions.elsewhere import approved_elsewhere
 from thrice.scan.combine import merged_ids
 from thrice.scan.coverage import Coverage
@@ -117,7 +117,7 @@ class _Judge:
         is_absent = candidate.state == states.APPROVED and candidate.cluster_id not in self._ever_decided
         if is_absent and candidate.cluster_id in self._approved_elsewhere:
             return states.APPROVED, None
-        if any(_is_draft_of(draft, signatures[0]) for draft in self._drafts):
+        if any(_is_draft_of(draft, candidate) for draft in self._drafts):
             return states.DRAFTED, cover  # a teammate submitted it
         return (states.COVERED, cover) if cover else (states.SUPPRESSED, None)
 
@@ -129,12 +129,15 @@ def _settles(decision: Decision, candidate: Candidate, signatures: list[tuple[st
     if decision.kind == "update" and decision.action != "updated":
         is_its_own = candidate.kind == states.UPDATE and candidate.cluster_id == decision.cluster_id
         return is_its_own or candidate.cluster_id in decision.merged
-    is_same = any(is_same_routine(signature, decision.signature) for signature in signatures)
+    is_same = any(
+        is_same_routine(signature, decision.signature, steps_of(candidate)) for signature in signatures
+    )
     return is_same or candidate.cluster_id in (decision.cluster_id, *decision.merged)
 
 
-def _is_draft_of(draft: Skill, signature: tuple[str, ...]) -> bool:
-    return is_same_routine(signature, draft.field("signature").split(","))
+def _is_draft_of(draft: Skill, candidate: Candidate) -> bool:
+    known = draft.field("signature").split(",")
+    return is_same_routine(hash_steps(candidate.signature), known, steps_of(candidate))
 
 
 def _log_suppressed(workspace: Workspace, candidates: list[Candidate]) -> None:

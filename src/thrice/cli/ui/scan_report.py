@@ -143,11 +143,11 @@ def summary_of(candidate: Candidate) -> dict[str, Any]:
 
 
 def print_candidate(candidate: Candidate) -> None:
-    state = _state_in_words(candidate)
-    say(f"{candidate.suggested_skill_name}  {candidate.cluster_id}  {kind_in_words(candidate.kind)}, {state}")
+    plan, state = plan_of(candidate), _state_in_words(candidate)
+    kind = "rule" if plan.rule else kind_in_words(candidate.kind)
+    say(f"{candidate.suggested_skill_name}  {candidate.cluster_id}  {kind}, {state}")
     note = f" {candidate.mentioned_in} already mentions it." if candidate.mentioned_in else ""
     say(f"  {candidate.why} Last seen {age(candidate.last_seen, clock.now())}.{note}")
-    plan = plan_of(candidate)
     keys = [step.key for step in plan.steps if step.command and step.key and not step.optional]
     gist = plan.rule or " → ".join(keys) or plan.mission or plan.description
     say(f"  {one_line(gist, 200)}\n")

@@ -123,8 +123,9 @@ def repeat_problems(cited: Cited, settled: list[Settled]) -> Iterator[str]:
     prompts = [one.turn.text for one in cited.turns]
     marks = marks_of(f"{written.gist} {written.name}", " ".join(prompts), cited.keys, named)
     marks += [mark for found in cited.trap_signatures for mark in found]
+    steps = hash_steps(cited.keys if written.kind == WRITTEN_SKILL else ())
     for other in settled:
-        is_same = idea.is_worded_like(other.idea) or is_same_routine(signature, other.signature)
+        is_same = idea.is_worded_like(other.idea) or is_same_routine(signature, other.signature, steps)
         if other.is_refused:
             has_its_evidence = idea.rests_on(other.idea) and not idea.is_another_clause(other.idea, prompts)
             is_same = is_same or other.name == slug(written.name) or has_its_evidence
