@@ -169,6 +169,13 @@ def test_two_updates_to_one_file_through_a_link_are_both_applied(repo, digest):
     assert (repo.path / "AGENTS.md").read_bytes() == expected.replace("\n", "\r\n").encode()
 
 
+def test_an_update_keeps_the_place_that_the_model_gave_it(repo, digest):
+    repo.write("AGENTS.md", GUIDE)
+    repo.commit("Add a guide")
+    kept, _ = hand_in(repo, update(digest), digest.changelog())
+    assert [draft["name"] for draft in repo.json("list")["drafts"]] == kept and len(kept) == 2
+
+
 def test_refusals_go_back_once_with_their_evidence(repo, digest):
     wrong, worse = digest.profile(rule="Use `lintctl check --fast`."), digest.shipping(evidence=["p1"])
     prompts = answer_with(reply(digest.changelog(), wrong, worse), reply(digest.profile(), worse))

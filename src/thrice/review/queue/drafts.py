@@ -154,13 +154,15 @@ def describe_draft(workspace: Workspace, skill: Skill) -> Draft:
 def _candidate_facts(workspace: Workspace, skill: Skill) -> dict[str, Any]:
     """Read without CandidateStore, whose imports would double the time that `list` takes."""
     cluster_id = skill.field("cluster_id")
-    if skill.field("kind") == UPDATE or not re.fullmatch(r"\w[\w.-]{0,99}", cluster_id):
+    if not re.fullmatch(r"\w[\w.-]{0,99}", cluster_id):
         return {}
     try:
         facts = json.loads(read_optional(workspace.private(CANDIDATES) / f"{cluster_id}.json"))
     except (ValueError, RecursionError):
         return {}
-    return facts if isinstance(facts, dict) else {}
+    # The update of a skill that has drifted has that skill's id, and no candidate of its own.
+    is_its_own = isinstance(facts, dict) and (skill.field("kind") != UPDATE or facts.get("kind") == UPDATE)
+    return facts if is_its_own else {}
 
 
 def _number(value: object) -> float:
