@@ -21,7 +21,8 @@ from thrice.workspace.files import read_optional
 AGENTS_FILE, CLAUDE_FILE = "AGENTS.md", "CLAUDE.md"
 CLAUDE_FILES = (CLAUDE_FILE, ".claude/CLAUDE.md")
 
-_CODEX_LIMIT = 32 * 1024
+CODEX_BYTES = 32 * 1024  # of instructions, unless its settings say otherwise
+
 _COMMENT = re.compile(r"(?s)<!--.*?-->")
 _CODE = re.compile(r"(?ms)^[ \t]*(```|~~~).*?^[ \t]*\1|`[^`\n]*`")
 _SCOPED = re.compile(r"\A---\s*\n(?:(?!---).*\n)*?paths:")
@@ -74,7 +75,7 @@ def _codex_files(root: Path, exists: Exists) -> list[str]:
 
 def _codex_limit(root: Path) -> int:
     limit = _codex_setting(root, "project_doc_max_bytes")
-    return limit if isinstance(limit, int) and limit >= 0 else _CODEX_LIMIT
+    return limit if isinstance(limit, int) and limit >= 0 else CODEX_BYTES
 
 
 def _codex_setting(root: Path, key: str) -> Any:

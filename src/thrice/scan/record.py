@@ -6,19 +6,18 @@ from typing import Any
 from thrice.errors import UserError
 from thrice.history.excerpts import make_storable
 from thrice.model.events import Event
-from thrice.privacy.redact import Redactor
 from thrice.times import stamp
 from thrice.workspace import clock
 from thrice.workspace.log.events import open_log, redact_event
 from thrice.workspace.log.lines import foreign_event
 from thrice.workspace.paths import Workspace
+from thrice.workspace.redaction import redactor_for
 from thrice.workspace.scaffold import initialise
-from thrice.workspace.settings import load_settings
 
 
 def record_event(workspace: Workspace, fields: dict[str, Any]) -> Event:
     """Appends one event, redacted. Each call is one occurrence, however alike two are."""
-    redact = Redactor(load_settings(workspace).redact)
+    redact = redactor_for(workspace)
     try:
         event = foreign_event({"agent": "user"} | fields, stamp(clock.now()))
     except ValueError as error:

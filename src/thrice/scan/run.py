@@ -24,6 +24,7 @@ from thrice.workspace.locks import locked
 from thrice.workspace.log.events import open_log
 from thrice.workspace.mishaps import recording_mishaps
 from thrice.workspace.paths import Workspace
+from thrice.workspace.redaction import redactor_for
 from thrice.workspace.scaffold import initialise
 from thrice.workspace.settings import load_settings
 
@@ -86,7 +87,7 @@ def scan(workspace: Workspace, options: ScanOptions = ScanOptions()) -> ScanRepo
 def log_history(workspace: Workspace, options: ScanOptions) -> Intake:
     """The first step of a scan alone, for a reader, which needs no findings."""
     initialise(workspace)
-    with locked(workspace.lock_file), open_log(workspace, Redactor(load_settings(workspace).redact)) as log:
+    with locked(workspace.lock_file), open_log(workspace, redactor_for(workspace)) as log:
         intake = ingest(workspace, log, options.sources, all_projects=options.all_projects)
         intake.note_log(log)
     return intake

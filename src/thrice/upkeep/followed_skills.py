@@ -3,14 +3,13 @@
 import os
 from typing import NamedTuple
 
-from thrice.errors import UserError
-from thrice.review.queue.drafts import newest_provenance
+from thrice.review.queue.drafts import newest_provenance, provenance_in
 from thrice.review.record.approved_items import is_about
 from thrice.upkeep.file_ages import added_at
 from thrice.workspace.agent_files import repository_skill_files
 from thrice.workspace.decisions import Decision, read_decisions, standing
 from thrice.workspace.paths import Workspace
-from thrice.workspace.provenance import provenance_files, read_provenance
+from thrice.workspace.provenance import provenance_files
 from thrice.workspace.skills import SKILL_FILE, Skill, approved_skills, read_skill
 
 
@@ -59,8 +58,5 @@ def hand_written_skills(workspace: Workspace) -> list[Followed]:
 
 
 def _first_seen(skill: Skill) -> str:
-    try:
-        first = [read_provenance(path) for path in provenance_files(skill.folder)[:1]]
-    except UserError:
-        return ""
-    return str(first[0].facts.get("first_seen") or "") if first else ""
+    files = provenance_files(skill.folder)
+    return str(provenance_in(files[0]).facts.get("first_seen") or "") if files else ""

@@ -13,7 +13,7 @@ from thrice.review.queue.drafts import UPDATE, files_in, target_of
 from thrice.workspace.files import read_text
 from thrice.workspace.paths import SKILLS, Workspace
 from thrice.workspace.person import names_of_colleagues, names_of_person
-from thrice.workspace.settings import load_settings
+from thrice.workspace.redaction import redactor_for
 from thrice.workspace.skills import Skill, digest
 
 _TELEPHONE = re.compile(r"(?<![\w+:])\+[1-9]\d{0,2}(?:[ -]?\(?\d{2,4}\)?){3,5}\b|\(\d{3}\) \d{3}-\d{4}\b")
@@ -51,7 +51,7 @@ class DoubtError(UserError):
 
 def doubts_about(workspace: Workspace, draft: Skill) -> list[Doubt]:
     """One for each value, in any file of the draft. What the updated file holds is already agreed."""
-    redactor = Redactor(load_settings(workspace).redact)
+    redactor = redactor_for(workspace)
     texts = _texts(draft.folder)
     is_update = draft.field("kind") == UPDATE
     agreed = "\n".join(_texts(workspace.shared(SKILLS) / draft.name).values()) if is_update else ""

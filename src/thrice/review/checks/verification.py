@@ -86,9 +86,8 @@ def _against_its_line(record: Skill, copies: list[Bullet]) -> list[Check]:
             Check("line", UNCHECKED, f"no file that agents load holds it; see `thrice log {record.name}`")
         ]
     line = copies[0]
-    changes = ["moved"] * (line.file != rule_file(record)) + ["reworded"] * (
-        line.wording != rule_text(record)
-    )
+    has_moved, is_reworded = line.file != rule_file(record), line.wording != rule_text(record)
+    changes = ["moved"] * has_moved + ["reworded"] * is_reworded
     detail = f"{line.file} holds it, {' and '.join(changes)} since it was approved"
     return [Check("line", OK, detail)] if changes else []
 

@@ -13,6 +13,6 @@ def approved_elsewhere(workspace: Workspace) -> set[str]:
     others = ("--ignore-missing", "--branches", "--remotes", "--not", "HEAD")
     patches = repository.git.attempt("log", *options, *others, "--", repository.decisions_file)[1]
     decisions = parse_decisions("\n".join(line[1:] for line in patches.split("\n") if line.startswith("+")))
-    places = [workspace._replace(root=root) for root in workspace.worktrees()] + [personal_workspace()]
+    places = [*workspace.checkouts(), personal_workspace()]
     decisions += [decision for place in places if place for decision in read_decisions(place)]
     return {made.cluster_id for made in standing(sorted(set(decisions))) if made.action == "approved"}

@@ -7,7 +7,6 @@ from pathlib import Path
 from thrice.errors import UserError
 from thrice.model.candidates import DRAFTED, REJECTED, SUPPRESSED
 from thrice.model.signatures import hash_steps, is_same_routine
-from thrice.privacy.redact import Redactor
 from thrice.review.decisions import preconditions
 from thrice.review.decisions.commit_message import Summary
 from thrice.review.decisions.decision_line import decision_on
@@ -20,7 +19,7 @@ from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.decisions import Decision, read_decisions, standing
 from thrice.workspace.log.events import log_own_event
 from thrice.workspace.paths import DRAFTS, Workspace
-from thrice.workspace.settings import load_settings
+from thrice.workspace.redaction import redactor_for
 
 
 def reject_drafts(
@@ -36,7 +35,7 @@ def reject_drafts(
         raise UserError("A rejection needs a reason.", hint='Give one, such as `--reason "too rare"`.')
     with deciding(workspace):
         drafts = [draft.skill for draft in find_drafts(workspace, references, shown)]
-        reason = Redactor(load_settings(workspace).redact)(reason).strip()
+        reason = redactor_for(workspace)(reason).strip()
         decisions = [
             idea_of(workspace, one).marked_on(decision_on(one, "rejected", reason)) for one in drafts
         ]

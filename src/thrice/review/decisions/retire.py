@@ -5,7 +5,6 @@ from pathlib import Path
 
 from thrice.errors import UserError
 from thrice.model.candidates import RETIRED as RETIRED_STATE
-from thrice.privacy.redact import Redactor
 from thrice.review.checks.content import rule_text
 from thrice.review.decisions.commit_message import Summary
 from thrice.review.decisions.decision_line import decision_on
@@ -15,7 +14,7 @@ from thrice.review.record.approved_items import find_kept
 from thrice.review.rules.rule_bullets import remove_rule
 from thrice.review.rules.rule_lines import rule_file
 from thrice.workspace.paths import RETIRED, Workspace
-from thrice.workspace.settings import load_settings
+from thrice.workspace.redaction import redactor_for
 from thrice.workspace.skills import RETIRED_SKILL_FILE, SKILL_FILE, Skill
 
 
@@ -28,7 +27,7 @@ def retire_skill(workspace: Workspace, name: str, reason: str = "", *, message: 
             raise UserError(
                 f"{name} is a change to a file.", hint=f"Run `thrice undo {name}` to take it back."
             )
-        decision = decision_on(skill, "retired", Redactor(load_settings(workspace).redact)(reason))
+        decision = decision_on(skill, "retired", redactor_for(workspace)(reason))
         with Transaction(workspace, decision, message=message) as change:
             change.require_committed(skill.folder)
             change.afterwards(None, RETIRED_STATE)

@@ -3,14 +3,13 @@
 from thrice.drafting.evidence import member_of
 from thrice.model.candidates import Example
 from thrice.model.events import Event
-from thrice.privacy.redact import Redactor
 from thrice.review.queue.drafts import newest_provenance
 from thrice.workspace.candidates import CandidateStore
 from thrice.workspace.log.files import readable_logs
 from thrice.workspace.log.reading import log_for_reading
 from thrice.workspace.paths import Workspace
 from thrice.workspace.provenance import HASH_PREFIX, SHORT_HASH_LENGTH, Citation
-from thrice.workspace.settings import load_settings
+from thrice.workspace.redaction import redactor_for
 from thrice.workspace.skills import Skill
 
 SHORT = len(HASH_PREFIX) + SHORT_HASH_LENGTH
@@ -20,7 +19,7 @@ def cited_events(workspace: Workspace, citations: list[Citation]) -> dict[str, E
     """By id, and by the hash that they were logged with, which is all that a Zeref candidate cites."""
     if not citations or not any(path.exists() for path in readable_logs(workspace)):
         return {}
-    with log_for_reading(workspace, Redactor(load_settings(workspace).redact)) as log:
+    with log_for_reading(workspace, redactor_for(workspace)) as log:
         events = log.read(since=min(cited.ts for cited in citations)[:10])
     by_hash = {key: event for event in events if event.hash for key in (event.hash, event.hash[:SHORT])}
     return by_hash | {event.id: event for event in events}

@@ -4,13 +4,13 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from thrice.agents.instructions import CODEX_BYTES
 from thrice.project.documents import Document
 from thrice.text import join_words
 from thrice.text.inert import code
 from thrice.upkeep.audit.finding import TOO_LONG, Finding
 
 _MAX_SKILL_LINES = 500  # as the Agent Skills specification advises
-_CODEX_BYTES = 32 * 1024
 _CODEX_FILES = ("AGENTS.md", "AGENTS.override.md")  # in a folder with both, it reads the second
 _CLAUDE_CHARACTERS = 40_000
 _CLAUDE_LISTING = 8_000  # 1% of a context of 200,000 tokens
@@ -38,7 +38,7 @@ def _codex_chains(documents: list[Document]) -> Iterator[Finding]:
     by_folder = {path.parent: d for name in _CODEX_FILES for path, d in spelled if path.name == name}
     for folder, document in by_folder.items():
         above = [by_folder[parent] for parent in reversed(folder.parents) if parent in by_folder]
-        left, data = _CODEX_BYTES - sum(len(other.text.encode()) for other in above), document.text.encode()
+        left, data = CODEX_BYTES - sum(len(other.text.encode()) for other in above), document.text.encode()
         if 0 <= left < len(data):
             together = f", counting {join_words([code(other.path) for other in above])}" if above else ""
             message = f"By default Codex reads only 32 KiB of AGENTS.md{together}, which end on this line."
